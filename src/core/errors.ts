@@ -1,0 +1,73 @@
+/** The base of every error that surecall throws on purpose. */
+export class SurecallError extends Error {
+  // Names are spelled out because minifiers rename classes.
+  override name = "SurecallError";
+}
+
+/** An option or input has the wrong type or is out of range. */
+export class InvalidArgumentError extends SurecallError {
+  override name = "InvalidArgumentError";
+}
+
+/** Where in a schema a fault lies. */
+export interface SchemaSite {
+  /** A JSON pointer to the keyword, such as `/properties/age/minimum`; empty for the root. */
+  readonly pointer: string;
+  /** The function whose parameters the schema describes, if any. */
+  readonly functionName?: string | undefined;
+}
+
+function locate(reason: string, { pointer, functionName }: SchemaSite): string {
+  const owner = functionName === undefined ? "" : ` of function ${JSON.stringify(functionName)}`;
+  return `schema${owner} at #${pointer}: ${reason}`;
+}
+
+/** The schema is not a JSON Schema. */
+export class InvalidSchemaError extends SurecallError {
+  override name = "InvalidSchemaError";
+  readonly pointer: string;
+  readonly functionName: string | undefined;
+
+  constructor(
+    readonly reason: string,
+    site: SchemaSite,
+  ) {
+    super(`Invalid ${locate(reason, site)}`);
+    this.pointer = site.pointer;
+    this.functionName = site.functionName;
+  }
+}
+
+/** The schema is well formed, but a keyword cannot be enforced or exceeds a limit. */
+export class UnsupportedSchemaError extends SurecallError {
+  override name = "UnsupportedSchemaError";
+  readonly keyword: string;
+  readonly pointer: string;
+  readonly functionName: string | undefined;
+
+  constructor(
+    readonly reason: string,
+    site: SchemaSite & { readonly keyword: string },
+  ) {
+    super(`Unsupported "${site.keyword}" in the ${locate(reason, site)}`);
+    this.keyword = site.keyword;
+    this.pointer = site.pointer;
+    this.functionName = site.functionName;
+  }
+}
+
+/** No value validates against the schema. */
+export class UnsatisfiableSchemaError extends SurecallError {
+  override name = "UnsatisfiableSchemaError";
+  readonly pointer: string;
+  readonly functionName: string | undefined;
+
+  constructor(
+    readonly reason: string,
+    site: SchemaSite,
+  ) {
+    super(`Unsatisfiable ${locate(reason, site)}`);
+    this.pointer = site.pointer;
+    this.functionName = site.functionName;
+  }
+}

@@ -1,0 +1,14 @@
+/** A JSON Schema of any supported draft. */
+export type JsonSchema = boolean | JsonSchemaObject;
+
+export type JsonSchemaObject = { readonly [keyword: string]: unknown };
+
+/** A JSON value. An integer that a double cannot hold may be given as a bigint. */
+export type JsonValue =
+  | null
+  | boolean
+  | number
+  | bigint
+  | string
+  | readonly JsonValue[]
+  | { readonly [key: string]: JsonValue };

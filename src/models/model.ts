@@ -1,0 +1,37 @@
+import type { Vocabulary } from "../constrainer/vocabulary.ts";
+import type { ChatTemplate } from "../prompters/prompter.ts";
+
+/** The likeliest next tokens, best first. Runtimes cannot all afford a logit for every token. */
+export interface Prediction {
+  readonly tokens: ArrayLike<number>;
+  /** Raw logits, in the order of `tokens`. */
+  readonly logits: ArrayLike<number>;
+}
+
+export interface PredictOptions {
+  /** How many tokens to return, where that many are allowed. */
+  readonly count: number;
+  /** Rank only these tokens: token t is bit `t & 31` of word `t >>> 5`. */
+  readonly allowed?: Uint32Array | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** What surecall needs from a language model. Implement it to add a runtime. */
+export interface Model {
+  readonly vocabulary: Vocabulary;
+  /** The most tokens that prompt and reply may hold together. */
+  readonly contextSize: number;
+  /** What the model expects before any prompt, such as Llama's beginning-of-text token. */
+  readonly startTokens?: readonly number[] | undefined;
+  readonly chatTemplate?: ChatTemplate | undefined;
+  /** Control tokens by their text, such as `<|im_start|>`. Their bytes in `vocabulary` are null. */
+  readonly controlTokens?: ReadonlyMap<string, number> | undefined;
+  /** A name or family, which picks the default prompter where there is no chat template. */
+  readonly name?: string | undefined;
+
+  /** Splits literal text as the model's tokenizer does. Never yields a control token or adds a space. */
+  tokenize(text: string): number[];
+  /** Ranks what may follow `tokens`, reusing the work done for earlier calls that began the same way. */
+  predict(tokens: readonly number[], options: PredictOptions): Promise<Prediction>;
+  dispose?(): Promise<void>;
+}

@@ -1,0 +1,77 @@
+import type { JsonSchemaObject } from "../core/json-schema.ts";
+import type { Input } from "../core/messages.ts";
+
+/** A string is always literal text. Control tokens are given by id or as `{ special }`. */
+export type PromptPart = string | number | { readonly special: string };
+
+export type Prompt = string | readonly PromptPart[];
+
+/** A function as a prompter sees it: its parameters are always JSON Schema. */
+export interface FunctionDescription {
+  readonly name: string;
+  readonly description?: string | undefined;
+  readonly parameters: JsonSchemaObject;
+}
+
+/** A model's Jinja chat template, with the token texts that it may refer to. */
+export interface ChatTemplate {
+  readonly source: string;
+  readonly bosToken?: string | undefined;
+  readonly eosToken?: string | undefined;
+}
+
+/** What a prompter may know about the model. */
+export interface ModelTraits {
+  readonly chatTemplate?: ChatTemplate | undefined;
+  /** The model's control tokens, by text. */
+  readonly controlTokens: ReadonlyMap<string, number>;
+}
+
+/** What `respond` or `stream` was asked for. */
+export interface ReplyRequest {
+  readonly toolChoice: "auto" | "none" | "required" | { readonly name: string };
+  readonly parallel: boolean;
+  readonly think: boolean;
+  /** The schema of a structured answer. */
+  readonly output?: JsonSchemaObject | undefined;
+}
+
+export interface PromptContext extends ModelTraits {
+  /**
+   * Set by `respond` and `stream`. A prompter with a `format` then stops where the assistant's reply
+   * begins: inside the opened reasoning when `think` is set, and past any empty reasoning when not.
+   */
+  readonly reply?: ReplyRequest | undefined;
+}
+
+/**
+ * How a model writes calls: `open NAME beforeArguments ARGUMENTS close`, again after each
+ * `separator`, and then `end`.
+ */
+export interface CallFormat {
+  /** From the start of the reply up to the first name. */
+  readonly open: Prompt;
+  readonly beforeArguments: Prompt;
+  readonly close: Prompt;
+  /** From one call's `close` up to the next name. Absent where a reply holds one call only. */
+  readonly separator?: Prompt | undefined;
+  /** After the last call's `close`, before the end token. */
+  readonly end?: Prompt | undefined;
+  /** The separators that the model uses inside JSON. Default: `"spaced"`. */
+  readonly whitespace?: "compact" | "spaced" | undefined;
+  /** What ends the reasoning that the prompt opened. */
+  readonly thinkClose?: Prompt | undefined;
+}
+
+/** Turns a request and the functions on offer into a prompt. */
+export interface TextPrompter {
+  /** The prefix for the function's name or, given `functionToCall`, for that function's arguments. */
+  prompt(
+    input: Input,
+    functions: readonly FunctionDescription[],
+    functionToCall?: string,
+    context?: PromptContext,
+  ): Prompt;
+  /** A function where the format depends on the model. */
+  readonly format?: CallFormat | ((model: ModelTraits) => CallFormat) | undefined;
+}
