@@ -1,0 +1,41 @@
+import { SurecallError } from "../core/errors.ts";
+
+/** No model exists at the given path or name, or it is not cached and the hub cannot be reached. */
+export class ModelNotFoundError extends SurecallError {
+  override name = "ModelNotFoundError";
+}
+
+/** The model's files are there, but they are corrupt or the runtime cannot run them as asked. */
+export class ModelLoadError extends SurecallError {
+  override name = "ModelLoadError";
+}
+
+/** The optional package that runs this kind of model cannot be imported. */
+export class RuntimeNotInstalledError extends SurecallError {
+  override name = "RuntimeNotInstalledError";
+}
+
+/** More tokens were given than the model's context holds. Nothing is ever cut to make them fit. */
+export class ContextOverflowError extends SurecallError {
+  override name = "ContextOverflowError";
+
+  constructor(
+    readonly tokenCount: number,
+    readonly contextSize: number,
+  ) {
+    super(
+      `The prompt has ${tokenCount} tokens, but the model's context holds ${contextSize}. ` +
+        "Shorten the prompt, or load the model with a larger contextSize.",
+    );
+  }
+}
+
+/** The model was used after `dispose()`. */
+export class ModelDisposedError extends SurecallError {
+  override name = "ModelDisposedError";
+}
+
+/** A runtime's message as one line, to be quoted in ours. */
+export function reasonOf(cause: unknown): string {
+  return (cause instanceof Error ? cause.message : String(cause)).replace(/\s+/g, " ").trim();
+}
