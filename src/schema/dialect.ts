@@ -1,0 +1,34 @@
+import type { JsonSchemaObject } from "../core/json-schema.ts";
+
+/** Where the drafts give the same text different meanings. Other spellings are read in every draft. */
+export interface Dialect {
+  /** The keywords that start a new base URI. */
+  readonly idKeywords: readonly string[];
+  readonly ignoresRefSiblings: boolean;
+  /** `1.0` is not an integer. */
+  readonly bareIntegers: boolean;
+  /** A schema under `items` covers every item, even beside `prefixItems`. */
+  readonly itemsCoverAll: boolean;
+}
+
+const DRAFT_2020: Dialect = {
+  idKeywords: ["$id"],
+  ignoresRefSiblings: false,
+  bareIntegers: false,
+  itemsCoverAll: false,
+};
+const DRAFT_2019: Dialect = { ...DRAFT_2020, itemsCoverAll: true };
+const DRAFT_6_AND_7: Dialect = { ...DRAFT_2019, ignoresRefSiblings: true };
+const DRAFT_4: Dialect = { ...DRAFT_6_AND_7, idKeywords: ["id"], bareIntegers: true };
+
+export const UNDECLARED: Dialect = { ...DRAFT_2020, idKeywords: ["$id", "id"] };
+
+/** The dialect that `$schema` names, or the inherited one where it names none that we know. */
+export function dialectOf({ $schema }: JsonSchemaObject, inherited: Dialect): Dialect {
+  if (typeof $schema !== "string") return inherited;
+  if (/draft-0?4\b/.test($schema)) return DRAFT_4;
+  if (/draft-0?[67]\b/.test($schema)) return DRAFT_6_AND_7;
+  if ($schema.includes("2019-09")) return DRAFT_2019;
+  if ($schema.includes("2020-12")) return DRAFT_2020;
+  return inherited;
+}
