@@ -1,0 +1,71 @@
+import { determinize } from "./determinize.ts";
+import type { Dfa } from "./dfa.ts";
+import { PatternLimitError } from "./errors.ts";
+import { sequence } from "./expression.ts";
+import { extractWindow } from "./length-window.ts";
+import { parse, parseSyntax } from "./parse.ts";
+
+/** The strings of `dfa` that have `minLength` to `maxLength` code points. */
+export interface Language {
+  readonly dfa: Dfa;
+  readonly minLength: number;
+  /** May be Infinity. */
+  readonly maxLength: number;
+}
+
+export interface PatternOptions {
+  /** A RegExp's flags, of which `i`, `m`, `s` and `y` matter and `v` is refused. Default: none. */
+  readonly flags?: string;
+  /** Whether the whole text must match. Default: false, a match anywhere, as in JSON Schema. */
+  readonly whole?: boolean;
+}
+
+const MAX_CACHED_PATTERNS = 2048;
+const MAX_CACHED_STATES = 250_000;
+
+/** Least recently used first. Refusals are kept too, since they cost the most to find. */
+const cache = new Map<string, Language | PatternLimitError>();
+let cachedStates = 0;
+
+/** @throws PatternSyntaxError, PatternLimitError */
+export function compilePattern(source: string, { flags = "", whole = false }: PatternOptions = {}): Language {
+  const key = `${whole}/${flags}/${source}`;
+  const result = cache.get(key) ?? build(source, flags, whole);
+  if (!cache.delete(key)) cachedStates += statesOf(result);
+  cache.set(key, result);
+  for (const [oldKey, old] of cache) {
+    if (cache.size <= MAX_CACHED_PATTERNS && cachedStates <= MAX_CACHED_STATES) break;
+    cache.delete(oldKey);
+    cachedStates -= statesOf(old);
+  }
+  if (result instanceof PatternLimitError) throw result;
+  return result;
+}
+
+/** Builds no automaton. @throws PatternSyntaxError, or PatternLimitError for a source too large to parse */
+export function checkPatternSyntax(source: string): void {
+  parseSyntax(source);
+}
+
+export function languageIncludes({ dfa, minLength, maxLength }: Language, text: string): boolean {
+  let length = 0;
+  for (const _ of text) length++;
+  return length >= minLength && length <= maxLength && dfa.matches(text);
+}
+
+function build(source: string, flags: string, whole: boolean): Language | PatternLimitError {
+  try {
+    const body = parse(source, flags);
+    const { expression, minLength, maxLength } = extractWindow(
+      whole ? sequence([{ kind: "start" }, body, { kind: "end" }]) : body,
+    );
+    return { dfa: determinize(expression), minLength, maxLength };
+  } catch (error) {
+    if (error instanceof PatternLimitError) return error;
+    throw error;
+  }
+}
+
+function statesOf(result: Language | PatternLimitError): number {
+  return result instanceof PatternLimitError ? 0 : result.dfa.stateCount;
+}
