@@ -1,0 +1,14 @@
+import { paragraphs } from "./fold.ts";
+import type { Turn } from "./history.ts";
+import { LayoutPrompter } from "./layout-prompter.ts";
+
+const INSTRUCTION = "### Instruction:\n";
+const RESPONSE = "### Response:\n";
+
+/** For instruction-tuned models that have no chat template: Alpaca's headings. */
+export class InstructModelPrompter extends LayoutPrompter {
+  protected override layOut(system: string, dialogue: readonly Turn[]): string {
+    const sections = dialogue.map(({ role, text }) => (role === "user" ? INSTRUCTION : RESPONSE) + text);
+    return paragraphs(system, ...sections, RESPONSE);
+  }
+}

@@ -1,0 +1,47 @@
+// What a request adds to a conversation, whatever the layout.
+
+import { paragraphs } from "./fold.ts";
+import type { Thinking } from "./formats/thinking.ts";
+import type { Turn } from "./history.ts";
+import type { CallFormat, FunctionDescription, Prompt, PromptPart, ReplyRequest } from "./prompter.ts";
+import { askForOutput, askToThink } from "./wording.ts";
+
+/** A small model that is shown functions tries to call them, so it sees none that it may not call. */
+export function functionsOnOffer(
+  functions: readonly FunctionDescription[],
+  reply: ReplyRequest | undefined,
+): readonly FunctionDescription[] {
+  return reply?.toolChoice === "none" ? [] : functions;
+}
+
+/** Instructions for one reply go in the last user turn, which leaves everything before it cached. */
+export function withInstructions(
+  turns: readonly Turn[],
+  reply: ReplyRequest | undefined,
+  { mayCall, thinking }: { readonly mayCall: boolean; readonly thinking: Thinking },
+): readonly Turn[] {
+  const instructions = paragraphs(
+    reply?.output && askForOutput(reply.output, mayCall),
+    reply?.think && !thinking.native ? askToThink(thinking) : undefined,
+  );
+  if (!instructions) return turns;
+  const last = turns.findLastIndex(({ role }) => role === "user");
+  if (last < 0) return [...turns, { role: "user", text: instructions }];
+  return turns.with(last, { role: "user", text: paragraphs(turns[last].text, instructions) });
+}
+
+/** The start of a call: up to its name, or up to its arguments when the name is known. */
+export function callPrefix(format: CallFormat, name: string | undefined): Prompt {
+  return name === undefined ? format.open : concat(format.open, name, format.beforeArguments);
+}
+
+/** Joins prompts. Adjacent strings become one, and a prompt of text alone becomes a string. */
+export function concat(...prompts: readonly Prompt[]): Prompt {
+  const parts: PromptPart[] = [];
+  for (const part of prompts.flat()) {
+    const last = parts.at(-1);
+    if (typeof part === "string" && typeof last === "string") parts[parts.length - 1] = last + part;
+    else if (part !== "") parts.push(part);
+  }
+  return parts.every((part) => typeof part === "string") ? parts.join("") : parts;
+}

@@ -1,0 +1,74 @@
+import type { Turn } from "./history.ts";
+
+// Digits pass unchanged through `trim`, `tojson` and changes of case. The tag is random so that no
+// text holds it, and has one 9, at its start, so that digits next to it cannot shift a match.
+const TAG = `9${Array.from({ length: 20 }, () => Math.floor(Math.random() * 9)).join("")}`;
+const INDEX_DIGITS = 7;
+const STAND_IN = new RegExp(`"${TAG}1(\\d{${INDEX_DIGITS}})"|${TAG}[01](\\d{${INDEX_DIGITS}})`, "g");
+
+const JSON_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/**
+ * Carries untrusted text through a template. Each character that could begin or end a marker travels
+ * as a stand-in, so a marker in the output is the template's own, however the text was cut or joined.
+ * Numbers that a double would change travel the same way.
+ */
+export class Shield {
+  readonly #edges: RegExp;
+  readonly #indices = new Map<string, number>();
+  readonly #originals: string[] = [];
+
+  constructor(edges: RegExp) {
+    this.#edges = edges;
+  }
+
+  text(text: string): string {
+    return text.replace(this.#edges, (character) => this.#standIn("0", character));
+  }
+
+  /** Shields every key and string in JSON-like data. */
+  data<T>(value: T): T;
+  data(value: unknown): unknown {
+    if (typeof value === "string") return this.text(value);
+    if (typeof value === "bigint") return this.#standIn("1", String(value));
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => this.data(item));
+    const entries = Object.entries(value).filter(([, member]) => member !== undefined);
+    return Object.fromEntries(entries.map(([key, member]) => [this.text(key), this.data(member)]));
+  }
+
+  turns(turns: readonly Turn[]): Turn[] {
+    return turns.map(({ role, ...content }) => ({ role, ...this.data(content) }));
+  }
+
+  /** Shielded arguments as the object that templates expect. Anything else stays text. */
+  parseArguments(shielded: string): unknown {
+    const json = this.restore(shielded);
+    if (!isJsonObject(json)) return shielded;
+    const exact = json.replace(JSON_STRING_OR_NUMBER, (token) =>
+      token.startsWith('"') || String(Number(token)) === token ? token : `"${this.#standIn("1", token)}"`,
+    );
+    return this.data(JSON.parse(exact));
+  }
+
+  /** Puts the originals back. A number loses the quotes that its stand-in was given. */
+  restore(text: string): string {
+    return text.replace(STAND_IN, (_, quoted, bare) => this.#originals[Number(quoted ?? bare)]);
+  }
+
+  /** `kind` is 0 for text and 1 for a number. */
+  #standIn(kind: "0" | "1", original: string): string {
+    const index = this.#indices.get(original) ?? this.#originals.push(original) - 1;
+    this.#indices.set(original, index);
+    return TAG + kind + String(index).padStart(INDEX_DIGITS, "0");
+  }
+}
+
+function isJsonObject(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return text.startsWith("{");
+  } catch {
+    return false;
+  }
+}
