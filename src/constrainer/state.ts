@@ -1,0 +1,97 @@
+import type { TokenTrie } from "./token-trie.ts";
+import type { Vocabulary } from "./vocabulary.ts";
+
+/**
+ * A position in a language, read byte by byte. States never change, so a trie walk backtracks by
+ * dropping them. Every state can reach an end: `step` refuses a byte that leads to a dead end.
+ */
+export abstract class State {
+  /** The state after the byte, or undefined where the byte cannot come next. */
+  abstract step(byte: number): State | undefined;
+
+  /** Some bytes that lead closer to an end. Asked only where the text cannot end yet. */
+  abstract towardEnd(): Uint8Array;
+
+  get canEnd(): boolean {
+    return false;
+  }
+
+  /** Writes the text tokens that may come next into an empty mask. */
+  fillMask(vocabulary: Vocabulary, mask: Uint32Array): void {
+    allowTokens(vocabulary.trie, 0, this, mask);
+  }
+
+  /** Whether the byte only begins another spelling of what could be written plainly. */
+  isRespelling(_byte: number): boolean {
+    return false;
+  }
+}
+
+/** Sets the bit of every token below `node` whose remaining bytes `state` can read. */
+export function allowTokens(trie: TokenTrie, node: number, state: State, mask: Uint32Array): void {
+  for (let child = node + 1, end = trie.end(node); child < end; child = trie.end(child)) {
+    const next = state.step(trie.byte(child));
+    if (next === undefined) continue;
+    trie.allow(child, mask);
+    if (trie.end(child) > child + 1) allowTokens(trie, child, next, mask);
+  }
+}
+
+export function advance(state: State, bytes: Uint8Array): State | undefined {
+  let current: State | undefined = state;
+  for (let index = 0; current !== undefined && index < bytes.length; index++) {
+    current = current.step(bytes[index]);
+  }
+  return current;
+}
+
+/** One short way to finish the text. Gives up, with more than `limit` bytes, once it is past the limit. */
+export function endingOf(state: State, limit = Infinity): Uint8Array {
+  const ending: number[] = [];
+  for (let current = state; !current.canEnd && ending.length <= limit; ) {
+    const bytes = current.towardEnd();
+    const next = advance(current, bytes);
+    if (next === undefined || bytes.length === 0) throw new Error("A constraint refused its own ending");
+    for (const byte of bytes) ending.push(byte);
+    current = next;
+  }
+  return Uint8Array.from(ending);
+}
+
+// Bounds the work for a long forced text; the rest is found by the next call.
+const LONGEST_FORCED_RUN = 4096;
+
+/** The bytes that must come next, up to the first real choice. */
+export function forcedBytes(state: State): Uint8Array {
+  const forced: number[] = [];
+  for (let current = state; !current.canEnd && forced.length < LONGEST_FORCED_RUN; ) {
+    const byte = onlyByte(current);
+    if (byte === undefined) break;
+    forced.push(byte);
+    current = current.step(byte) as State;
+  }
+  return Uint8Array.from(forced);
+}
+
+function onlyByte(state: State): number | undefined {
+  let only: number | undefined;
+  for (let byte = 0; byte < 256; byte++) {
+    if (state.step(byte) === undefined || state.isRespelling(byte)) continue;
+    if (only !== undefined) return undefined;
+    only = byte;
+  }
+  return only;
+}
+
+const encoder = new TextEncoder();
+
+export function utf8(text: string): Uint8Array {
+  return encoder.encode(text);
+}
+
+/** The item with the lowest cost; the first of several. A lone item's cost is not computed. */
+export function cheapest<T>(items: readonly T[], cost: (item: T) => number): T {
+  if (items.length === 1) return items[0];
+  const costs = items.map(cost);
+  return items[costs.reduce((best, each, index) => (each < costs[best] ? index : best), 0)];
+}

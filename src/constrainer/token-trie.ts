@@ -1,0 +1,93 @@
+/** Tokens in one buffer: token t is `data[offsets[t]]` up to `data[offsets[t + 1]]`. */
+export interface PackedTokens {
+  readonly data: Uint8Array;
+  readonly offsets: Uint32Array;
+}
+
+const TOKEN_BITS = 23;
+const TOKEN_MASK = (1 << TOKEN_BITS) - 1;
+
+/** The most tokens, and the most bytes in all of them, that a trie can index. */
+export const TRIE_CAPACITY = TOKEN_MASK;
+
+/**
+ * Tokens by their bytes, flattened depth first. Node 0 is the root, a node's first child follows it
+ * directly, and its next sibling is at `end(node)`, so skipping a subtree is one jump.
+ */
+export class TokenTrie {
+  /** Per node, the end of its subtree above the byte that leads to it. */
+  private readonly nodes: Uint32Array;
+  /** Per node, where its tokens begin in `tokens`. Several tokens may have the same bytes. */
+  private readonly firstToken: Uint32Array;
+  private readonly tokens: Uint32Array;
+
+  constructor({ data, offsets }: PackedTokens, members: readonly number[]) {
+    const tokens = Uint32Array.from(members);
+    const capacity = members.reduce((sum, token) => sum + offsets[token + 1] - offsets[token], 2);
+    const nodes = new Uint32Array(capacity);
+    const firstToken = new Uint32Array(capacity);
+    let count = 0;
+
+    // A radix sort: each token carries its next byte plus one (zero once it has ended) in its high bits.
+    const addNode = (byte: number, from: number, to: number, depth: number): void => {
+      const node = count++;
+      firstToken[node] = from;
+      for (let index = from; index < to; index++) {
+        const token = tokens[index] & TOKEN_MASK;
+        const position = offsets[token] + depth;
+        tokens[index] = position < offsets[token + 1] ? ((data[position] + 1) << TOKEN_BITS) | token : token;
+      }
+      if (to - from > 1) tokens.subarray(from, to).sort();
+      for (let start = from, stop = from; start < to; start = stop) {
+        const key = tokens[start] >>> TOKEN_BITS;
+        while (stop < to && tokens[stop] >>> TOKEN_BITS === key) stop++;
+        if (key > 0) addNode(key - 1, start, stop, depth + 1);
+      }
+      nodes[node] = (count << 8) | byte;
+    };
+
+    addNode(0, 0, tokens.length, 0);
+    firstToken[count] = tokens.length;
+    this.nodes = nodes.slice(0, count);
+    this.firstToken = firstToken.slice(0, count + 1);
+    this.tokens = tokens;
+  }
+
+  byte(node: number): number {
+    return this.nodes[node] & 0xff;
+  }
+
+  end(node: number): number {
+    return this.nodes[node] >>> 8;
+  }
+
+  /** The child that `byte` leads to, or -1. */
+  child(node: number, byte: number): number {
+    for (let child = node + 1, end = this.end(node); child < end; child = this.end(child)) {
+      if (this.byte(child) === byte) return child;
+    }
+    return -1;
+  }
+
+  /** The highest token that ends at the node, or -1. Byte fallbacks have lower ids than their twins. */
+  token(node: number): number {
+    const end = this.firstToken[node + 1];
+    return end > this.firstToken[node] ? this.tokens[end - 1] : -1;
+  }
+
+  /** Sets the bits of the tokens that end at the node. */
+  allow(node: number, mask: Uint32Array): void {
+    for (let index = this.firstToken[node], end = this.firstToken[node + 1]; index < end; index++) {
+      const token = this.tokens[index];
+      mask[token >>> 5] |= 1 << (token & 31);
+    }
+  }
+
+  /** Clears the bits of the tokens that end at the node or pass through it. */
+  forbidSubtree(node: number, mask: Uint32Array): void {
+    for (let index = this.firstToken[node], end = this.firstToken[this.end(node)]; index < end; index++) {
+      const token = this.tokens[index];
+      mask[token >>> 5] &= ~(1 << (token & 31));
+    }
+  }
+}

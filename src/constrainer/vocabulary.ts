@@ -1,0 +1,93 @@
+import { InvalidArgumentError } from "../core/errors.ts";
+import { type PackedTokens, TokenTrie, TRIE_CAPACITY } from "./token-trie.ts";
+
+const QUOTE = 0x22;
+const LONGEST_TOKEN = 2048;
+
+export interface VocabularyOptions {
+  /** Every token that ends a generation. They are never read as text. */
+  readonly endTokens: readonly number[];
+}
+
+/** A model's tokens as bytes, indexed for masking. Build one per model and share it. */
+export class Vocabulary {
+  readonly size: number;
+  readonly endTokens: readonly number[];
+  /** @internal The length of the longest token, in bytes. */
+  readonly longestToken: number;
+  /** @internal Every token that is text. */
+  readonly trie: TokenTrie;
+  /** @internal The tokens that hold a double quote: the only ones that can leave a JSON string. */
+  readonly quoteTrie: TokenTrie;
+  private readonly packed: PackedTokens;
+
+  /** @param tokenBytes The bytes of each token by id, or null for a control token. */
+  constructor(tokenBytes: readonly (Uint8Array | null)[], { endTokens }: VocabularyOptions) {
+    this.size = tokenBytes.length;
+    this.endTokens = [...new Set(endTokens)];
+    const stranger = endTokens.findIndex((token) => !this.has(token));
+    if (stranger >= 0) {
+      throw new InvalidArgumentError(`End token ${endTokens[stranger]} is not among the ${this.size} tokens`);
+    }
+
+    const texts = tokenBytes.slice();
+    for (const token of endTokens) texts[token] = null;
+    this.longestToken = texts.reduce((longest, bytes) => Math.max(longest, bytes?.length ?? 0), 0);
+    const byteCount = texts.reduce((sum, bytes) => sum + (bytes?.length ?? 0), 0);
+    if (Math.max(this.size, byteCount) > TRIE_CAPACITY || this.longestToken > LONGEST_TOKEN) {
+      throw new InvalidArgumentError(
+        `A vocabulary holds at most ${TRIE_CAPACITY} tokens and bytes, and ${LONGEST_TOKEN} bytes a token`,
+      );
+    }
+
+    const data = new Uint8Array(byteCount);
+    const offsets = new Uint32Array(this.size + 1);
+    const textTokens: number[] = [];
+    const quoteTokens: number[] = [];
+    for (let token = 0; token < this.size; token++) {
+      const bytes = texts[token];
+      offsets[token + 1] = offsets[token] + (bytes?.length ?? 0);
+      if (!bytes?.length) continue;
+      data.set(bytes, offsets[token]);
+      textTokens.push(token);
+      if (bytes.includes(QUOTE)) quoteTokens.push(token);
+    }
+    this.packed = { data, offsets };
+    this.trie = new TokenTrie(this.packed, textTokens);
+    this.quoteTrie = new TokenTrie(this.packed, quoteTokens);
+  }
+
+  /** The token's bytes, or null where it is no text: a control token, an end token or an unknown id. */
+  bytes(token: number): Uint8Array | null {
+    const { data, offsets } = this.packed;
+    if (!this.has(token) || offsets[token] === offsets[token + 1]) return null;
+    return data.subarray(offsets[token], offsets[token + 1]);
+  }
+
+  /** @internal A mask with no token in it. */
+  emptyMask(): Uint32Array {
+    return new Uint32Array(Math.ceil(this.size / 32));
+  }
+
+  /** @internal The longest-match tokens for the bytes, or undefined where a byte has no token. */
+  spell(bytes: Uint8Array): number[] | undefined {
+    const tokens: number[] = [];
+    for (let start = 0; start < bytes.length; ) {
+      let longest = -1;
+      for (let node = 0, index = start; index < bytes.length; index++) {
+        node = this.trie.child(node, bytes[index]);
+        if (node < 0) break;
+        if (this.trie.token(node) < 0) continue;
+        longest = this.trie.token(node);
+        start = index + 1;
+      }
+      if (longest < 0) return undefined;
+      tokens.push(longest);
+    }
+    return tokens;
+  }
+
+  private has(token: number): boolean {
+    return Number.isInteger(token) && token >= 0 && token < this.size;
+  }
+}
