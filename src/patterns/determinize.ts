@@ -203,7 +203,27 @@ class SubsetAutomaton implements LazyAutomaton {
         resting.push(id);
       }
     }
-    return this.groupOf(resting);
+    return this.groupOf(resting.length > 1 ? this.withoutRedundant(resting) : resting);
+  }
+
+  /** Keeps the best thread of each family; otherwise `.{1,256}\..{1,6}` has a state for each subset of counts. */
+  private withoutRedundant(ids: number[]): number[] {
+    const taken = new Set<number | string>();
+    const { lists } = this.threads;
+    return ids
+      .sort((a, b) => lists[b][0] - lists[a][0])
+      .filter((id) => {
+        const thread = lists[id];
+        const node = this.nfa.nodes[thread[0]];
+        if (node.kind !== "chars") return true;
+        this.budget.spend(node.families.length * thread.length);
+        const keys = node.families.map((family) =>
+          thread.length > 1 ? thread.with(0, family).join() : family,
+        );
+        const isBest = keys.every((key) => !taken.has(key));
+        for (const key of keys) taken.add(key);
+        return isBest;
+      });
   }
 
   private groupOf(threads: number[]): number {

@@ -33,7 +33,6 @@ export interface Backreference {
   readonly kind: "backreference";
   /** Several groups may share a name. */
   readonly groups: readonly number[];
-  readonly ignoreCase: boolean;
 }
 
 export function chars(set: CharSet): Expression {

@@ -5,7 +5,11 @@ import { type Budget, limitError, MAX_STATES } from "./limits.ts";
 
 export type NfaNode =
   | { readonly kind: "matched" | "matched-behind" }
-  | { readonly kind: "chars"; readonly set: number; readonly next: number }
+  /**
+   * A family is the same place in each optional copy of a counted repeat. Its higher nodes have more
+   * iterations left, so they match all that the lower ones do.
+   */
+  | { readonly kind: "chars"; readonly set: number; readonly next: number; readonly families: number[] }
   | { readonly kind: "fork"; readonly options: number[] }
   | { readonly kind: "start"; readonly next: number }
   /** `body` is a node for "ahead", and an index into `lookbehinds` for "behind". */
@@ -31,6 +35,7 @@ export class Nfa {
   /** The entry of a search for each lookbehind's body, inner ones before those that contain them. */
   readonly lookbehinds: number[] = [];
   readonly entry: number;
+  private familyCount = 0;
   private readonly setsByContent = new Map<string, number>();
   private readonly setsByIdentity = new Map<CharSet, number>();
   private readonly lookaheadBodies = new Map<Expression, number>();
@@ -53,7 +58,7 @@ export class Nfa {
     this.budget.spend(1);
     switch (expression.kind) {
       case "chars":
-        return this.add({ kind: "chars", set: this.indexOf(expression.set), next });
+        return this.add({ kind: "chars", set: this.indexOf(expression.set), next, families: [] });
       case "sequence":
         return expression.items.reduceRight((rest, item) => this.build(item, rest), next);
       case "choice":
@@ -86,11 +91,28 @@ export class Nfa {
       entry = min > 0 ? options[1] : loop;
       required--;
     } else {
-      for (let count = min; count < max; count++) {
-        entry = this.add({ kind: "fork", options: [next, this.build(body, entry)] });
-      }
+      entry = this.optionalCopies(body, max - min, next);
     }
     for (let count = 0; count < required; count++) entry = this.build(body, entry);
+    return entry;
+  }
+
+  private optionalCopies(body: Expression, count: number, next: number): number {
+    let entry = next;
+    let copySize = 0;
+    for (let copy = 0; copy < count; copy++) {
+      const first = this.nodes.length;
+      entry = this.add({ kind: "fork", options: [next, this.build(body, entry)] });
+      // Copies are laid out alike, except that the first may also hold the bodies of lookarounds.
+      if (this.nodes.length - first !== copySize) {
+        copySize = this.nodes.length - first;
+        this.familyCount += copySize;
+      }
+      for (let offset = 0; count > 1 && offset < copySize; offset++) {
+        const node = this.nodes[first + offset];
+        if (node.kind === "chars") node.families.push(this.familyCount - offset);
+      }
+    }
     return entry;
   }
 

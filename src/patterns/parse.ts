@@ -75,7 +75,7 @@ function readElement(node: AST.Element, mode: Mode): Expression {
     }
     case "Backreference": {
       const groups = [node.resolved].flat().map((group) => group.start);
-      return { kind: "backreference", groups, ignoreCase: mode.ignoreCase };
+      return { kind: "backreference", groups };
     }
     default: {
       const set = readSet(node, mode);
