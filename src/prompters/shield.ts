@@ -1,12 +1,14 @@
+import { parseJsonWith } from "../core/exact-json.ts";
 import type { Turn } from "./history.ts";
 
 // Digits pass unchanged through `trim`, `tojson` and changes of case. The tag is random so that no
 // text holds it, and has one 9, at its start, so that digits next to it cannot shift a match.
 const TAG = `9${Array.from({ length: 20 }, () => Math.floor(Math.random() * 9)).join("")}`;
+const TEXT = `${TAG}0`;
+const NUMBER = `${TAG}1`;
 const INDEX_DIGITS = 7;
-const STAND_IN = new RegExp(`"${TAG}1(\\d{${INDEX_DIGITS}})"|${TAG}[01](\\d{${INDEX_DIGITS}})`, "g");
-
-const JSON_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const INDEX = `(\\d{${INDEX_DIGITS}})`;
+const STAND_IN = new RegExp(`"${NUMBER}${INDEX}"|(?:${TEXT}|${NUMBER})${INDEX}`, "g");
 
 /**
  * Carries untrusted text through a template. Each character that could begin or end a marker travels
@@ -23,14 +25,14 @@ export class Shield {
   }
 
   text(text: string): string {
-    return text.replace(this.#edges, (character) => this.#standIn("0", character));
+    return text.replace(this.#edges, (character) => this.#standIn(TEXT, character));
   }
 
   /** Shields every key and string in JSON-like data. */
   data<T>(value: T): T;
   data(value: unknown): unknown {
     if (typeof value === "string") return this.text(value);
-    if (typeof value === "bigint") return this.#standIn("1", String(value));
+    if (typeof value === "bigint") return this.#standIn(NUMBER, String(value));
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => this.data(item));
     const entries = Object.entries(value).filter(([, member]) => member !== undefined);
@@ -44,11 +46,15 @@ export class Shield {
   /** Shielded arguments as the object that templates expect. Anything else stays text. */
   parseArguments(shielded: string): unknown {
     const json = this.restore(shielded);
-    if (!isJsonObject(json)) return shielded;
-    const exact = json.replace(JSON_STRING_OR_NUMBER, (token) =>
-      token.startsWith('"') || String(Number(token)) === token ? token : `"${this.#standIn("1", token)}"`,
-    );
-    return this.data(JSON.parse(exact));
+    if (!json.startsWith("{")) return shielded;
+    try {
+      const exact = (literal: string): number | string =>
+        String(Number(literal)) === literal ? Number(literal) : this.#standIn(NUMBER, literal);
+      return this.data(parseJsonWith(json, exact));
+    } catch (error) {
+      if (error instanceof SyntaxError) return shielded;
+      throw error;
+    }
   }
 
   /** Puts the originals back. A number loses the quotes that its stand-in was given. */
@@ -56,19 +62,9 @@ export class Shield {
     return text.replace(STAND_IN, (_, quoted, bare) => this.#originals[Number(quoted ?? bare)]);
   }
 
-  /** `kind` is 0 for text and 1 for a number. */
-  #standIn(kind: "0" | "1", original: string): string {
+  #standIn(kind: string, original: string): string {
     const index = this.#indices.get(original) ?? this.#originals.push(original) - 1;
     this.#indices.set(original, index);
-    return TAG + kind + String(index).padStart(INDEX_DIGITS, "0");
-  }
-}
-
-function isJsonObject(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return text.startsWith("{");
-  } catch {
-    return false;
+    return kind + String(index).padStart(INDEX_DIGITS, "0");
   }
 }

@@ -1,5 +1,6 @@
 // Every sentence that the built-in prompters add. Each word costs prefill time on every new prompt.
 
+import { stringifyExactJson } from "../core/exact-json.ts";
 import type { JsonSchemaObject } from "../core/json-schema.ts";
 import { type TextFormat, writeCalls } from "./formats/text-format.ts";
 import type { Thinking } from "./formats/thinking.ts";
@@ -8,7 +9,9 @@ import type { FunctionDescription } from "./prompter.ts";
 export function offerFunctions(functions: readonly FunctionDescription[], format: TextFormat): string {
   return [
     "You can call these functions:",
-    ...functions.map(({ name, description, parameters }) => json({ name, description, parameters })),
+    ...functions.map(({ name, description, parameters }) =>
+      stringifyExactJson({ name, description, parameters }),
+    ),
     "",
     "To call a function, reply with:",
     writeCalls([{ name: "function_name", arguments: '{"parameter": "value"}' }], format),
@@ -21,22 +24,14 @@ export function reportResult(result: string, functionName = "the function"): str
 }
 
 export function spellOutParameters(parameters: JsonSchemaObject): string {
-  return `JSON Schema of the parameters: ${json(parameters)}`;
+  return `JSON Schema of the parameters: ${stringifyExactJson(parameters)}`;
 }
 
 export function askForOutput(schema: JsonSchemaObject, mayCall: boolean): string {
-  return `${mayCall ? "Give your final answer" : "Answer"} as JSON that matches this schema: ${json(schema)}`;
+  const answer = mayCall ? "Give your final answer" : "Answer";
+  return `${answer} as JSON that matches this schema: ${stringifyExactJson(schema)}`;
 }
 
 export function askToThink({ open, close }: Thinking): string {
   return `First think step by step between ${open} and ${close}, then reply.`;
-}
-
-/** Compact JSON. `JSON.stringify` alone throws on a bigint, which a schema may hold as a bound. */
-function json(value: unknown): string {
-  if (typeof value === "bigint") return String(value);
-  if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
-  if (Array.isArray(value)) return `[${value.map(json).join(",")}]`;
-  const entries = Object.entries(value).filter(([, member]) => member !== undefined);
-  return `{${entries.map(([key, member]) => `${json(key)}:${json(member)}`).join(",")}}`;
 }
