@@ -1,6 +1,6 @@
 import { jsonEquals } from "../core/exact-json.ts";
 import type { JsonSchemaObject, JsonValue } from "../core/json-schema.ts";
-import { PatternSyntaxError } from "../patterns/errors.ts";
+import { PatternLimitError, PatternSyntaxError } from "../patterns/errors.ts";
 import { checkPatternSyntax } from "../patterns/pattern.ts";
 import type { Faults } from "./faults.ts";
 import { SCHEMA_LIMITS } from "./limits.ts";
@@ -60,7 +60,7 @@ export class AssertionReader {
         if (schema.contains != null && !isUnbounded(keyword, value)) node[keyword] = this.#count(value, at);
         break;
       case "pattern":
-        node.pattern = this.pattern(value, at);
+        node.pattern = this.pattern(value, at, keyword);
         break;
       case "format":
         node.format = this.string(value, at);
@@ -98,11 +98,12 @@ export class AssertionReader {
     return [...new Set(Array.from(value, (name, index) => this.string(name, `${at}/${index}`)))];
   }
 
-  pattern(value: unknown, at: string): string {
+  pattern(value: unknown, at: string, keyword: string): string {
     const source = this.string(value, at);
     try {
       checkPatternSyntax(source);
     } catch (error) {
+      if (error instanceof PatternLimitError) throw this.faults.unsupported(at, keyword, error.message);
       throw error instanceof PatternSyntaxError ? this.faults.invalid(at, error.message) : error;
     }
     return source;

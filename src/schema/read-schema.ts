@@ -145,7 +145,7 @@ class SchemaReader {
       case "patternProperties": {
         const members = new Map<string, SchemaNode>();
         for (const [key, value, at] of this.#members(visit, keyword)) {
-          if (keyword === "patternProperties") this.#assertions.pattern(key, at);
+          if (keyword === "patternProperties") this.#assertions.pattern(key, at, keyword);
           members.set(key, this.#child(visit, value, at));
         }
         node[keyword] = members;

@@ -1,0 +1,130 @@
+import { Ajv, type SchemaValidateFunction, type ValidateFunction } from "ajv";
+import { PatternLimitError } from "../patterns/errors.ts";
+import { matchesPattern } from "../patterns/match.ts";
+import type { SchemaNode } from "./schema-node.ts";
+import { type NodeKeyword, toAjvSchema } from "./validation/ajv-schema.ts";
+import { checkExactKeywords } from "./validation/exact-keywords.ts";
+import { explain, inWords } from "./validation/explain.ts";
+import { Instance, type Problem, type Slot } from "./validation/instance.ts";
+import { checkUnevaluated } from "./validation/unevaluated.ts";
+
+/**
+ * The final check of a result, by Ajv. The function returns undefined for a valid JSON text, and
+ * otherwise what is wrong and where. Nothing is compiled until a text needs it.
+ */
+export function createValidator(root: SchemaNode): (jsonText: string) => string | undefined {
+  let compiler: Compiler | undefined;
+  return (jsonText) => {
+    let instance: Instance;
+    try {
+      instance = new Instance(jsonText);
+    } catch (error) {
+      if (error instanceof SyntaxError) return `the text is not JSON: ${error.message}`;
+      throw error;
+    }
+    if (instance.overflow) return `the number ${instance.overflow.slice(0, 40)} is too large`;
+    compiler ??= new Compiler();
+    try {
+      const problem = new Run(compiler, instance).check(root, instance.root);
+      return problem && inWords({ ...problem, path: problem.path || "the value" });
+    } catch (error) {
+      // Caught here and not at the keyword, where a `not` above it would turn the failure into a pass.
+      if (error instanceof PatternLimitError) return `the value could not be checked: ${error.message}`;
+      if (error instanceof RangeError) return "the value is nested too deeply to be checked";
+      throw error;
+    }
+  };
+}
+
+type AjvContext = Parameters<ValidateFunction>[1];
+
+/** The check of one text. A node meets each value once, so shared subschemas cannot multiply the work. */
+class Run {
+  readonly #verdicts = new Map<SchemaNode, Map<unknown, Problem | undefined>>();
+
+  constructor(
+    private readonly compiler: Compiler,
+    readonly instance: Instance,
+  ) {}
+
+  readonly check = (node: SchemaNode, slot: Slot): Problem | undefined => {
+    const verdicts = this.#verdicts.get(node) ?? new Map<unknown, Problem | undefined>();
+    this.#verdicts.set(node, verdicts);
+    const identity = this.#identityOf(slot);
+    if (!verdicts.has(identity)) {
+      const validate = this.compiler.compile(node);
+      const context = { parentData: slot.holder, parentDataProperty: slot.key } as AjvContext;
+      verdicts.set(
+        identity,
+        validate.call(this, slot.value, context) ? undefined : explain(validate.errors ?? []),
+      );
+    }
+    return verdicts.get(identity);
+  };
+
+  #identityOf(slot: Slot): unknown {
+    if (typeof slot.value === "number") return this.instance.literal(slot);
+    return typeof slot.value === "string" ? `"${slot.value}` : slot.value;
+  }
+}
+
+const KEYWORDS: Record<NodeKeyword, (node: SchemaNode, slot: Slot, run: Run) => Problem | undefined> = {
+  subschema: (node, slot, run) => run.check(node, slot),
+  unevaluated: (node, slot, run) => checkUnevaluated(node, slot, run.check),
+  exact: (node, slot, run) => {
+    const message = checkExactKeywords(node, slot, run.instance);
+    return message === undefined ? undefined : { path: "", message };
+  },
+};
+
+/** Stands in for RegExp, which can backtrack for ever. Ajv tells patterns apart by `toString`. */
+const boundedRegExp = Object.assign(
+  (source: string) => ({
+    test: (text: string) => matchesPattern(source, text),
+    toString: () => `/${source}/`,
+  }),
+  { code: "boundedRegExp" },
+);
+
+/** Ajv never lets go of what it compiled, so each validator has its own, and they are freed together. */
+class Compiler {
+  readonly #ajv = new Ajv({
+    meta: false,
+    validateSchema: false,
+    strict: false,
+    logger: false,
+    ownProperties: true,
+    passContext: true,
+    // For minContains and maxContains.
+    next: true,
+    // Without this, the code nests a block for each property, and skips keywords after a short tuple.
+    allErrors: true,
+    // The unrolled form passes over a missing property whose name is empty.
+    loopRequired: 0,
+    code: { regExp: boundedRegExp, optimize: false },
+  });
+  readonly #filed: SchemaNode[] = [];
+  readonly #compiled = new Map<SchemaNode, ValidateFunction>();
+
+  constructor() {
+    const filed = this.#filed;
+    for (const [keyword, check] of Object.entries(KEYWORDS)) {
+      const validate: SchemaValidateFunction = function (this: Run, index: number, value, _schema, context) {
+        const slot = { value, holder: context?.parentData, key: context?.parentDataProperty };
+        const problem = check(filed[index], slot, this);
+        if (problem)
+          validate.errors = [{ keyword, message: problem.message, params: { path: problem.path } }];
+        return problem === undefined;
+      };
+      // Last, so that a wrong type is reported before what follows from it.
+      this.#ajv.addKeyword({ keyword, validate, post: true });
+    }
+  }
+
+  compile(node: SchemaNode): ValidateFunction {
+    const file = (inner: SchemaNode): number => this.#filed.push(inner) - 1;
+    const validate = this.#compiled.get(node) ?? this.#ajv.compile(toAjvSchema(node, file));
+    this.#compiled.set(node, validate);
+    return validate;
+  }
+}
