@@ -8,6 +8,7 @@ import { Alphabet } from "./alphabet.ts";
 import { contains } from "./char-set.ts";
 import { Dfa } from "./dfa.ts";
 import type { Expression } from "./expression.ts";
+import { Interner } from "./interner.ts";
 import { Budget } from "./limits.ts";
 import { MATCHED, MATCHED_BEHIND, Nfa } from "./nfa.ts";
 import { DEAD, type LazyAutomaton } from "./table.ts";
@@ -20,33 +21,11 @@ const ALWAYS = 1;
 const isBroken = (condition: number): boolean => condition === 2 * NEVER || condition === 2 * ALWAYS + 1;
 const isMet = (condition: number): boolean => isBroken(condition ^ 1);
 
-/** Roughly what a lookup by content costs, in steps of the budget. */
-const INTERNING_COST = 4;
-
 export function determinize(expression: Expression): Dfa {
   const budget = new Budget("build its automaton");
   const nfa = new Nfa(expression, budget);
   const alphabet = Alphabet.separating(nfa.sets, budget);
   return Dfa.from(new SubsetAutomaton(nfa, alphabet, budget), alphabet, budget);
-}
-
-/** Numbers lists of integers by their content. */
-class Interner {
-  readonly lists: (readonly number[])[] = [];
-  private readonly ids = new Map<string | number, number>();
-
-  constructor(private readonly budget: Budget) {}
-
-  idOf(list: readonly number[]): number {
-    this.budget.spend(list.length === 1 ? 1 : INTERNING_COST + list.length);
-    const key = list.length === 1 ? list[0] : list.join();
-    let id = this.ids.get(key);
-    if (id === undefined) {
-      id = this.lists.push(list) - 1;
-      this.ids.set(key, id);
-    }
-    return id;
-  }
 }
 
 /** All that a pattern can see of the text before a position, with the results that depend on it. */
@@ -95,6 +74,10 @@ class SubsetAutomaton implements LazyAutomaton {
   }
 
   next(state: number, charClass: number): number {
+    if (this.nfa.lookbehinds.length === 0) {
+      const group = this.step(this.states.lists[state][0], charClass, this.afterStart);
+      return group === NEVER ? DEAD : this.states.idOf([group]);
+    }
     const step = (group: number, past: Past): number => this.step(group, charClass, past);
     const groups = this.advance(this.states.lists[state], this.afterStart, step);
     return groups.at(-1) === NEVER ? DEAD : this.states.idOf(groups);
@@ -137,8 +120,7 @@ class SubsetAutomaton implements LazyAutomaton {
 
   /** The group after one more character. `past` describes the position after it. */
   private step(group: number, charClass: number, past: Past): number {
-    const moved: number[][] = [];
-    this.budget.spend(this.groups.lists[group].length);
+    const moved: number[] = [];
     for (const id of this.groups.lists[group]) {
       const thread = this.threads.lists[id];
       const target = this.follow(thread[0], charClass);
@@ -147,13 +129,11 @@ class SubsetAutomaton implements LazyAutomaton {
       for (let i = 1; next && i < thread.length; i++) {
         next = withCondition(next, this.stepCondition(thread[i], charClass, past));
       }
-      this.budget.spend(thread.length);
-      if (next) moved.push(next);
+      this.budget.spend(thread.length - 1);
+      if (next) moved.push(this.threads.idOf(next));
     }
-    if (moved.length === 0) return NEVER;
-    return moved.length === 1 && moved[0].length === 1
-      ? this.enter(moved[0][0], past)
-      : this.close(moved, past);
+    this.budget.spend(this.groups.lists[group].length);
+    return moved.length === 0 ? NEVER : this.closure(moved, past);
   }
 
   private follow(from: number, charClass: number): number {
@@ -174,10 +154,16 @@ class SubsetAutomaton implements LazyAutomaton {
   }
 
   private enter(node: number, past: Past): number {
-    let group = past.closures.get(node);
+    return this.closure([this.threads.idOf([node])], past);
+  }
+
+  private closure(threads: readonly number[], past: Past): number {
+    const key = this.groups.idOf(threads);
+    let group = past.closures.get(key);
     if (group === undefined) {
-      group = this.close([[node]], past);
-      past.closures.set(node, group);
+      const pending = threads.map((id) => this.threads.lists[id]);
+      group = this.close(pending, past);
+      past.closures.set(key, group);
     }
     return group;
   }
@@ -208,18 +194,15 @@ class SubsetAutomaton implements LazyAutomaton {
 
   /** Keeps the best thread of each family; otherwise `.{1,256}\..{1,6}` has a state for each subset of counts. */
   private withoutRedundant(ids: number[]): number[] {
-    const taken = new Set<number | string>();
+    const taken = new Set<number>();
     const { lists } = this.threads;
     return ids
       .sort((a, b) => lists[b][0] - lists[a][0])
       .filter((id) => {
         const thread = lists[id];
         const node = this.nfa.nodes[thread[0]];
-        if (node.kind !== "chars") return true;
-        this.budget.spend(node.families.length * thread.length);
-        const keys = node.families.map((family) =>
-          thread.length > 1 ? thread.with(0, family).join() : family,
-        );
+        if (node.kind !== "chars" || node.families.length === 0) return true;
+        const keys = node.families.map((family) => this.threads.idOf(thread.with(0, family)));
         const isBest = keys.every((key) => !taken.has(key));
         for (const key of keys) taken.add(key);
         return isBest;

@@ -113,12 +113,23 @@ function mailbox(wide: string): string {
   return `${separated(atom, "\\.")}@${label}(?:\\.${label})+`;
 }
 
+/** No standard defines `url`. To ajv-formats it is a web or FTP address on a public host. */
+function publicUrl(): string {
+  const letter = "[A-Za-z\\u00a1-\\uffff]";
+  const label = separated(`${oneOf(letter, "\\d")}+`, "-");
+  const reserved = "(?:0|10|127|169\\.254|192\\.168|172\\.(?:1[6-9]|2\\d|3[01])|22[4-9]|2[3-5]\\d)\\.";
+  const address = `(?!${reserved})(?:${OCTET}\\.){3}(?!0|255)${OCTET}`;
+  const host = oneOf(address, `(?:${label}\\.)+${letter}{2,}`);
+  const scheme = oneOf("[Hh][Tt][Tt][Pp][Ss]?", "[Ff][Tt][Pp]");
+  return `${scheme}://(?:[\\w.~%!$&'()*+,;=:\\-]+@)?${host}(?::\\d{2,5})?(?:/[^\\s\\x00-\\x1f\\x7f]*)?`;
+}
+
 // RFC 6901, section 3.
 const JSON_POINTER = "(?:/(?:[^~]|~[01])*)?";
 
 /** Patterns that are valid with and without the `u` flag. No automaton can tell all of them. */
 function certainPatterns(): string {
-  const escape = oneOf("\\\\[dDsSwWfnrtv^$\\\\.*+?()[\\]{}|/]", `\\\\x${HEX}{2}`, `\\\\u${HEX}{4}`);
+  const escaped = oneOf("\\\\[dDsSwWfnrtv^$\\\\.*+?()[\\]{}|/]", `\\\\x${HEX}{2}`, `\\\\u${HEX}{4}`);
   const ascending = (chars: string): string[] =>
     Array.from(chars, (char) => `${char}-[${char}-${chars.at(-1)}]`);
   const range = oneOf(
@@ -129,13 +140,13 @@ function certainPatterns(): string {
     "A-[A-Z]",
     "[A-Z]-[Zz]",
   );
-  const member = oneOf("[^\\\\\\]\\-]", escape, "\\\\-", range);
+  const member = oneOf("[^\\\\\\]\\-]", escaped, "\\\\-", range);
   const charClass = `\\[${oneOf("\\^", "(?!\\^)")}-?${member}*-?\\]`;
   // A one-digit minimum is below any longer maximum.
   const bounds = oneOf("\\d+,?", "\\d,[1-9]\\d+", ...Array.from("0123456789", (min) => `${min},[${min}-9]`));
   const quantifier = `(?:(?:[*+?]|\\{${bounds}\\})\\??)?`;
   const flat = [
-    `${oneOf("[^$^\\\\.*+?()[\\]{}|]", "\\.", escape, charClass)}${quantifier}`,
+    `${oneOf("[^$^\\\\.*+?()[\\]{}|]", "\\.", escaped, charClass)}${quantifier}`,
     "[$^|]",
     "\\\\[bB]",
   ];
@@ -164,6 +175,7 @@ export const FORMAT_PATTERNS: ReadonlyMap<string, string> = new Map([
   ["iri", IRI.absolute],
   ["iri-reference", IRI.reference],
   ["uri-template", URI_TEMPLATE],
+  ["url", publicUrl()],
   ["uuid", `${HEX}{8}(?:-${HEX}{4}){3}-${HEX}{12}`],
   ["json-pointer", JSON_POINTER],
   ["relative-json-pointer", `(?:0|[1-9]\\d*)(?:#|${JSON_POINTER})`],

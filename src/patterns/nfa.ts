@@ -100,17 +100,19 @@ export class Nfa {
   private optionalCopies(body: Expression, count: number, next: number): number {
     let entry = next;
     let copySize = 0;
+    let firstFamily = 0;
     for (let copy = 0; copy < count; copy++) {
       const first = this.nodes.length;
       entry = this.add({ kind: "fork", options: [next, this.build(body, entry)] });
       // Copies are laid out alike, except that the first may also hold the bodies of lookarounds.
       if (this.nodes.length - first !== copySize) {
         copySize = this.nodes.length - first;
+        firstFamily = this.familyCount;
         this.familyCount += copySize;
       }
       for (let offset = 0; count > 1 && offset < copySize; offset++) {
         const node = this.nodes[first + offset];
-        if (node.kind === "chars") node.families.push(this.familyCount - offset);
+        if (node.kind === "chars") node.families.push(firstFamily + offset);
       }
     }
     return entry;

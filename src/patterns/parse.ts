@@ -24,9 +24,9 @@ interface Mode {
 const parser = new RegExpParser();
 
 /** Parses in Unicode mode, and failing that by the lenient rules of ECMAScript's Annex B. */
-export function parseSyntax(source: string): { pattern: AST.Pattern; unicode: boolean } {
+export function parseSyntax(source: string, tryUnicode = true): { pattern: AST.Pattern; unicode: boolean } {
   if (source.length > MAX_SOURCE_LENGTH) throw limitError(MAX_SOURCE_LENGTH, "characters");
-  for (let unicode = true; ; unicode = false) {
+  for (let unicode = tryUnicode; ; unicode = false) {
     try {
       return { pattern: parser.parsePattern(source, 0, source.length, { unicode }), unicode };
     } catch (error) {
@@ -40,8 +40,9 @@ export function parseSyntax(source: string): { pattern: AST.Pattern; unicode: bo
 export function parse(source: string, flags = ""): Expression {
   const [unknown] = flags.match(/[^dgimsuy]/) ?? [];
   if (unknown) throw new PatternSyntaxError(`The regular expression flag "${unknown}" is not supported`);
-  const { pattern, unicode } = parseSyntax(source);
   const [ignoreCase, dotAll, multiline, sticky] = [..."ismy"].map((flag) => flags.includes(flag));
+  // Only with `u` does a RegExp take "ſ" for an "s" of another case.
+  const { pattern, unicode } = parseSyntax(source, !ignoreCase || flags.includes("u"));
   const body = readAlternatives(pattern, { unicode, ignoreCase, dotAll, multiline, depth: 0 });
   return sticky ? sequence([{ kind: "start" }, body]) : body;
 }
@@ -80,10 +81,14 @@ function readElement(node: AST.Element, mode: Mode): Expression {
     default: {
       const set = readSet(node, mode);
       if (!mode.ignoreCase || node.raw === ".") return chars(set);
-      if (node.type !== "Character") return chars(ignoringCase(set, node.raw, mode.unicode));
-      return chars(ignoringCase(set, `\\u{${node.value.toString(16)}}`, true));
+      const source = node.type === "Character" ? escapeUnits(String.fromCodePoint(node.value)) : node.raw;
+      return chars(ignoringCase(set, source, mode.unicode));
     }
   }
+}
+
+function escapeUnits(text: string): string {
+  return text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 function readAssertion(node: AST.Assertion, mode: Mode): Expression {

@@ -2,7 +2,7 @@
 import { type CharSet, CODE_POINT_END, invert, SURROGATES, union } from "./char-set.ts";
 
 const properties = new Map<string, CharSet>();
-let cased: { set: CharSet; text: string } | undefined;
+const casedBelow = new Map<number, { set: CharSet; text: string }>();
 let scalarValues: WeakRef<{ texts: string[] }> | undefined;
 
 /** The code points of `\p{name}`, surrogates aside. The first use of a name takes tens of milliseconds. */
@@ -19,14 +19,21 @@ export function propertySet(name: string): CharSet {
 
 /** What one character class matches when case is ignored, given the `set` it matches otherwise. */
 export function ignoringCase(set: CharSet, classSource: string, unicode: boolean): CharSet {
-  if (!cased) {
-    const all = union([propertySet("Changes_When_Casemapped"), propertySet("Changes_When_Casefolded")]);
-    const parts = all.map((start, i) => (i % 2 === 0 ? spell(start, all[i + 1]) : ""));
-    cased = { set: all, text: parts.join("") };
-  }
+  const cased = casedCharacters(unicode ? CODE_POINT_END : 0x10000);
   const caseless = invert(union([invert(set), cased.set]));
   const found = cased.text.match(new RegExp(classSource, unicode ? "giu" : "gi")) ?? [];
   return union([caseless, ...found.map(rangeOf)]);
+}
+
+function casedCharacters(end: number): { set: CharSet; text: string } {
+  let cased = casedBelow.get(end);
+  if (!cased) {
+    const all = union([propertySet("Changes_When_Casemapped"), propertySet("Changes_When_Casefolded")]);
+    const set = all.filter((flip) => flip < end);
+    cased = { set, text: set.map((start, i) => (i % 2 === 0 ? spell(start, set[i + 1]) : "")).join("") };
+    casedBelow.set(end, cased);
+  }
+  return cased;
 }
 
 /** Texts of consecutive code points: 4 MB in all, hence held weakly. */

@@ -1,0 +1,35 @@
+import type { Budget } from "./limits.ts";
+
+/** Roughly what keeping a new list costs, in steps of the budget. */
+const STORAGE_COST = 8;
+
+/** Numbers lists of integers by their content, from 0. */
+export class Interner {
+  readonly lists: (readonly number[])[] = [];
+  /** Keyed by hash; a list whose hash is taken goes under the next free key. */
+  private readonly ids = new Map<number, number>();
+
+  constructor(private readonly budget: Budget) {}
+
+  idOf(list: readonly number[]): number {
+    let hash = list.length;
+    for (const value of list) hash = Math.imul(hash ^ (hash >>> 15) ^ value, 0x9e3779b1);
+    // Thirty bits are a small integer to every engine, and so a fast key.
+    for (let key = hash >> 2; ; key++) {
+      this.budget.spend(list.length);
+      const id = this.ids.get(key);
+      if (id === undefined) {
+        this.budget.spend(STORAGE_COST);
+        this.ids.set(key, this.lists.length);
+        return this.lists.push(list) - 1;
+      }
+      if (areEqual(this.lists[id], list)) return id;
+    }
+  }
+}
+
+function areEqual(a: readonly number[], b: readonly number[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
