@@ -135,7 +135,8 @@ class Backtracker {
   }
 
   private schedule(tasks: readonly Task[], after: Todo): Todo {
-    this.budget.spend(tasks.length);
+    // Saved attempts keep these alive, so the price also bounds memory.
+    this.budget.spend(3 * tasks.length);
     return tasks.reduceRight<Todo>((rest, task) => ({ task, rest }), after);
   }
 }

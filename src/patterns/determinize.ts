@@ -95,6 +95,7 @@ class SubsetAutomaton implements LazyAutomaton {
   ): number[] {
     let past = base;
     return parts.map((part, index) => {
+      this.budget.spend(1 + past.verdicts.length);
       const group = move(part, past);
       if (index < parts.length - 1) past = past.with(this.verdictOf(group));
       return group;

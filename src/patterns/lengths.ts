@@ -29,27 +29,31 @@ export class Lengths {
 
     // Brent's cycle detection: compare with the set at a checkpoint that moves ever more rarely.
     let checkpoint = 0;
-    const changedSinceCheckpoint = new Set<number>();
+    let differences = 0;
+    const flipsAtCheckpoint = new Int32Array(flips.length);
+    const queuedAt = new Int32Array(flips.length).fill(-1);
     let changed = [...flips.keys()].filter((state) => table.accepting[state]);
     let length = 0;
     for (; ; length++) {
       // Accepting states are in the first set without a successor's support, so they need a second look.
       const affected = length === 0 ? [...changed] : [];
+      for (const state of affected) queuedAt[state] = length;
       for (const state of changed) {
         budget.spend(1 + predecessors[state].length);
-        flips[state].push(length);
-        if (!changedSinceCheckpoint.delete(state)) changedSinceCheckpoint.add(state);
+        differences += (flips[state].push(length) - flipsAtCheckpoint[state]) % 2 === 1 ? 1 : -1;
         for (const source of predecessors[state]) {
           successorsInSet[source] += isInSet(state) ? 1 : -1;
-          affected.push(source);
+          if (queuedAt[source] < length) affected.push(source);
+          queuedAt[source] = length;
         }
       }
-      if (length > checkpoint && changedSinceCheckpoint.size === 0) break;
+      if (length > checkpoint && differences === 0) break;
       if (length >= 2 * checkpoint || changed.length === 0) {
         checkpoint = length;
-        changedSinceCheckpoint.clear();
+        differences = 0;
+        flipsAtCheckpoint.set(flips.map((lengths) => lengths.length));
       }
-      changed = [...new Set(affected)].filter((state) => successorsInSet[state] > 0 !== isInSet(state));
+      changed = affected.filter((state) => successorsInSet[state] > 0 !== isInSet(state));
     }
     this.flips = flips;
     this.cycleStart = checkpoint;

@@ -38,8 +38,8 @@ export class Nfa {
   private familyCount = 0;
   private readonly setsByContent = new Map<string, number>();
   private readonly setsByIdentity = new Map<CharSet, number>();
-  private readonly lookaheadBodies = new Map<Expression, number>();
-  private readonly lookbehindBodies = new Map<Expression, number>();
+  private readonly lookaheadBodies = new Map<Expression | CharSet, number>();
+  private readonly lookbehindBodies = new Map<Expression | CharSet, number>();
 
   constructor(
     expression: Expression,
@@ -120,12 +120,14 @@ export class Nfa {
 
   private look({ body, behind, negated }: Look, next: number): number {
     const bodies = behind ? this.lookbehindBodies : this.lookaheadBodies;
-    let built = bodies.get(body);
+    // Keying by set lets every \b share one lookbehind.
+    const key = body.kind === "chars" ? body.set : body;
+    let built = bodies.get(key);
     if (built === undefined) {
       built = behind
         ? this.lookbehinds.push(this.search(body, MATCHED_BEHIND)) - 1
         : this.build(body, MATCHED);
-      bodies.set(body, built);
+      bodies.set(key, built);
     }
     return this.add({ kind: behind ? "behind" : "ahead", body: built, negated, next });
   }

@@ -2,7 +2,7 @@ import { type AST, RegExpParser, RegExpSyntaxError } from "@eslint-community/reg
 import { type CharSet, EVERYTHING, invert, union } from "./char-set.ts";
 import { PatternSyntaxError } from "./errors.ts";
 import { chars, choice, type Expression, sequence } from "./expression.ts";
-import { limitError, MAX_NESTING, MAX_SOURCE_LENGTH } from "./limits.ts";
+import { Budget, limitError, MAX_NESTING, MAX_SOURCE_LENGTH } from "./limits.ts";
 import { ignoringCase, propertySet } from "./unicode.ts";
 
 const LINE_BREAKS: CharSet = [0x0a, 0x0b, 0x0d, 0x0e, 0x2028, 0x202a];
@@ -13,12 +13,21 @@ const CLASS_ESCAPES = {
   space: union([[0x09, 0x0e, 0x20, 0x21, 0x2000, 0x200b], LINE_BREAKS, ...WIDE_SPACES]),
 };
 
+/** The long s and the Kelvin sign fold to "s" and "k". */
+const FOLDED_WORD = union([CLASS_ESCAPES.word, [0x17f, 0x180, 0x212a, 0x212b]]);
+
+// Roughly, in steps of the budget.
+const RANGE_COST = 8;
+const CASE_FOLDING_COST = 1000;
+
 interface Mode {
   readonly unicode: boolean;
   readonly ignoreCase: boolean;
   readonly dotAll: boolean;
   readonly multiline: boolean;
   readonly depth: number;
+  /** Pays for sets of characters: five characters of source can name hundreds of ranges. */
+  readonly budget: Budget;
 }
 
 const parser = new RegExpParser();
@@ -43,7 +52,8 @@ export function parse(source: string, flags = ""): Expression {
   const [ignoreCase, dotAll, multiline, sticky] = [..."ismy"].map((flag) => flags.includes(flag));
   // Only with `u` does a RegExp take "ſ" for an "s" of another case.
   const { pattern, unicode } = parseSyntax(source, !ignoreCase || flags.includes("u"));
-  const body = readAlternatives(pattern, { unicode, ignoreCase, dotAll, multiline, depth: 0 });
+  const budget = new Budget("read its character classes");
+  const body = readAlternatives(pattern, { unicode, ignoreCase, dotAll, multiline, depth: 0, budget });
   return sticky ? sequence([{ kind: "start" }, body]) : body;
 }
 
@@ -81,6 +91,7 @@ function readElement(node: AST.Element, mode: Mode): Expression {
     default: {
       const set = readSet(node, mode);
       if (!mode.ignoreCase || node.raw === ".") return chars(set);
+      mode.budget.spend(CASE_FOLDING_COST);
       const source = node.type === "Character" ? escapeUnits(String.fromCodePoint(node.value)) : node.raw;
       return chars(ignoringCase(set, source, mode.unicode));
     }
@@ -101,8 +112,7 @@ function readAssertion(node: AST.Assertion, mode: Mode): Expression {
       if (!mode.multiline) return { kind: node.kind };
       return look(chars(invert(LINE_BREAKS)), node.kind === "start", true);
     case "word": {
-      const plain = CLASS_ESCAPES.word;
-      const word = chars(mode.ignoreCase ? ignoringCase(plain, "\\w", mode.unicode) : plain);
+      const word = chars(mode.ignoreCase && mode.unicode ? FOLDED_WORD : CLASS_ESCAPES.word);
       return choice([
         sequence([look(word, true, false), look(word, false, !node.negate)]),
         sequence([look(word, true, true), look(word, false, node.negate)]),
@@ -126,6 +136,7 @@ function readSet(node: AST.Node, mode: Mode): CharSet {
     case "CharacterSet": {
       if (node.kind === "any") return mode.dotAll ? EVERYTHING : invert(LINE_BREAKS);
       const set = node.kind === "property" ? readProperty(node) : CLASS_ESCAPES[node.kind];
+      mode.budget.spend(RANGE_COST * (set.length / 2));
       return node.negate ? invert(set) : set;
     }
     default:

@@ -141,6 +141,8 @@ test.each([
   ],
   ["deep nesting", `${"(".repeat(201)}${")".repeat(201)}`, /200 nested groups/],
   ["nesting past the stack", `${"(".repeat(40_000)}${")".repeat(40_000)}`, /200 nested groups/],
+  ["thousands of large classes", `[${"\\p{L}".repeat(15_000)}]`, /character classes/],
+  ["thousands of lookbehinds", "(?<!ab)".repeat(5000), /5,000,000 steps/],
   ["a huge source", "a".repeat(100_001), /100,000 characters/],
 ])("refuses %s by name", (_, source, message) => {
   expect(() => compilePattern(source)).toThrow(PatternLimitError);
