@@ -78,7 +78,13 @@ export class ChatTemplatePrompter implements TextPrompter {
       think,
       parseArguments: (json) => shield.parseArguments(json),
     });
-    const prompt = markers.split(settleThinking(rendered, thinking, think), (text) => shield.restore(text));
+    // Where reasoning is native, an answer's header is its reasoning, which is settled here.
+    const settled = settleThinking(
+      rendered + (thinking.native ? "" : template.answerHeader),
+      thinking,
+      think,
+    );
+    const prompt = markers.split(settled, (text) => shield.restore(text));
     return mayCall && !reply ? concat(prompt, callPrefix(this.format(context), functionToCall)) : prompt;
   }
 

@@ -17,6 +17,8 @@ export interface TemplateAbilities {
   readonly systemRole: boolean;
   /** Whether roles may come in any order. */
   readonly anyOrder: boolean;
+  /** What the template writes before an answer but leaves out of the prompt, such as gpt-oss's channel. */
+  readonly answerHeader: string;
 }
 
 const NATIVE_FORMATS = [
@@ -64,6 +66,12 @@ export function probeTemplate(render: Render): TemplateAbilities {
   const user: Turn = { role: "user", text: "probe_request" };
   const calling = (...calls: PastCall[]): Turn => ({ role: "assistant", text: "", calls });
 
+  const asked = render([user]);
+  if (!asked.includes(user.text))
+    throw new ChatTemplateError("The chat template leaves out the user's text.");
+  const answered = attempt([user, { role: "assistant", text: "probe_answer" }]);
+  const answerStart = answered.startsWith(asked) ? answered.indexOf("probe_answer") : -1;
+
   const sample = attempt([user, calling(CALL)], [FUNCTION]);
   const knowsTools = sample.includes(FUNCTION.name) && sample.includes("probe_result");
   const nativeFormat = knowsTools ? NATIVE_FORMATS.find((format) => writesCall(sample, format)) : undefined;
@@ -77,6 +85,7 @@ export function probeTemplate(render: Render): TemplateAbilities {
       keeps("system", "user") &&
       (!nativeFormat || attempt([system, user, calling(CALL)], [FUNCTION]).includes(system.text)),
     anyOrder: keeps("system", "system", "assistant", "user", "user", "system", "user"),
+    answerHeader: answerStart < 0 ? "" : answered.slice(asked.length, answerStart).trimEnd(),
   };
 }
 

@@ -19,8 +19,7 @@ export function compileTemplate({ source, bosToken = "", eosToken = "" }: ChatTe
   return (turns, { functions = [], think = false, parseArguments = JSON.parse } = {}) => {
     const variables = {
       messages: turns.flatMap((turn) => toMessages(turn, parseArguments)),
-      // Templates test whether `tools` and `tool_calls` are defined, so empty lists are left out.
-      ...(functions.length > 0 && { tools: functions.map(toTool) }),
+      tools: functions.length > 0 ? functions.map(toTool) : null,
       add_generation_prompt: true,
       enable_thinking: think,
       bos_token: bosToken,
@@ -44,6 +43,7 @@ function toMessages({ role, text, reasoning, calls = [] }: Turn, parse: (json: s
     role,
     content: text,
     ...(reasoning && { reasoning_content: reasoning }),
+    // Templates test for the key, so an empty list is left out.
     ...(calls.length > 0 && { tool_calls: toolCalls }),
   };
   const results = calls.flatMap(({ id, name, result }) =>

@@ -46,7 +46,12 @@ describe("templates with limits", () => {
     ["drops", ""],
   ])("one that %s the system role gets its text in the user turn", (_, onSystem) => {
     const template = `{% for m in messages %}{% if m.role == 'system' %}${onSystem}{% else %}({{ m.role }}){{ m.content }}{% endif %}{% endfor %}`;
-    expect(render(template, history.slice(0, 2), [])).toBe("(user)Be brief.\n\nOslo and Rome?");
+    expect(render(template, history.slice(0, 2), [])).toBe("(user)Be brief.\n\nOslo and Rome?(assistant)");
+  });
+
+  it("one that stops short of an answer's header gets it added", () => {
+    const template = `${TURNS.replace("){{", "){{ '(final)' if m.role == 'assistant' else '' }}{{")}(assistant)`;
+    expect(render(template, "Hi", [])).toBe("(user)Hi(assistant)(final)");
   });
 
   it("one that flattens schemas gets them in the description", () => {
@@ -89,6 +94,7 @@ describe("errors", () => {
   it.each([
     ["{{ raise_exception('Not today') }}", /refused the conversation: Not today/],
     ["{% if %}", /does not parse/],
+    ["{% for m in messages %}{{ m.text }}{% endfor %}", /leaves out the user's text/],
   ])("%s", (template, message) => {
     expect(() => render(template, "Hi")).toThrow(ChatTemplateError);
     expect(() => render(template, "Hi")).toThrow(message);
@@ -108,6 +114,6 @@ describe("errors", () => {
 
 it("works without a context when given a template", () => {
   expect(new ChatTemplatePrompter({ template: TURNS }).prompt("Hi", [weather])).toMatch(
-    /\(user\)Hi<tool_call>\{"name": "$/,
+    /\(user\)Hi\(assistant\)<tool_call>\{"name": "$/,
   );
 });
