@@ -1,0 +1,68 @@
+import type { CaseResult } from "./run-cases.ts";
+import type { Figures, Summary } from "./summary.ts";
+
+const HEADINGS = [
+  "category",
+  "cases",
+  "right",
+  "95% interval",
+  "valid",
+  "tokens in",
+  "out",
+  "median ms",
+  "p95",
+];
+
+export function formatSummary({ overall, categories, errors, confidence }: Summary): string {
+  const rows = [
+    HEADINGS,
+    ...categories.map((figures) => row(figures.category, figures)),
+    row("overall", overall),
+  ];
+  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((cells) => cells[column].length)));
+  const lines = rows.map((cells) =>
+    cells
+      .map((cell, column) => (column === 0 ? cell.padEnd(widths[0]) : cell.padStart(widths[column])))
+      .join("  "),
+  );
+  if (confidence.auroc !== null) {
+    const { auroc, right, wrong } = confidence;
+    lines.push("", `Confidence: AUROC ${auroc.toFixed(3)} for ${right} right against ${wrong} wrong calls`);
+  }
+  if (errors > 0) lines.push("", `${errors} case(s) ended in an error, and count as wrong and invalid`);
+  return lines.join("\n");
+}
+
+/** Each wrong or invalid case, with its reasons and the calls that were made. */
+export function formatFailures(results: readonly CaseResult[]): string {
+  const lines = results.flatMap(({ id, wrong, invalid, calls }) => {
+    if (wrong === undefined && invalid === undefined) return [];
+    return [
+      `${id}: ${wrong ?? invalid}`,
+      ...(wrong && invalid && invalid !== wrong ? [`  invalid: ${invalid}`] : []),
+      ...calls.map(({ name, argumentsJson }) => `  ${name} ${argumentsJson}`),
+    ];
+  });
+  return lines.join("\n");
+}
+
+function row(label: string, { accuracy, validity, ...costs }: Figures): string[] {
+  const amounts = [
+    costs.promptTokens,
+    costs.completionTokens,
+    costs.medianMilliseconds,
+    costs.p95Milliseconds,
+  ];
+  return [
+    label,
+    String(accuracy.total),
+    percent(accuracy.rate),
+    accuracy.interval.map(percent).join(" - "),
+    percent(validity.rate),
+    ...amounts.map((amount) => amount?.toFixed(0) ?? "-"),
+  ];
+}
+
+function percent(rate: number | null): string {
+  return rate === null ? "-" : `${(100 * rate).toFixed(1)}%`;
+}
