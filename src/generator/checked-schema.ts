@@ -1,0 +1,62 @@
+import { JsonGrammar } from "../constrainer/json-grammar.ts";
+import type { JsonSchemaObject } from "../core/json-schema.ts";
+import { readSchema } from "../schema/read-schema.ts";
+import type { SchemaNode } from "../schema/schema-node.ts";
+import { parseWith, type Schema, toJsonSchema } from "../schema/standard-schema.ts";
+import { createValidator } from "../schema/validator.ts";
+
+/** A well-formed schema, in each form that it is needed in. */
+export interface ReadSchema {
+  readonly given: Schema;
+  readonly isStandard: boolean;
+  readonly json: JsonSchemaObject;
+  readonly root: SchemaNode;
+  /** Whose parameters it describes. Absent for a structured answer. */
+  readonly functionName: string | undefined;
+}
+
+export function read(given: Schema, functionName?: string): ReadSchema {
+  const json = toJsonSchema(given, { functionName });
+  const root = readSchema(json, { functionName });
+  return {
+    given,
+    isStandard: json !== given,
+    json: typeof json === "boolean" ? {} : json,
+    root,
+    functionName,
+  };
+}
+
+export type Verdict = { value: unknown } | { problem: string };
+
+/** A schema's mask, and the checks that its results go through afterwards. */
+export class CheckedSchema {
+  readonly grammar: JsonGrammar;
+  private readonly validate: (json: string) => string | undefined;
+
+  constructor(
+    readonly source: ReadSchema,
+    style: { readonly keyOrder: "any" | "schema"; readonly whitespace: "spaced" | "compact" },
+  ) {
+    const { root, functionName } = source;
+    this.grammar = new JsonGrammar(root, {
+      ...style,
+      extraKeys: false,
+      unsupported: "validate",
+      plainNumbers: true,
+      objectOnly: functionName !== undefined,
+      functionName,
+    });
+    this.validate = createValidator(root);
+  }
+
+  /** Whether the mask can let a bad result through. A Standard Schema does not show its refinements. */
+  get mayFail(): boolean {
+    return this.source.isStandard || this.grammar.unenforced.length > 0;
+  }
+
+  async check(json: string): Promise<Verdict> {
+    const problem = this.validate(json);
+    return problem === undefined ? parseWith(this.source.given, JSON.parse(json)) : { problem };
+  }
+}

@@ -1,0 +1,61 @@
+import { grammarOf, JsonSchemaConstraint } from "../constrainer/json-schema-constraint.ts";
+import type { Matcher } from "../constrainer/matcher.ts";
+import type { Vocabulary } from "../constrainer/vocabulary.ts";
+import { InvalidArgumentError } from "../core/errors.ts";
+import type { Model } from "../models/model.ts";
+import type { Prompt } from "../prompters/prompter.ts";
+import { createValidator } from "../schema/validator.ts";
+import { type CallbackConstraint, CallbackCursor } from "./callback-cursor.ts";
+import { ValidationError } from "./errors.ts";
+import { checkModel, withModel } from "./model-queue.ts";
+import { checkOptions, DECODE_RULES, type DecodeOptions } from "./options.ts";
+import { textOf, tokenizePrompt } from "./prompt-tokens.ts";
+import { constrained } from "./script.ts";
+import { Writer } from "./writer.ts";
+
+/** A `JsonSchemaConstraint`, an `EnumConstraint`, a `RegexConstraint` or a callback. */
+export type Constraint = { start(vocabulary: Vocabulary): Matcher } | CallbackConstraint;
+
+/** Continues a prompt of your own under a constraint, with no functions and no prompter. */
+export class Constrainer {
+  constructor(readonly model: Model) {
+    checkModel(model);
+  }
+
+  /** The text that follows `prefix`. It meets the constraint at any budget that allows a result at all. */
+  async generate(prefix: Prompt, constraint: Constraint, options: DecodeOptions = {}): Promise<string> {
+    checkOptions(options, DECODE_RULES);
+    const { model } = this;
+    const writer = new Writer(model, options);
+    const passage = { stage: "reply", prompt: tokenizePrompt(model, prefix) } as const;
+
+    if (typeof constraint === "function") {
+      const start = new CallbackCursor(model.vocabulary, constraint);
+      const { cursor } = await withModel(model, options.signal, () => writer.decode(start, passage));
+      return cursor.text;
+    }
+    if (typeof constraint?.start !== "function") {
+      throw new InvalidArgumentError(
+        "A constraint is a JsonSchemaConstraint, an EnumConstraint, a RegexConstraint or a callback.",
+      );
+    }
+
+    const part = constrained(constraint.start(model.vocabulary).state);
+    const { cursor, bytes } = await withModel(model, options.signal, () =>
+      writer.write([part], { ...passage, heal: true }),
+    );
+    const span = cursor.settled().find((each) => each.part === part);
+    const text = textOf(bytes.slice(span?.start, span?.end));
+    const problem = constraint instanceof JsonSchemaConstraint ? validate(constraint, text) : undefined;
+    if (problem !== undefined) throw new ValidationError(text, problem, undefined, 1);
+    return text;
+  }
+}
+
+const validators = new WeakMap<JsonSchemaConstraint, ReturnType<typeof createValidator>>();
+
+function validate(constraint: JsonSchemaConstraint, json: string): string | undefined {
+  const validator = validators.get(constraint) ?? createValidator(grammarOf(constraint).root);
+  validators.set(constraint, validator);
+  return validator(json);
+}

@@ -1,0 +1,130 @@
+import type { Model } from "../models/model.ts";
+import type { Budget } from "./budget.ts";
+import type { Cursor } from "./cursor.ts";
+import { BudgetTooSmallError, DeadEndError } from "./errors.ts";
+import { bytesOf, textOf } from "./prompt-tokens.ts";
+import { type Candidate, type Odds, rank } from "./ranking.ts";
+import type { Sampler } from "./sampler.ts";
+
+/** One token, and how it came about. */
+export interface Step {
+  readonly token: number;
+  /** Where its bytes begin. */
+  readonly offset: number;
+  /** What the model could choose from. Absent where the token was forced. */
+  readonly options?: readonly Odds[] | undefined;
+  /** The model's first choice, where that was refused. */
+  readonly overruled?: Odds | undefined;
+}
+
+export interface Decoding<C> {
+  cursor: C;
+  /** The prompt and all that follows it, but for a token that only ends the result. */
+  readonly tokens: number[];
+  readonly bytes: number[];
+  readonly steps: Step[];
+  /** The offset from which the budget changed the result, if it did. */
+  cutAt: number | undefined;
+}
+
+export interface DecodeJob<C> {
+  readonly model: Model;
+  readonly prompt: readonly number[];
+  /** An ending must fit the budget from here. */
+  readonly start: C;
+  readonly budget: Budget;
+  readonly sampler: Sampler;
+  readonly signal: AbortSignal | undefined;
+  readonly onStep: (step: Step, decoding: Decoding<C>) => void;
+}
+
+/** The one decode loop. It moves only to where an ending still fits, so it can always finish. */
+export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<Decoding<C>> {
+  const { model, budget, sampler, signal } = job;
+  const tokens = [...job.prompt];
+  const run: Decoding<C> = { cursor: job.start, tokens, bytes: [], steps: [], cutAt: undefined };
+
+  const costOf = (next: C): number => (next.offset > run.cursor.offset ? 1 : 0);
+  const write = (token: number, next: C, choice?: Pick<Step, "options" | "overruled">): void => {
+    const step = { token, offset: run.cursor.offset, ...choice };
+    if (costOf(next) > 0) {
+      tokens.push(token);
+      run.bytes.push(...bytesOf(model, token));
+    }
+    run.cursor = next;
+    run.steps.push(step);
+    job.onStep(step, run);
+  };
+
+  while (!run.cursor.finished) {
+    signal?.throwIfAborted();
+    const { cursor } = run;
+
+    // What must come next skips the model, which later reads it in one batch.
+    const forced = follow(cursor, cursor.forced());
+    const last = forced.at(-1);
+    if (last && budget.fits(last.cursor, tokens.length + forced.length)) {
+      for (const move of forced) write(move.token, move.cursor);
+      continue;
+    }
+
+    // The model chooses among the allowed tokens, and chooses again while its choice leaves no room.
+    const isFull = tokens.length >= model.contextSize;
+    const ranking = isFull ? undefined : await rank(model, tokens, cursor, sampler.width, signal);
+    const { favourite, allowed = [] } = ranking ?? {};
+    let choice: Candidate<C> | undefined;
+    let isCut = isFull;
+    for (const left = [...allowed]; left.length > 0 && !choice; ) {
+      const [drawn] = left.splice(sampler.draw(left), 1);
+      if (budget.fits(drawn.cursor, tokens.length + costOf(drawn.cursor))) choice = drawn;
+      else isCut = true;
+      // Text that may end here just ends: a shorter word that the model did not mean is no help.
+      if (isCut && !choice && canStop(cursor, budget, tokens.length)) break;
+    }
+    if (isCut) run.cutAt ??= cursor.offset;
+    if (choice) {
+      const wasOpen = !isCut && allowed[0].token === favourite?.token;
+      const overruled = wasOpen || choice.token === favourite?.token ? undefined : favourite;
+      write(choice.token, choice.cursor, { options: allowed.map(oddsOf), overruled });
+      continue;
+    }
+
+    // Nothing that the model wants fits, so the ending that was kept in reserve is written.
+    for (const move of follow(cursor, budget.shortest(cursor)?.tokens ?? [])) write(move.token, move.cursor);
+    const end = run.cursor.end();
+    if (!end) throw unfinished(run, isCut);
+    run.cursor = end;
+  }
+  signal?.throwIfAborted();
+  return run;
+}
+
+/** Where each token leads, as far as they are allowed. */
+function follow<C extends Cursor<C>>(start: C, tokens: readonly number[]): { token: number; cursor: C }[] {
+  const moves: { token: number; cursor: C }[] = [];
+  for (const token of tokens) {
+    const from = moves.at(-1)?.cursor ?? start;
+    const cursor = from.finished ? undefined : from.after(token);
+    if (!cursor) break;
+    moves.push({ token, cursor });
+  }
+  return moves;
+}
+
+function canStop<C extends Cursor<C>>(cursor: C, budget: Budget, position: number): boolean {
+  const end = cursor.end();
+  return end !== undefined && budget.fits(end, position);
+}
+
+/** Without its cursor, a candidate holds no states in memory. */
+function oddsOf({ token, probability }: Odds): Odds {
+  return { token, probability };
+}
+
+/** Only a callback, whose ending nobody knows, or a vocabulary that lacks some bytes can come to this. */
+function unfinished({ bytes }: Decoding<unknown>, isCut: boolean): Error {
+  const text = JSON.stringify(textOf(bytes).slice(-80));
+  return isCut
+    ? new BudgetTooSmallError(`The budget ran out before the constraint was complete, at ${text}.`)
+    : new DeadEndError(`The constraint is not complete, and allows no token after ${text}.`);
+}

@@ -1,0 +1,216 @@
+import type { Input } from "../core/messages.ts";
+import { HuggingfaceModel } from "../models/huggingface-model.ts";
+import { LlamaModel } from "../models/llama-model.ts";
+import type { Model } from "../models/model.ts";
+import type { Infer } from "../schema/infer.ts";
+import type { Schema } from "../schema/standard-schema.ts";
+import { type Request, writeCall, writeName } from "./calling.ts";
+import { GeneratorDisposedError } from "./errors.ts";
+import { eventStream } from "./event-stream.ts";
+import {
+  type CallNamed,
+  type CallOf,
+  type FunctionDefinition,
+  type NameOf,
+  readFunctions,
+} from "./functions.ts";
+import { checkModel, withModel } from "./model-queue.ts";
+import { Offer } from "./offer.ts";
+import {
+  CALL_RULES,
+  type CallOptions,
+  checkOptions,
+  DECODE_RULES,
+  DEFAULT_MAX_TOKENS,
+  DEFAULT_RETRIES,
+  type DecodeOptions,
+  GENERATE_RULES,
+  GENERATOR_RULES,
+  type GenerateOptions,
+  type GeneratorOptions,
+  RESPOND_RULES,
+  type RespondOptions,
+} from "./options.ts";
+import { writeReply } from "./replying.ts";
+import type { Delta, Reply, StreamEvent, Usage } from "./results.ts";
+import { Writer } from "./writer.ts";
+
+type LlamaLoad = Parameters<typeof LlamaModel.load>;
+type HuggingfaceLoad = Parameters<typeof HuggingfaceModel.load>;
+
+type Definitions = readonly FunctionDefinition[];
+type ReplyOf<Functions extends Definitions, Output> = Reply<
+  CallOf<Functions>,
+  Output extends Schema ? Infer<Output> : undefined
+>;
+
+/** A keyword that no mask enforces. Results are checked against it afterwards, and retried. */
+export interface UnenforcedKeyword {
+  readonly functionName: string;
+  readonly keyword: string;
+  readonly pointer: string;
+  readonly reason: string;
+}
+
+/** Makes a model call functions. Every call that it returns validates against its function's schema. */
+export class Generator<const Functions extends Definitions = Definitions> {
+  readonly #offer: Offer;
+  readonly #running = new Map<AbortController, Promise<unknown>>();
+  #ownsModel = false;
+  #disposal: Promise<void> | undefined;
+
+  /** Cheap enough to do for each request: what is slow to prepare belongs to the model. */
+  constructor(
+    functions: Functions,
+    readonly model: Model,
+    options: GeneratorOptions = {},
+  ) {
+    checkModel(model);
+    checkOptions(options, GENERATOR_RULES);
+    this.#offer = new Offer(readFunctions(functions), model, options);
+  }
+
+  /** Loads a GGUF model into llama.cpp, from a path or from `hf:owner/repo:QUANT`. */
+  static async llama<const Functions extends Definitions>(
+    functions: Functions,
+    source: LlamaLoad[0],
+    { prompter, keyOrder, ...loading }: GeneratorOptions & LlamaLoad[1] = {},
+  ): Promise<Generator<Functions>> {
+    return Generator.#owning(functions, { prompter, keyOrder }, () => LlamaModel.load(source, loading));
+  }
+
+  /** Runs an ONNX model on transformers.js: a hub name, a folder, or a loaded model with its `tokenizer`. */
+  static async hf<const Functions extends Definitions>(
+    functions: Functions,
+    source: HuggingfaceLoad[0],
+    { prompter, keyOrder, ...loading }: GeneratorOptions & HuggingfaceLoad[1] = {},
+  ): Promise<Generator<Functions>> {
+    return Generator.#owning(functions, { prompter, keyOrder }, () => HuggingfaceModel.load(source, loading));
+  }
+
+  get unenforced(): UnenforcedKeyword[] {
+    return [...this.#offer.schemas].flatMap(([functionName, { grammar }]) =>
+      grammar.unenforced.map(({ keyword, pointer, reason }) => ({ functionName, keyword, pointer, reason })),
+    );
+  }
+
+  /** Makes exactly one call. */
+  async generate<Name extends NameOf<Functions> = NameOf<Functions>>(
+    input: Input,
+    options: GenerateOptions<Name> = {},
+  ): Promise<CallNamed<CallOf<Functions>, Name> & { usage: Usage }> {
+    checkOptions(options, GENERATE_RULES);
+    return this.#run(input, options, async (request) => {
+      const call = await writeCall(request, options.functionCall);
+      return { ...(call as CallNamed<CallOf<Functions>, Name>), usage: request.writer.usage };
+    });
+  }
+
+  async chooseFunction(input: Input, options: DecodeOptions = {}): Promise<NameOf<Functions>> {
+    checkOptions(options, DECODE_RULES);
+    const { name } = await this.#run(input, options, (request) =>
+      withModel(this.model, request.writer.options.signal, () =>
+        writeName(request, { withArguments: false }),
+      ),
+    );
+    return name as NameOf<Functions>;
+  }
+
+  /** The arguments alone. To learn whether the budget cut them short, use `generate` with `functionCall`. */
+  async generateArguments<Name extends NameOf<Functions>>(
+    input: Input,
+    name: Name,
+    options: CallOptions = {},
+  ): Promise<CallNamed<CallOf<Functions>, Name>["arguments"]> {
+    checkOptions(options, CALL_RULES);
+    const call = await this.#run(input, options, (request) => writeCall(request, String(name)));
+    return call.arguments as CallNamed<CallOf<Functions>, Name>["arguments"];
+  }
+
+  /** Takes the assistant's turn: text, calls, or a structured answer. */
+  async respond<const Output extends Schema | undefined = undefined>(
+    input: Input,
+    options: RespondOptions<NameOf<Functions>, Output> = {},
+  ): Promise<ReplyOf<Functions, Output>> {
+    return this.#reply(input, options, () => {});
+  }
+
+  /** `respond`, delta by delta, and then `done` with the reply. Leaving the loop stops the model. */
+  stream<const Output extends Schema | undefined = undefined>(
+    input: Input,
+    options: RespondOptions<NameOf<Functions>, Output> = {},
+  ): AsyncGenerator<StreamEvent<ReplyOf<Functions, Output>>, void, undefined> {
+    return eventStream(async (emit, left) => {
+      emit({ type: "done", reply: await this.#reply(input, options, emit, left) });
+    });
+  }
+
+  /** Rejects the calls in flight, and frees the model if this generator loaded it. */
+  dispose(): Promise<void> {
+    this.#disposal ??= this.#shutDown();
+    return this.#disposal;
+  }
+
+  static async #owning<Functions extends Definitions>(
+    functions: Functions,
+    options: GeneratorOptions,
+    load: () => Promise<Model>,
+  ): Promise<Generator<Functions>> {
+    // A mistake should not have to wait for a download to show.
+    checkOptions(options, GENERATOR_RULES);
+    readFunctions(functions);
+    const model = await load();
+    try {
+      const generator = new Generator(functions, model, options);
+      generator.#ownsModel = true;
+      return generator;
+    } catch (error) {
+      await model.dispose?.();
+      throw error;
+    }
+  }
+
+  async #reply<Output extends Schema | undefined>(
+    input: Input,
+    options: RespondOptions<string, Output>,
+    emit: (delta: Delta) => void,
+    left?: AbortSignal,
+  ): Promise<ReplyOf<Functions, Output>> {
+    checkOptions(options, RESPOND_RULES);
+    const { think, maxTokens = DEFAULT_MAX_TOKENS + (typeof think === "number" ? think : 0) } = options;
+    const task = (request: Request): Promise<Reply> => writeReply(request, options as RespondOptions, emit);
+    return (await this.#run(input, { ...options, maxTokens }, task, left)) as ReplyOf<Functions, Output>;
+  }
+
+  /** Runs a task under one signal, which the caller, a stream's reader and `dispose` can all abort. */
+  async #run<T>(
+    input: Input,
+    options: CallOptions,
+    task: (request: Request) => Promise<T>,
+    left?: AbortSignal,
+  ): Promise<T> {
+    if (this.#disposal) throw new GeneratorDisposedError();
+    options.signal?.throwIfAborted();
+    const controller = new AbortController();
+    // Not AbortSignal.any, which on Node 20 leaks memory into a signal that outlives many calls.
+    const abort = (): void => controller.abort(options.signal?.reason);
+    for (const signal of [options.signal, left]) signal?.addEventListener("abort", abort);
+
+    const writer = new Writer(this.model, { ...options, signal: controller.signal });
+    const result = task({ offer: this.#offer, writer, input, retries: options.retries ?? DEFAULT_RETRIES });
+    this.#running.set(controller, result);
+    try {
+      return await result;
+    } finally {
+      this.#running.delete(controller);
+      options.signal?.removeEventListener("abort", abort);
+    }
+  }
+
+  async #shutDown(): Promise<void> {
+    for (const controller of this.#running.keys()) controller.abort(new GeneratorDisposedError());
+    await Promise.allSettled(this.#running.values());
+    // It waits its turn, since another generator may have been given this model.
+    if (this.#ownsModel) await withModel(this.model, undefined, async () => this.model.dispose?.());
+  }
+}

@@ -1,0 +1,35 @@
+import { InvalidArgumentError } from "../core/errors.ts";
+import type { Model } from "../models/model.ts";
+
+const lastInLine = new WeakMap<Model, Promise<unknown>>();
+
+/**
+ * Runs one task at a time on a model, whichever generator asks. A model caches one sequence, so
+ * interleaved generations would each make it read their whole prompt again at every token.
+ */
+export function withModel<T>(
+  model: Model,
+  signal: AbortSignal | undefined,
+  task: () => Promise<T>,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const leaveLine = (): void => reject(signal?.reason);
+    signal?.addEventListener("abort", leaveLine, { once: true });
+    const run = (): Promise<T> => {
+      // From here the task watches the signal, so the model is idle by the time an abort is seen.
+      signal?.removeEventListener("abort", leaveLine);
+      signal?.throwIfAborted();
+      return task();
+    };
+    const before = lastInLine.get(model) ?? Promise.resolve();
+    lastInLine.set(model, before.then(run).then(resolve, reject));
+  });
+}
+
+export function checkModel(model: Model): void {
+  if (typeof model?.predict === "function" && typeof model.tokenize === "function") return;
+  throw new InvalidArgumentError(
+    "Expected a loaded model, such as `await LlamaModel.load(source)` or `await HuggingfaceModel.load(source)`.",
+  );
+}

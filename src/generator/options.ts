@@ -1,0 +1,145 @@
+import { InvalidArgumentError } from "../core/errors.ts";
+import type { TextPrompter } from "../prompters/prompter.ts";
+import type { Schema } from "../schema/standard-schema.ts";
+import type { TracedToken } from "./results.ts";
+
+export const DEFAULT_MAX_TOKENS = 1024;
+export const DEFAULT_TOP_K = 40;
+export const DEFAULT_RETRIES = 2;
+
+export interface GeneratorOptions {
+  /** Default: the model's chat template where it has one, else a prompter chosen by its name. */
+  readonly prompter?: TextPrompter | undefined;
+  /**
+   * The order of the arguments' keys. `"schema"` forces more tokens, and so is faster; `"any"` lets
+   * the model write them as it would unconstrained. Default: `"any"`.
+   */
+  readonly keyOrder?: "any" | "schema" | undefined;
+}
+
+export interface DecodeOptions {
+  /** The most tokens after the prompt, forced ones and retries included. Default: 1024, plus `think`. */
+  readonly maxTokens?: number | undefined;
+  /** The most characters of arguments and text, as `String.length` counts them. Default: no limit. */
+  readonly maxLength?: number | undefined;
+  /** Default: 0, which always takes the likeliest allowed token. */
+  readonly temperature?: number | undefined;
+  /** Sample among this many of the allowed tokens. Default: 40. Past 500, llama.cpp gets much slower. */
+  readonly topK?: number | undefined;
+  /** Sample among the likeliest allowed tokens that hold this much probability. Default: 1. */
+  readonly topP?: number | undefined;
+  /** Makes sampling repeatable. Default: a random seed. */
+  readonly seed?: number | undefined;
+  /** Rejects the call with the signal's reason, also while it waits for the model. */
+  readonly signal?: AbortSignal | undefined;
+  /** Sees each token as it is written, with how it came about. */
+  readonly onToken?: ((token: TracedToken) => void) | undefined;
+}
+
+export interface CallOptions extends DecodeOptions {
+  /** Further attempts when a check fails that no mask can enforce. Default: 2. Each reads a new prompt. */
+  readonly retries?: number | undefined;
+}
+
+export interface GenerateOptions<Name extends string = string> extends CallOptions {
+  /** The function to call. Default: the model chooses. */
+  readonly functionCall?: Name | undefined;
+}
+
+export type ToolChoice<Name extends string = string> =
+  | "auto"
+  | "none"
+  | "required"
+  | Name
+  | { readonly name: Name }
+  | { readonly type: "function"; readonly function: { readonly name: Name } };
+
+export interface RespondOptions<Name extends string = string, Output extends Schema | undefined = Schema>
+  extends CallOptions {
+  /** Whether the reply may, must or must not call. A name makes exactly one call. Default: `"auto"`. */
+  readonly toolChoice?: ToolChoice<Name> | undefined;
+  /** Whether one reply may hold several calls, up to 16. Default: true. */
+  readonly parallel?: boolean | undefined;
+  /** The schema of a structured answer, which takes the place of free text. */
+  readonly output?: Output | undefined;
+  /** Reason first: for at most this many tokens, or for half of the budget if `true`. Default: false. */
+  readonly think?: boolean | number | undefined;
+  /** Free text ends before the first of these. Calls and structured answers are never cut by them. */
+  readonly stop?: string | readonly string[] | undefined;
+  /** Free text starts with this. It is part of the message's content, and is counted as prompt. */
+  readonly prefix?: string | undefined;
+}
+
+type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
+type Rules<Options> = { readonly [Name in keyof Options]-?: Rule };
+
+const integerFrom = (least: number): Rule => [
+  `an integer of at least ${least}`,
+  (value) => Number.isSafeInteger(value) && Number(value) >= least,
+];
+const isText = (value: unknown): boolean => typeof value === "string" && !/\p{Surrogate}/u.test(value);
+const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
+
+export const GENERATOR_RULES: Rules<GeneratorOptions> = {
+  prompter: ["an object with a prompt() method", (value) => isObject(value) && "prompt" in value],
+  keyOrder: ['"any" or "schema"', (value) => value === "any" || value === "schema"],
+};
+
+export const DECODE_RULES: Rules<DecodeOptions> = {
+  maxTokens: integerFrom(0),
+  maxLength: integerFrom(0),
+  temperature: ["a number of at least 0", (value) => Number.isFinite(value) && Number(value) >= 0],
+  topK: integerFrom(1),
+  topP: ["a number from 0 to 1", (value) => typeof value === "number" && value >= 0 && value <= 1],
+  seed: ["an integer", Number.isInteger],
+  signal: ["an AbortSignal", (value) => isObject(value) && "aborted" in value],
+  onToken: ["a function", (value) => typeof value === "function"],
+};
+
+export const CALL_RULES: Rules<CallOptions> = { ...DECODE_RULES, retries: integerFrom(0) };
+
+export const GENERATE_RULES: Rules<GenerateOptions> = {
+  ...CALL_RULES,
+  functionCall: ["a function's name", isText],
+};
+
+export const RESPOND_RULES: Rules<RespondOptions> = {
+  ...CALL_RULES,
+  toolChoice: [
+    '"auto", "none", "required" or a function\'s name',
+    (value) => isText(value) || (isObject(value) && isText(chosenName(value))),
+  ],
+  parallel: ["a boolean", (value) => typeof value === "boolean"],
+  output: ["a schema", (value) => isObject(value) || ["function", "boolean"].includes(typeof value)],
+  think: [
+    "a boolean or a number of tokens",
+    (value) => typeof value === "boolean" || (Number.isSafeInteger(value) && Number(value) >= 0),
+  ],
+  stop: ["one or more non-empty strings", (value) => [value].flat().every((stop) => stop && isText(stop))],
+  prefix: ["a string", isText],
+};
+
+/** Refuses a bad value, and also an unknown name: a misspelt `max_tokens` must not pass for no limit. */
+export function checkOptions(options: object, rules: Readonly<Record<string, Rule>>): void {
+  if (!isObject(options)) throw new InvalidArgumentError(`Options must be an object, not ${show(options)}.`);
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined) continue;
+    if (!Object.hasOwn(rules, name)) {
+      const known = Object.keys(rules).join(", ");
+      throw new InvalidArgumentError(`Unknown option ${JSON.stringify(name)}. Known options: ${known}.`);
+    }
+    const [expected, holds] = rules[name];
+    if (!holds(value)) throw new InvalidArgumentError(`${name} must be ${expected}, not ${show(value)}.`);
+  }
+}
+
+/** The name in `{ name }`, or in OpenAI's `{ function: { name } }`. */
+export function chosenName(choice: { name?: unknown; function?: { name?: unknown } }): unknown {
+  return choice.function?.name ?? choice.name;
+}
+
+function show(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(show).join(", ")}]`;
+  return isObject(value) ? "this object" : String(value);
+}

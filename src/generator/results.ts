@@ -1,0 +1,62 @@
+import type { AssistantMessage } from "../core/messages.ts";
+
+/** `"length"`: the budget changed the result, which is valid but may be cut short in meaning. */
+export type FinishReason = "stop" | "length";
+
+export interface Usage {
+  promptTokens: number;
+  /** Every token after the prompt. The model's end token is not counted. */
+  completionTokens: number;
+  /** The completion tokens that were written without asking the model. */
+  forcedTokens: number;
+}
+
+/** Probabilities among the allowed tokens, estimated from the top logits at a temperature of 1. */
+export interface Confidence {
+  name: number;
+  /** For the value of each top-level argument. */
+  arguments: Record<string, number>;
+}
+
+export interface Call<Name extends string = string, Arguments = Record<string, unknown>> {
+  /** Nine letters and digits, which suits every chat template. */
+  id: string;
+  name: Name;
+  arguments: Arguments;
+  /** The arguments as the model wrote them, with every digit of a 64-bit integer. */
+  argumentsJson: string;
+  finishReason: FinishReason;
+  confidence: Confidence;
+}
+
+export interface Reply<AnyCall = Call, Output = unknown> {
+  /** Ready to go back into the history. Its `tool_calls` leave out calls closed by the budget. */
+  message: AssistantMessage & { content: string | null };
+  calls: AnyCall[];
+  /** The structured answer, where `output` was given and the model did not call instead. */
+  output: Output | undefined;
+  finishReason: FinishReason;
+  usage: Usage;
+}
+
+/** The deltas of each kind add up exactly to their part of the final reply. */
+export type Delta =
+  | { type: "reasoning"; delta: string }
+  | { type: "text"; delta: string }
+  | { type: "call"; index: number; id: string; name: string }
+  | { type: "arguments"; index: number; delta: string };
+
+export type StreamEvent<AnyReply = Reply> = Delta | { type: "done"; reply: AnyReply };
+
+export interface TracedToken {
+  id: number;
+  /** A character that is split over several tokens appears in the last of them. */
+  text: string;
+  stage: "name" | "arguments" | "reasoning" | "reply";
+  /** `"forced"` skipped the model. `"overruled"` means that its favourite was not allowed. */
+  origin: "forced" | "chosen" | "overruled";
+  /** Among the allowed tokens. 1 for a forced token. */
+  probability: number;
+  /** The favourite that was overruled, with its probability among all tokens. */
+  wanted?: { text: string; probability: number };
+}
