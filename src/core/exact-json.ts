@@ -87,7 +87,7 @@ export function jsonEquals(left: JsonValue, right: JsonValue): boolean {
 }
 
 /** A text that two values share exactly when they are equal. */
-export function canonicalJson(value: JsonValue): string {
+function canonicalJson(value: JsonValue): string {
   if (typeof value === "bigint") return String(value);
   if (typeof value === "number" && Number.isInteger(value)) return String(BigInt(value));
   if (typeof value !== "object" || value === null) return JSON.stringify(value);

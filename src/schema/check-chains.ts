@@ -49,9 +49,13 @@ export function checkChains(nodes: Iterable<SchemaNode>, faults: Faults): void {
     return length;
   }
 
-  for (const node of nodes) if (!lengths.has(node)) measure(node, 0);
+  for (const node of nodes) if (hasLinks(node) && !lengths.has(node)) measure(node, 0);
 }
 
 function written(node: SchemaNode, keyword: Keyword): string {
   return node.spelling?.[keyword] ?? keyword;
+}
+
+function hasLinks({ $ref, allOf, anyOf, oneOf, not, if: condition, dependentSchemas }: SchemaNode): boolean {
+  return ($ref ?? allOf ?? anyOf ?? oneOf ?? not ?? condition ?? dependentSchemas) !== undefined;
 }

@@ -20,10 +20,7 @@ export class AssertionReader {
     const at = `${node.pointer}/${keyword}`;
     switch (keyword) {
       case "type":
-        node.type = this.#types(
-          schema.nullable === true && !isEmptyList(value) ? [value, "null"].flat() : value,
-          at,
-        );
+        node.type = this.#types(value, schema.nullable === true, at);
         break;
       case "enum":
         if (!Array.isArray(value)) throw this.faults.expected(at, "an array", value);
@@ -109,10 +106,10 @@ export class AssertionReader {
     return source;
   }
 
-  #types(value: unknown, at: string): JsonType[] {
+  #types(value: unknown, isNullable: boolean, at: string): JsonType[] {
     const names: unknown[] = Array.isArray(value) && value.length > 0 ? value : [value];
     const types: JsonType[] = [];
-    for (const name of names) {
+    for (const name of isNullable ? [...names, "null"] : names) {
       const type = TYPES.find((known) => known === name);
       if (type === undefined) throw this.faults.expected(at, `one of ${TYPES.join(", ")}`, name);
       if (!types.includes(type)) types.push(type);
@@ -164,10 +161,6 @@ export class AssertionReader {
 /** Tells data from a Date, Map, RegExp or Promise, whose content `Object.keys` does not show. */
 export function isPlainObject(value: unknown): value is JsonSchemaObject {
   return Object.prototype.toString.call(value) === "[object Object]";
-}
-
-function isEmptyList(value: unknown): boolean {
-  return Array.isArray(value) && value.length === 0;
 }
 
 function isUnbounded(keyword: string, value: unknown): boolean {

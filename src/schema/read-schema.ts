@@ -4,6 +4,7 @@ import { DynamicScope } from "./dynamic-scope.ts";
 import { Faults } from "./faults.ts";
 import { below, keysOf } from "./json-pointer.ts";
 import { SCHEMA_LIMITS } from "./limits.ts";
+import { allowNull, applyIntegerFormat } from "./openapi.ts";
 import { AssertionReader, isPlainObject } from "./read-assertions.ts";
 import {
   isObject,
@@ -14,6 +15,7 @@ import {
   splitReference,
 } from "./schema-document.ts";
 import type { Keyword, SchemaNode } from "./schema-node.ts";
+import { isStandardSchema } from "./standard-schema.ts";
 
 /**
  * Reads a JSON Schema of draft 4 to 2020-12, as far as it is reachable from the root.
@@ -53,18 +55,7 @@ class SchemaReader {
     const root = this.#nodeAt(this.#document.root, new DynamicScope(this.#document), undefined);
     for (const visit of this.#visits) this.#fill(visit);
     checkChains(
-      this.#visits
-        .map(({ node }) => node)
-        .filter(
-          (node) =>
-            node.$ref ??
-            node.allOf ??
-            node.anyOf ??
-            node.oneOf ??
-            node.not ??
-            node.if ??
-            node.dependentSchemas,
-        ),
+      this.#visits.map(({ node }) => node),
       this.faults,
     );
     return root;
@@ -72,6 +63,10 @@ class SchemaReader {
 
   #nodeAt({ value, pointer, resource }: Place, outer: DynamicScope, parent: Visit | undefined): SchemaNode {
     if (typeof value === "boolean") return value ? { pointer } : { pointer, type: [] };
+    // A zod schema has a `type` too, and would be read without its other rules.
+    if (isStandardSchema(value)) {
+      throw this.faults.invalid(pointer, `expected JSON Schema, found a ${value["~standard"].vendor} schema`);
+    }
     if (!isPlainObject(value))
       throw this.faults.expected(pointer, "a schema (an object or a boolean)", value);
     const scope = outer.enter(resource);
@@ -108,7 +103,8 @@ class SchemaReader {
     if (schema.items != null || schema.prefixItems != null) this.#readItems(visit);
     if (node.properties) readRequiredFlags(node, schema.properties as JsonSchemaObject);
     if (resource.dialect.bareIntegers && node.type?.includes("integer")) node.bareIntegers = true;
-    if (schema.nullable === true && node.type === undefined) allowNull(node);
+    if (node.format === "int32" || node.format === "int64") applyIntegerFormat(node);
+    if (schema.nullable === true && schema.type == null) allowNull(node);
   }
 
   #readKeyword(visit: Visit, keyword: string): void {
@@ -258,14 +254,4 @@ function readRequiredFlags(node: SchemaNode, properties: JsonSchemaObject): void
     return isObject(property) && property.required === true;
   });
   if (flagged.length > 0) node.required = [...new Set([...(node.required ?? []), ...flagged])];
-}
-
-/** `{ nullable: true, allOf: [{ $ref }] }` is OpenAPI's idiom for "that, or null". */
-function allowNull(node: SchemaNode): void {
-  if (!(node.$ref ?? node.allOf ?? node.anyOf ?? node.oneOf ?? node.enum)) return;
-  const { pointer } = node;
-  const rest = { ...node };
-  for (const keyword of Object.keys(node)) Reflect.deleteProperty(node, keyword);
-  const anyOf = [rest, { pointer: `${pointer}/nullable`, type: ["null"] }];
-  Object.assign(node, { pointer, anyOf, spelling: { anyOf: "nullable" } });
 }

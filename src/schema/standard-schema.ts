@@ -46,7 +46,7 @@ export async function parseWith(
   return { problem: Array.from(result.issues).slice(0, REPORTED_ISSUES).map(describeIssue).join("; ") };
 }
 
-function isStandardSchema(schema: Schema): schema is StandardSchema {
+export function isStandardSchema(schema: unknown): schema is StandardSchema {
   // An arktype schema is a function.
   const canHaveMembers = typeof schema === "function" || (typeof schema === "object" && schema !== null);
   if (!canHaveMembers || !("~standard" in schema)) return false;
