@@ -29,6 +29,7 @@ export type FindingKind =
   | "walk broken"
   | "walk invalid"
   | "walk that Ajv rejects"
+  | "walk that Ajv cannot judge"
   | "walk unfinished";
 
 export interface Finding {
@@ -111,7 +112,8 @@ function checkWalks(
       const problem = validate(text);
       if (problem !== undefined) return found("walk invalid", `${problem}, in ${text}`);
       const { valid, reason } = askAjv(text);
-      return valid === false ? found("walk that Ajv rejects", `${reason}, in ${text}`) : [];
+      if (valid === undefined) return found("walk that Ajv cannot judge", reason);
+      return valid ? [] : found("walk that Ajv rejects", `${reason}, in ${text}`);
     } catch (error) {
       return found("walk broken", `${error}, after ${bytesOf(vocabulary, tokens)}`);
     }

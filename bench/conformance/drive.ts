@@ -8,6 +8,8 @@ export class BrokenMatcher extends Error {
 }
 
 const MOST_RANDOM_TOKENS = 120;
+/** Of stopping where the text may end but could also go on, as a number can. */
+const CHANCE_TO_END = 0.3;
 /** A walk whose ending is longer than this many bytes is left unfinished. */
 const LONGEST_ENDING = 20_000;
 /** Tokens tried in each step of a walk, where a mask that is too wide or too narrow would show. */
@@ -43,7 +45,7 @@ export function walk(
   for (let left = random() * MOST_RANDOM_TOKENS; left > 0; left--) {
     probe(matcher, vocabulary, random);
     const token = draw(matcher, vocabulary, random);
-    if (token === undefined) break;
+    if (token === undefined || (matcher.canEnd() && random() < CHANCE_TO_END)) break;
     push(token);
   }
   const ending = endingOf(matcher.state, LONGEST_ENDING);

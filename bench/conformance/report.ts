@@ -46,7 +46,15 @@ export function formatReport(report: SetReport, { failures }: { failures: boolea
     `  refused: ${count("refused")}${keywords.length > 0 ? ` (${keywords.join(", ")})` : ""}`,
     ...(["valid rejected", "invalid accepted", "invalid accepted, as by Ajv", "crashed"] as const).map(row),
     `  walks: ${walks}`,
-    ...(["walk unfinished", "walk broken", "walk invalid", "walk that Ajv rejects"] as const).map(row),
+    ...(
+      [
+        "walk unfinished",
+        "walk broken",
+        "walk invalid",
+        "walk that Ajv rejects",
+        "walk that Ajv cannot judge",
+      ] as const
+    ).map(row),
     ...(failures ? findings.map(formatFinding) : []),
     ...missedTargets.map((target) => `  MISSED TARGET: ${target}`),
   ].join("\n");

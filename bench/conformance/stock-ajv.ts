@@ -39,7 +39,11 @@ function compile(schema: JsonSchema): ValidateFunction {
   const declared = typeof schema === "object" ? String(schema.$schema) : "";
   const ajv = new (classFor(declared))({ strict: false, validateSchema: false, meta: false, logger: false });
   formats.default(ajv);
-  return ajv.compile(JSON.parse(stringifyExactJson(schema)));
+  // Past draft 4, Ajv refuses any schema that has an `id`.
+  if (ajv.opts.schemaId !== "id") ajv.removeKeyword("id");
+  // `$async` would make the verdict a promise.
+  const synchronous = typeof schema === "object" ? { ...schema, $async: undefined } : schema;
+  return ajv.compile(JSON.parse(stringifyExactJson(synchronous)));
 }
 
 function classFor(declared: string): typeof Ajv {
