@@ -1,6 +1,6 @@
 /** Downloads the small trained model that tests and `npm start` use, and converts it for both runtimes. */
-import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { existsSync, rmSync } from "node:fs";
+import { mkdir, mkdtemp, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Checkpoint, readSafetensors } from "./checkpoint.ts";
@@ -50,14 +50,13 @@ async function create(targets: readonly string[]): Promise<void> {
   const checkpoint = checkpointOf(files);
   await mkdir(MODELS, { recursive: true });
   const staging = await mkdtemp(STAGING_PREFIX);
-  try {
-    for (const target of targets) {
-      console.error(`Writing models/${target}`);
-      await WRITERS[target](join(staging, target), checkpoint, files);
-      if (isMissing(target)) await rename(join(staging, target), join(MODELS, target));
-    }
-  } finally {
-    await rm(staging, { recursive: true });
+  process.once("exit", () => rmSync(staging, { recursive: true }));
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+  for (const target of targets) {
+    console.error(`Writing models/${target}`);
+    await WRITERS[target](join(staging, target), checkpoint, files);
+    // Another run may have got there first.
+    if (isMissing(target)) await rename(join(staging, target), join(MODELS, target));
   }
 }
 

@@ -1,4 +1,5 @@
 import { Vocabulary } from "../constrainer/vocabulary.ts";
+import type { ChatTemplate } from "../prompters/prompter.ts";
 
 /** One entry of a vocabulary, as tokenizer.json and GGUF both store it. */
 export interface Piece {
@@ -12,6 +13,13 @@ export type Alphabet = "byte-level" | "sentencepiece";
 export interface TokenTable {
   readonly vocabulary: Vocabulary;
   readonly controlTokens: ReadonlyMap<string, number>;
+}
+
+/** The half of a `Model` that needs no weights. */
+export interface ModelTokenizer extends TokenTable {
+  readonly startTokens: readonly number[];
+  readonly chatTemplate: ChatTemplate | undefined;
+  tokenize(text: string): number[];
 }
 
 /** These end a reply whether or not the model's configuration remembers to list them. */

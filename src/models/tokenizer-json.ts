@@ -1,8 +1,15 @@
 import { Tokenizer } from "@huggingface/tokenizers";
-import type { ChatTemplate } from "../prompters/prompter.ts";
 import { ModelLoadError } from "./errors.ts";
 import { literalTokenizer } from "./literal-tokenizer.ts";
-import { type Alphabet, buildTokenTable, type Piece, type TokenTable } from "./token-table.ts";
+import {
+  type Alphabet,
+  buildTokenTable,
+  type ModelTokenizer,
+  type Piece,
+  type TokenTable,
+} from "./token-table.ts";
+
+export type { ModelTokenizer };
 
 /** A normalizer, pre-tokenizer or decoder; one of type `Sequence` holds more of them. */
 interface Step {
@@ -34,13 +41,6 @@ export interface TokenizerConfig {
   readonly chat_template?: string | readonly { name: string; template: string }[] | null;
 }
 
-/** The half of a `Model` that needs no weights. */
-export interface ModelTokenizer extends TokenTable {
-  readonly startTokens: readonly number[];
-  readonly chatTemplate: ChatTemplate | undefined;
-  tokenize(text: string): number[];
-}
-
 /** Reads a Hugging Face tokenizer. `endTokens` are those that the model's own configuration adds. */
 export function readTokenizerJson(
   json: TokenizerJson,
@@ -53,7 +53,7 @@ export function readTokenizerJson(
   const eos = pieces.findLastIndex((piece) => piece !== undefined && piece.text === eosToken);
   const table = buildTokenTable(pieces, alphabetOf(json), [eos, ...endTokens]);
   const tokenizer = new Tokenizer(withoutRewriting(json, table), {});
-  const framed = tokenizer.tokenize("a", { add_special_tokens: true });
+  const framed: string[] = tokenizer.tokenize("a", { add_special_tokens: true });
   const opening = framed.slice(0, framed.indexOf("a"));
   const source = templateOf(config);
   return {

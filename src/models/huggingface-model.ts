@@ -1,0 +1,18 @@
+import type { HuggingfaceOptions, LoadedModel } from "./huggingface/huggingface-options.ts";
+import { loadHuggingface } from "./huggingface/load-huggingface.ts";
+import { checkLoadOptions } from "./load-options.ts";
+import { RuntimeModel } from "./runtime-model.ts";
+
+export type { HuggingfaceOptions, LoadedModel };
+
+/** An ONNX model, run by transformers.js on Node or in a browser. */
+export class HuggingfaceModel extends RuntimeModel {
+  /** `source` is `owner/repo`, a folder, or a loaded model, which stays the caller's to dispose. */
+  static async load(
+    source: string | LoadedModel,
+    options: HuggingfaceOptions = {},
+  ): Promise<HuggingfaceModel> {
+    checkLoadOptions(options);
+    return new HuggingfaceModel(await loadHuggingface(source, options));
+  }
+}

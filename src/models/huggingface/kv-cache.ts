@@ -1,0 +1,57 @@
+import type * as Transformers from "@huggingface/transformers";
+
+type Tensor = Transformers.Tensor;
+
+/** A graph's state after some tokens, by the names of the inputs that take it back. */
+export type KvCache = Readonly<Record<string, Tensor>>;
+
+/** `present.0.key` returns as `past_key_values.0.key`, and `present_conv.0` as `past_conv.0`. */
+export function cacheOf(outputs: Readonly<Record<string, Tensor>>): KvCache {
+  return Object.fromEntries(
+    Object.entries(outputs)
+      .filter(([name]) => name.startsWith("present"))
+      .map(([name, tensor]) => [
+        name.replace(/^present_/, "past_").replace(/^present/, "past_key_values"),
+        tensor,
+      ]),
+  );
+}
+
+/** True where the state is a row for each token. A recurrent state or a trimmed window is not. */
+export function canCrop(cache: KvCache, length: number): boolean {
+  return Object.entries(cache).every(
+    ([name, { dims }]) => /\.(key|value)$/.test(name) && dims.length === 4 && dims[2] === length,
+  );
+}
+
+/** A copy in main memory: whole, or cropped to `length` tokens. */
+export async function copyCache(
+  runtime: typeof Transformers,
+  cache: KvCache,
+  length?: number,
+): Promise<KvCache> {
+  const copy: Record<string, Tensor> = {};
+  for (const [name, { ort_tensor: tensor }] of Object.entries(cache)) {
+    // Every element type is a typed array with these same methods. `Tensor.slice` is 15 times slower.
+    const data = (await tensor.getData()) as Float32Array;
+    if (length === undefined) {
+      copy[name] = new runtime.Tensor(tensor.type, data, [...tensor.dims]);
+      continue;
+    }
+    const [batch, heads, held, width] = tensor.dims;
+    const cropped = data.slice(0, batch * heads * length * width);
+    for (let head = 1; head < batch * heads; head++) {
+      const start = head * held * width;
+      cropped.set(data.subarray(start, start + length * width), head * length * width);
+    }
+    copy[name] = new runtime.Tensor(tensor.type, cropped, [batch, heads, length, width]);
+  }
+  return copy;
+}
+
+/** The garbage collector frees main memory, but not a GPU's. */
+export function releaseCache(cache: KvCache): void {
+  for (const tensor of Object.values(cache)) {
+    if (tensor.location === "gpu-buffer") tensor.dispose();
+  }
+}

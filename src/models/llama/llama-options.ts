@@ -1,0 +1,12 @@
+import type { LoadOptions } from "../load-options.ts";
+
+export interface LlamaOptions extends LoadOptions {
+  /** Default: `"auto"`, the best GPU that llama.cpp finds, or else the CPU. `false` skips the search. */
+  readonly gpu?: "auto" | "cuda" | "metal" | "vulkan" | false | undefined;
+  /** How many layers go to the GPU. Default: `"auto"`, as many as fit beside the context. */
+  readonly gpuLayers?: "auto" | "max" | number | undefined;
+  /** Where downloads are kept. Default: `~/.node-llama-cpp/models`. */
+  readonly cacheDir?: string | undefined;
+  /** Stops the download or the loading. */
+  readonly signal?: AbortSignal | undefined;
+}

@@ -1,0 +1,115 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type * as LlamaCpp from "node-llama-cpp";
+import { SurecallError } from "../../core/errors.ts";
+import { ModelLoadError, ModelNotFoundError, reasonOf } from "../errors.ts";
+import { importRuntime } from "../import-runtime.ts";
+import { chooseContextSize } from "../load-options.ts";
+import { availableCores } from "../platform/cores.ts";
+import { withProgress } from "../platform/progress-bar.ts";
+import type { ModelParts } from "../runtime-model.ts";
+import { readGgufTokenizer } from "./gguf-tokenizer.ts";
+import type { LlamaOptions } from "./llama-options.ts";
+import { LlamaSession } from "./llama-session.ts";
+
+type Runtime = typeof LlamaCpp;
+
+const REMOTE_SOURCE = /^(hf:|huggingface:|hf\.co\/|huggingface\.co\/|https?:\/\/)/;
+
+/** One a GPU setting for the whole process, so that models share the cores in place of fighting for them. */
+const backends = new Map<LlamaOptions["gpu"], Promise<LlamaCpp.Llama>>();
+
+/** llama.cpp gives the reason for a failed load only in its log. */
+const errorLogs = new Set<string[]>();
+
+export async function loadLlama(source: string, options: LlamaOptions): Promise<ModelParts> {
+  const localPath = REMOTE_SOURCE.test(source) ? undefined : findFile(source);
+  const runtime = await importRuntime("node-llama-cpp", () => import("node-llama-cpp"));
+  const path = localPath ?? (await download(runtime, source, options));
+  const errorLog: string[] = [];
+  errorLogs.add(errorLog);
+  try {
+    return await open(runtime, path, options);
+  } catch (cause) {
+    options.signal?.throwIfAborted();
+    if (cause instanceof SurecallError) throw cause;
+    throw new ModelLoadError(`Could not load ${path}: ${reasonOf(errorLog[0] ?? cause)}`, { cause });
+  } finally {
+    errorLogs.delete(errorLog);
+  }
+}
+
+function findFile(source: string): string {
+  const path = resolve(source);
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return path;
+  throw new ModelNotFoundError(
+    `There is no model file at ${path}. To download one, use hf:owner/repo:QUANT.`,
+  );
+}
+
+/** A cached file is returned without asking the network. */
+async function download(runtime: Runtime, source: string, options: LlamaOptions): Promise<string> {
+  try {
+    return await withProgress(source, options, (report) =>
+      runtime.resolveModelFile(source, {
+        directory: options.cacheDir,
+        signal: options.signal,
+        // Its own display writes to stdout.
+        cli: false,
+        onProgress: ({ downloadedSize, totalSize }) => report({ loaded: downloadedSize, total: totalSize }),
+      }),
+    );
+  } catch (cause) {
+    options.signal?.throwIfAborted();
+    throw new ModelNotFoundError(`Could not download ${source}: ${reasonOf(cause)}`, { cause });
+  }
+}
+
+function backendFor(runtime: Runtime, gpu: LlamaOptions["gpu"] = "auto"): Promise<LlamaCpp.Llama> {
+  let backend = backends.get(gpu);
+  if (!backend) {
+    backend = runtime.getLlama({
+      gpu,
+      maxThreads: availableCores(),
+      progressLogs: "stderr",
+      logLevel: runtime.LlamaLogLevel.error,
+      logger: (_level, message) => {
+        for (const log of errorLogs) log.push(message);
+      },
+    });
+    backends.set(gpu, backend);
+    backend.catch(() => backends.delete(gpu));
+  }
+  return backend;
+}
+
+async function open(runtime: Runtime, modelPath: string, options: LlamaOptions): Promise<ModelParts> {
+  const { gpuLayers = "auto", signal } = options;
+  const backend = await backendFor(runtime, options.gpu);
+  const model = await backend.loadModel({
+    modelPath,
+    gpuLayers:
+      gpuLayers === "auto"
+        ? { fitContext: { contextSize: chooseContextSize(options.contextSize) } }
+        : gpuLayers,
+    // Without it a sliding-window model forgets the prompt's start, and cannot return to a shared prefix.
+    defaultContextSwaFullCache: true,
+    loadSignal: signal,
+  });
+  try {
+    const tokenizer = readGgufTokenizer(model);
+    const contextSize = chooseContextSize(options.contextSize, model.trainContextSize);
+    const context = await model.createContext({
+      // The runtime drops the start of the prompt once all but one of its cells are full.
+      contextSize: contextSize + 1,
+      threads: options.threads ?? backend.cpuMathCores,
+      createSignal: signal,
+    });
+    const { name, architecture } = model.fileInfo.metadata.general;
+    const session = new LlamaSession(runtime, context, tokenizer.vocabulary.size);
+    return { name: name ?? architecture, contextSize, tokenizer, session };
+  } catch (error) {
+    await model.dispose();
+    throw error;
+  }
+}

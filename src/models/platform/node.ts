@@ -1,0 +1,23 @@
+import { existsSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { ModelNotFoundError } from "../errors.ts";
+import { loadLlama } from "../llama/load-llama.ts";
+import { availableCores } from "./cores.ts";
+import type { Platform } from "./platform.ts";
+import { withProgress } from "./progress-bar.ts";
+
+export const platform: Platform = {
+  loadLlama,
+  availableCores,
+  withProgress,
+  findFolder(source) {
+    if (existsSync(source)) return resolve(source);
+    if (!isAbsolute(source) && !source.startsWith(".")) return undefined;
+    throw new ModelNotFoundError(`There is no model folder at ${resolve(source)}.`);
+  },
+  async findGpuDevice() {
+    if (process.platform !== "linux") return "webgpu";
+    // NVIDIA's driver shows itself as the first on Linux proper, and as the second under WSL.
+    return existsSync("/dev/nvidiactl") || existsSync("/dev/dxg") ? "cuda" : undefined;
+  },
+};

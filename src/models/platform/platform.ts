@@ -1,0 +1,18 @@
+import type { LlamaOptions } from "../llama/llama-options.ts";
+import type { DownloadProgress, LoadOptions } from "../load-options.ts";
+import type { ModelParts } from "../runtime-model.ts";
+
+/** All that differs between Node and a browser. `#platform` resolves to one or the other. */
+export interface Platform {
+  loadLlama(source: string, options: LlamaOptions): Promise<ModelParts>;
+  /** The absolute path, if `source` is a folder and not a model's name. */
+  findFolder(source: string): string | undefined;
+  /** The transformers.js device that is worth trying before the CPU. */
+  findGpuDevice(): Promise<string | undefined>;
+  /** Undefined where the runtime knows best. */
+  availableCores(): number | undefined;
+  /** Runs a download with the caller's `onProgress`, or else with the platform's own display. */
+  withProgress<T>(source: string, options: LoadOptions, download: Download<T>): Promise<T>;
+}
+
+export type Download<T> = (report: (progress: DownloadProgress) => void) => Promise<T>;

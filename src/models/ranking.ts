@@ -1,0 +1,22 @@
+import type { Prediction } from "./model.ts";
+
+export function isAllowed(allowed: Uint32Array | undefined, token: number): boolean {
+  return allowed === undefined || ((allowed[token >>> 5] >>> (token & 31)) & 1) === 1;
+}
+
+/** The `count` best allowed tokens, from a logit for every token. Ties go to the lower id. */
+export function rankLogits(logits: Float32Array, count: number, allowed?: Uint32Array): Prediction {
+  const bestFirst = (a: number, b: number) => logits[b] - logits[a] || a - b;
+  let kept: number[] = [];
+  let threshold: number | undefined;
+  // Sorting only when the list has doubled lets one comparison turn away almost every token.
+  for (let token = 0; token < logits.length; token++) {
+    if ((threshold !== undefined && logits[token] <= threshold) || !isAllowed(allowed, token)) continue;
+    if (kept.push(token) === 2 * count) {
+      kept = kept.sort(bestFirst).slice(0, count);
+      threshold = logits[kept[count - 1]];
+    }
+  }
+  const tokens = kept.sort(bestFirst).slice(0, count);
+  return { tokens, logits: tokens.map((token) => logits[token]) };
+}

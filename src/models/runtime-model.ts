@@ -1,0 +1,93 @@
+import type { Vocabulary } from "../constrainer/vocabulary.ts";
+import { InvalidArgumentError } from "../core/errors.ts";
+import type { ChatTemplate } from "../prompters/prompter.ts";
+import { ContextOverflowError, ModelDisposedError } from "./errors.ts";
+import { checkPositiveInteger } from "./load-options.ts";
+import type { Model, Prediction, PredictOptions } from "./model.ts";
+import type { ModelTokenizer } from "./token-table.ts";
+
+/** A runtime's weights and state. It is given valid arguments, and one call at a time. */
+export interface Session {
+  readonly evaluatedTokens: number;
+  predict(tokens: readonly number[], options: PredictOptions): Promise<Prediction>;
+  dispose(): Promise<void>;
+}
+
+export interface ModelParts {
+  readonly name: string | undefined;
+  readonly contextSize: number;
+  readonly tokenizer: ModelTokenizer;
+  readonly session: Session;
+}
+
+/** What the built-in models share: checks on their input, a queue, and an orderly end. */
+export abstract class RuntimeModel implements Model {
+  readonly name: string | undefined;
+  readonly contextSize: number;
+  readonly vocabulary: Vocabulary;
+  readonly controlTokens: ReadonlyMap<string, number>;
+  readonly startTokens: readonly number[];
+  readonly chatTemplate: ChatTemplate | undefined;
+  readonly #tokenizer: ModelTokenizer;
+  readonly #session: Session;
+  #queue: Promise<unknown> = Promise.resolve();
+  #disposal: Promise<void> | undefined;
+
+  protected constructor({ name, contextSize, tokenizer, session }: ModelParts) {
+    this.name = name;
+    this.contextSize = contextSize;
+    this.vocabulary = tokenizer.vocabulary;
+    this.controlTokens = tokenizer.controlTokens;
+    this.startTokens = tokenizer.startTokens;
+    this.chatTemplate = tokenizer.chatTemplate;
+    this.#tokenizer = tokenizer;
+    this.#session = session;
+  }
+
+  /** How many tokens have gone through the model so far. A reused prefix is not counted again. */
+  get evaluatedTokens(): number {
+    return this.#session.evaluatedTokens;
+  }
+
+  tokenize(text: string): number[] {
+    this.#checkAlive();
+    return this.#tokenizer.tokenize(text);
+  }
+
+  async predict(tokens: readonly number[], options: PredictOptions): Promise<Prediction> {
+    this.#checkAlive();
+    this.#checkTokens(tokens);
+    checkPositiveInteger("count", options.count);
+    // The caller may reuse its arrays while this call waits for its turn.
+    const ownTokens = [...tokens];
+    const ownOptions = { ...options, allowed: options.allowed?.slice() };
+    const prediction = this.#queue.then(() => {
+      options.signal?.throwIfAborted();
+      return this.#session.predict(ownTokens, ownOptions);
+    });
+    this.#queue = Promise.allSettled([prediction]);
+    return prediction;
+  }
+
+  /** Frees the model once the predictions already asked for have ended. */
+  dispose(): Promise<void> {
+    this.#disposal ??= this.#queue.then(() => this.#session.dispose());
+    return this.#disposal;
+  }
+
+  #checkAlive(): void {
+    if (this.#disposal) throw new ModelDisposedError("The model has been disposed. Load it again to use it.");
+  }
+
+  /** A token out of range would end the process from inside a native runtime. */
+  #checkTokens(tokens: readonly number[]): void {
+    if (tokens.length === 0) throw new InvalidArgumentError("A prediction needs at least one token.");
+    if (tokens.length > this.contextSize) throw new ContextOverflowError(tokens.length, this.contextSize);
+    const { size } = this.vocabulary;
+    for (const token of tokens) {
+      if (!Number.isInteger(token) || token < 0 || token >= size) {
+        throw new InvalidArgumentError(`Token ${token} is not among the model's ${size} tokens.`);
+      }
+    }
+  }
+}

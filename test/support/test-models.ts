@@ -1,0 +1,27 @@
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { HuggingfaceModel, type HuggingfaceOptions } from "../../src/models/huggingface-model.ts";
+import { LlamaModel, type LlamaOptions } from "../../src/models/llama-model.ts";
+
+export const TEST_GGUF = fileURLToPath(new URL("../../models/test.gguf", import.meta.url));
+export const TEST_ONNX = fileURLToPath(new URL("../../models/test-onnx", import.meta.url));
+
+function required(path: string): string {
+  if (!existsSync(path)) throw new Error(`${path} is missing. Run: npm run models`);
+  return path;
+}
+
+// One thread each, because test files run side by side.
+export function loadTestLlama(options: LlamaOptions = {}): Promise<LlamaModel> {
+  return LlamaModel.load(required(TEST_GGUF), { threads: 1, gpu: false, ...options });
+}
+
+export function loadTestHuggingface(options: HuggingfaceOptions = {}): Promise<HuggingfaceModel> {
+  return HuggingfaceModel.load(required(TEST_ONNX), { threads: 1, device: "cpu", ...options });
+}
+
+/** For `describe.each`. */
+export const TEST_RUNTIMES = [
+  { runtime: "llama.cpp", load: loadTestLlama },
+  { runtime: "transformers.js", load: loadTestHuggingface },
+];
