@@ -1,0 +1,33 @@
+import type { Call, TracedToken, Usage } from "../generator/results.ts";
+
+const percent = (probability: number): string => `${(100 * probability).toFixed(1)}%`;
+
+/** Keeps a model's control characters away from the terminal. */
+function visible(text: string): string {
+  return text.replace(/\p{Control}/gu, (character) => {
+    const escaped = JSON.stringify(character).slice(1, -1);
+    return escaped === character ? `\\u00${character.charCodeAt(0).toString(16)}` : escaped;
+  });
+}
+
+export function explainToken({ stage, text, origin, probability, wanted }: TracedToken): string {
+  const odds = origin === "forced" ? "" : percent(probability);
+  const instead = wanted ? `wanted ‹${visible(wanted.text)}› at ${percent(wanted.probability)}` : "";
+  const columns = [
+    stage.padEnd(9),
+    `‹${visible(text)}›`.padEnd(18),
+    origin.padEnd(9),
+    odds.padStart(6),
+    instead,
+  ];
+  return columns.join("  ").trimEnd();
+}
+
+export function explainCall({ name, confidence, usage }: Call & { usage: Usage }): string {
+  const odds = [[name, confidence.name] as const, ...Object.entries(confidence.arguments)];
+  return [
+    "",
+    `${usage.completionTokens} tokens, ${usage.forcedTokens} of them forced, after ${usage.promptTokens} of prompt`,
+    `confidence: ${odds.map(([key, probability]) => `${visible(key)} ${percent(probability)}`).join(", ")}`,
+  ].join("\n");
+}

@@ -1,0 +1,18 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { SurecallError } from "../core/errors.ts";
+import { callCommand } from "./call.ts";
+
+const { version, description } = createRequire(import.meta.url)("../../package.json");
+
+const program = new Command("surecall").description(description).version(version).addCommand(callCommand());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // Any other error is a bug, and keeps its stack trace.
+  if (!(error instanceof SurecallError)) throw error;
+  console.error(`error: ${error.message.replace(/\s*[\r\n]\s*/g, " ")}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,7 @@
+import { InvalidArgumentError } from "commander";
+
+/** Reads a flag's value as a number. Its range is checked by the option that it sets. */
+export function parseNumber(text: string): number {
+  if (text.trim() === "" || Number.isNaN(Number(text))) throw new InvalidArgumentError("It is not a number.");
+  return Number(text);
+}
