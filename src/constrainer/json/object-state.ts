@@ -1,0 +1,121 @@
+import type { JsonValue } from "../../core/json-schema.ts";
+import { literalBytes } from "../grammar.ts";
+import type { MemberChoice } from "../plans/member-choices.ts";
+import type { ObjectProgress } from "../plans/object-progress.ts";
+import { sizeOf } from "../plans/values.ts";
+import { stringAlgebra } from "../shapes/string-shape.ts";
+import type { Term } from "../shapes/term.ts";
+import { cheapest, State, utf8 } from "../state.ts";
+import { QUOTE } from "../text/characters.ts";
+import { startCursor } from "../text/cursor.ts";
+import { betweenElements, Container } from "./container-state.ts";
+import { type Branch, Slot } from "./slot.ts";
+import { type StringSink, StringState } from "./string-state.ts";
+import { ValueState } from "./value-state.ts";
+
+const CLOSING_BRACE = 0x7d;
+const COLON = utf8(":");
+
+class ObjectContainer extends Container<ObjectProgress> implements StringSink<undefined> {
+  readonly needsText = true;
+
+  constructor(
+    slot: Slot,
+    branches: readonly Branch<ObjectProgress>[],
+    /** Kept only where the slot captures. */
+    readonly members: readonly (readonly [string, JsonValue])[],
+  ) {
+    super(slot, branches);
+  }
+
+  nextElement(): State | undefined {
+    const keys = stringAlgebra.merge(this.branches.flatMap(({ reader }) => reader.nextKeys()));
+    const cursors = keys.flatMap((shape) => startCursor(shape, undefined) ?? []);
+    return cursors.length === 0 ? undefined : new BeforeKey(this, new StringState(cursors, this));
+  }
+
+  value(): JsonValue {
+    return Object.fromEntries(this.members);
+  }
+
+  close(_owners: unknown, key: string): State {
+    const { document, depth } = this.slot;
+    const value = (): State => document.spacing.afterSeparator(new ValueState(this.slotFor(key)), depth + 1);
+    return document.spacing.optional(literalBytes(COLON, value), depth + 1);
+  }
+
+  costAfter(_owner: unknown, key: string): number {
+    const slot = this.slotFor(key);
+    return Math.min(...slot.terms.map((term) => sizeOf(term, slot.document.oracle) + slot.costAfter(term)));
+  }
+
+  private slotFor(key: string): MemberSlot {
+    return new MemberSlot(
+      this,
+      key,
+      this.branches.map(({ reader }) => reader.choices(key)),
+    );
+  }
+}
+
+class BeforeKey extends State {
+  constructor(
+    private readonly object: ObjectContainer,
+    private readonly key: State,
+  ) {
+    super();
+  }
+
+  step(byte: number): State | undefined {
+    return byte === QUOTE ? this.key : undefined;
+  }
+
+  towardEnd(): Uint8Array {
+    const unfinished = this.object.branches.filter(({ reader }) => !reader.canClose);
+    if (unfinished.length === 0) return Uint8Array.of(QUOTE);
+    return utf8(
+      JSON.stringify(cheapest(unfinished, (branch) => this.object.costOf(branch)).reader.plannedKey()),
+    );
+  }
+}
+
+class MemberSlot extends Slot {
+  constructor(
+    private readonly object: ObjectContainer,
+    private readonly key: string,
+    /** By the object's branches. */
+    private readonly choices: readonly (readonly MemberChoice[])[],
+  ) {
+    const { document, depth, captures } = object.slot;
+    const terms = new Set<Term>();
+    for (const ofBranch of choices) for (const { term } of ofBranch) terms.add(term);
+    super(document, [...terms], depth + 1, captures);
+  }
+
+  protected resume(met: readonly Term[], value: JsonValue): State {
+    const { slot, members } = this.object;
+    const build = (): ObjectContainer =>
+      new ObjectContainer(
+        slot,
+        this.branchesAfter(met),
+        this.captures ? [...members, [this.key, value]] : members,
+      );
+    return betweenElements(slot, build, CLOSING_BRACE, false);
+  }
+
+  protected measureAfter(met: Term): number {
+    return Math.min(...this.branchesAfter([met]).map((branch) => this.object.costOf(branch)));
+  }
+
+  private branchesAfter(met: readonly Term[]): Branch<ObjectProgress>[] {
+    return this.object.branches.flatMap(({ owner, reader }, index) => {
+      const choices = this.choices[index].filter(({ term }) => met.includes(term));
+      return choices.length === 0 ? [] : { owner, reader: reader.after(this.key, choices) };
+    });
+  }
+}
+
+export function openObject(slot: Slot, branches: readonly Branch<ObjectProgress>[]): State | undefined {
+  if (branches.length === 0) return undefined;
+  return betweenElements(slot, () => new ObjectContainer(slot, branches, []), CLOSING_BRACE, true);
+}

@@ -1,0 +1,47 @@
+import { literalBytes } from "../grammar.ts";
+import { State, utf8 } from "../state.ts";
+
+export type Whitespace = "flexible" | "spaced" | "compact";
+
+/** The whitespace of one style, at a depth of nesting. */
+export interface Spacing {
+  /** Just inside a bracket, and before a comma or a colon. */
+  optional(next: State, depth: number): State;
+  afterSeparator(next: State, depth: number): State;
+}
+
+class Gap extends State {
+  private narrower: State | undefined;
+
+  constructor(
+    private readonly next: State,
+    private readonly room: number,
+  ) {
+    super();
+  }
+
+  step(byte: number): State | undefined {
+    if (byte > 0x20) return this.next.step(byte);
+    if (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09) return undefined;
+    this.narrower ??= this.room > 1 ? new Gap(this.next, this.room - 1) : this.next;
+    return this.narrower;
+  }
+
+  towardEnd(): Uint8Array {
+    return this.next.towardEnd();
+  }
+}
+
+/** Room for a line break and an indent of eight a level, so whitespace cannot run on for ever. */
+function gap(next: State, depth: number): State {
+  return new Gap(next, 4 + 8 * depth);
+}
+
+const SPACE = utf8(" ");
+const nothing = (next: State): State => next;
+
+export const SPACINGS: Readonly<Record<Whitespace, Spacing>> = {
+  flexible: { optional: gap, afterSeparator: gap },
+  spaced: { optional: nothing, afterSeparator: (next) => literalBytes(SPACE, () => next) },
+  compact: { optional: nothing, afterSeparator: nothing },
+};

@@ -1,0 +1,95 @@
+import type { Term } from "../shapes/term.ts";
+import { allowTokens, cheapest, type State, utf8 } from "../state.ts";
+import { CharacterState } from "../text/character-state.ts";
+import { BACKSLASH, escapeText, QUOTE } from "../text/characters.ts";
+import { type Cursor, type StringShape, startCursor } from "../text/cursor.ts";
+import { allowInnerTokens } from "../text/cursor-masks.ts";
+import type { Vocabulary } from "../vocabulary.ts";
+import type { Branch, Slot } from "./slot.ts";
+
+/** Where a finished string goes: a key to its object, a value to its slot. */
+export interface StringSink<Owner> {
+  readonly needsText: boolean;
+  close(owners: readonly Owner[], text: string): State;
+  costAfter(owner: Owner, text: string): number;
+}
+
+/** Inside a JSON string. */
+export class StringState<Owner> extends CharacterState {
+  readonly quoted = true;
+
+  constructor(
+    private readonly cursors: readonly Cursor<Owner>[],
+    private readonly sink: StringSink<Owner>,
+    private readonly text = "",
+  ) {
+    super();
+  }
+
+  override step(byte: number): State | undefined {
+    if (byte !== QUOTE) return super.step(byte);
+    const owners: Owner[] = [];
+    for (const cursor of this.cursors) if (cursor.accepts) owners.push(cursor.owner);
+    return owners.length === 0 ? undefined : this.sink.close(owners, this.text);
+  }
+
+  take(codePoint: number): State | undefined {
+    const { cursors, sink } = this;
+    let survivors: Cursor<Owner>[] | undefined;
+    let isUnchanged = !sink.needsText;
+    for (const cursor of cursors) {
+      const next = cursor.next(codePoint);
+      isUnchanged &&= next === cursor;
+      if (next === undefined) continue;
+      if (survivors === undefined) survivors = [next];
+      else survivors.push(next);
+    }
+    if (survivors === undefined || isUnchanged) return survivors && this;
+    return new StringState(
+      survivors,
+      sink,
+      sink.needsText ? this.text + String.fromCodePoint(codePoint) : "",
+    );
+  }
+
+  firstIn(first: number, last: number): number {
+    for (const cursor of this.cursors) {
+      const codePoint = cursor.firstIn(first, last);
+      if (codePoint >= 0) return codePoint;
+    }
+    return -1;
+  }
+
+  towardEnd(): Uint8Array {
+    const ways = this.cursors.flatMap((cursor) =>
+      cursor.remainders().map((rest) => ({ owner: cursor.owner, rest })),
+    );
+    const { rest } = cheapest(
+      ways,
+      (way) => way.rest.length + this.sink.costAfter(way.owner, this.text + way.rest),
+    );
+    return utf8(`${escapeText(rest)}"`);
+  }
+
+  override fillMask(vocabulary: Vocabulary, mask: Uint32Array): void {
+    allowInnerTokens(this.cursors, true, vocabulary, mask);
+    allowTokens(vocabulary.quoteTrie, 0, this, mask);
+  }
+
+  override isRespelling(byte: number): boolean {
+    if (byte !== BACKSLASH) return false;
+    return (
+      this.firstIn(0, 0x1f) < 0 && this.firstIn(QUOTE, QUOTE) < 0 && this.firstIn(BACKSLASH, BACKSLASH) < 0
+    );
+  }
+}
+
+export function openString(slot: Slot, branches: readonly Branch<StringShape>[]): State | undefined {
+  const cursors = branches.flatMap(({ owner, reader }) => startCursor(reader, owner) ?? []);
+  if (cursors.length === 0) return undefined;
+  return new StringState<Term>(cursors, {
+    needsText: slot.captures,
+    close: (met, text) => slot.fill(met, text),
+    costAfter: (term) => slot.costAfter(term),
+  });
+}

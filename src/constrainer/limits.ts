@@ -1,0 +1,28 @@
+/** Steps of analysis for one schema. With `not` and `oneOf` the problem is NP-hard, so it is capped. */
+export const MAX_WORK = 1_500_000;
+/** Steps for one decision while decoding. Past it, the choice in question is not offered. */
+export const MAX_SEARCH_WORK = 50_000;
+/** Alternative shapes of one type that a value may have at once. */
+export const MAX_ALTERNATIVES = 4_096;
+/** Values and references that one must pass through to reach another. */
+export const MAX_DEPTH = 400;
+/** Characters in the shortest valid value. */
+export const MAX_SHORTEST_VALUE = 10_000_000;
+/** Counted `contains` conditions on one array, those from a negated `items` included. */
+export const MAX_CONTAINS = 6;
+/** The `minItems` of an array that also has `uniqueItems` or `contains`. */
+export const MAX_PLANNED_ITEMS = 500;
+
+/** Thrown inside the analysis. Whoever knows the keyword at fault turns it into the public error. */
+export class LimitReached extends Error {}
+
+export class WorkBudget {
+  spent = 0;
+
+  constructor(private readonly limit: number) {}
+
+  spend(steps: number): void {
+    this.spent += steps;
+    if (this.spent > this.limit) throw new LimitReached(`its analysis takes more than ${this.limit} steps`);
+  }
+}

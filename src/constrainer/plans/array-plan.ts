@@ -1,0 +1,106 @@
+import { LimitReached, MAX_CONTAINS, MAX_PLANNED_ITEMS, MAX_SEARCH_WORK } from "../limits.ts";
+import { type ArrayShape, itemTerm } from "../shapes/array-shape.ts";
+import type { Term } from "../shapes/term.ts";
+import { type Oracle, sizeOf } from "./values.ts";
+
+/** For each of a shape's counts, how many items have met it so far. */
+export type Tallies = readonly number[];
+
+export interface ItemChoice {
+  readonly term: Term;
+  readonly tallies: Tallies;
+}
+
+export interface ArrayPlan {
+  readonly size: number;
+  terms(): Term[];
+}
+
+export function isComplete({ minItems, counts }: ArrayShape, index: number, tallies: Tallies): boolean {
+  return index >= minItems && counts.every((count, which) => tallies[which] >= count.min);
+}
+
+/** Splits the item at `index` by which counts it meets. The choices do not overlap. */
+export function itemChoices(shape: ArrayShape, index: number, tallies: Tallies): ItemChoice[] {
+  let choices = index < shape.maxItems ? [{ term: itemTerm(shape, index), tallies }] : [];
+  for (const [which, { from, atom, min, max }] of shape.counts.entries()) {
+    const tally = tallies[which];
+    if (index < from || (tally >= min && max === Infinity)) continue;
+    choices = choices.flatMap((choice) => [
+      ...(tally < max
+        ? [{ term: choice.term.and(atom), tallies: choice.tallies.with(which, tally + 1) }]
+        : []),
+      { term: choice.term.and(atom.not()), tallies: choice.tallies },
+    ]);
+  }
+  return choices;
+}
+
+/** The index from which all items follow the same rules. */
+export function horizonOf({ prefix, counts }: ArrayShape): number {
+  return Math.max(prefix.length, ...counts.map((count) => count.from));
+}
+
+/** Refuses, once and for all, a shape that could make a later plan too costly. */
+export function checkPlannable(shape: ArrayShape): void {
+  const { counts, isUnique, minItems } = shape;
+  if (isUnique === false) throw new LimitReached("an array that must repeat an item cannot be enforced");
+  if (counts.length > MAX_CONTAINS)
+    throw new LimitReached(`an array has more than ${MAX_CONTAINS} kinds of item to count`);
+  if (counts.length === 0 && !isUnique) return;
+  const longest = counts.reduce(
+    (sum, { min }) => sum + min,
+    counts.length > 0 ? Math.max(minItems, horizonOf(shape)) : minItems,
+  );
+  const states = counts.reduce(
+    (product, { min, max }) => product * (1 + Math.min(max < Infinity ? max : min, longest)),
+    longest,
+  );
+  if (longest > MAX_PLANNED_ITEMS || states > MAX_SEARCH_WORK) {
+    throw new LimitReached(`it needs planning ahead for too many items (at most ${MAX_PLANNED_ITEMS})`);
+  }
+}
+
+const FINISHED: ArrayPlan = { size: 0, terms: () => [] };
+
+/** The cheapest items that finish the array from `index`, uniqueness aside. */
+export function planItems(
+  shape: ArrayShape,
+  index: number,
+  tallies: Tallies,
+  oracle: Oracle,
+): ArrayPlan | undefined {
+  if (shape.counts.length === 0) return planUncounted(shape, index, oracle);
+  const horizon = Math.max(horizonOf(shape), shape.minItems);
+  const known = new Map<string, ArrayPlan | undefined>();
+
+  const planFrom = (at: number, sofar: Tallies): ArrayPlan | undefined => {
+    if (isComplete(shape, at, sofar)) return FINISHED;
+    const key = `${at} ${sofar}`;
+    if (known.has(key)) return known.get(key);
+    let best: ArrayPlan | undefined;
+    for (const { term, tallies: next } of itemChoices(shape, at, sofar)) {
+      const helps =
+        at < horizon || shape.counts.some(({ min }, which) => sofar[which] < Math.min(min, next[which]));
+      const itemSize = helps ? sizeOf(term, oracle) : Infinity;
+      const rest = itemSize < Infinity ? planFrom(at + 1, next) : undefined;
+      const size = itemSize + 1 + (rest?.size ?? Infinity);
+      if (rest && size < (best?.size ?? Infinity)) best = { size, terms: () => [term, ...rest.terms()] };
+    }
+    known.set(key, best);
+    return best;
+  };
+
+  return planFrom(index, tallies);
+}
+
+function planUncounted(shape: ArrayShape, index: number, oracle: Oracle): ArrayPlan | undefined {
+  if (shape.minItems > shape.maxItems) return undefined;
+  const leading = shape.prefix.slice(index, shape.minItems);
+  const others = Math.max(0, shape.minItems - index - leading.length);
+  const othersSize = others > 0 ? others * (sizeOf(shape.rest, oracle) + 1) : 0;
+  const size = leading.reduce((sum, term) => sum + sizeOf(term, oracle) + 1, othersSize);
+  return size < Infinity
+    ? { size, terms: () => leading.concat(new Array(others).fill(shape.rest)) }
+    : undefined;
+}

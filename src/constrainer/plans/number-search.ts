@@ -1,0 +1,82 @@
+import { ceilingAt, floorAt, negate, powerOfTen, strideAt, toDecimal } from "../shapes/decimal.ts";
+import { FINITE, intersectRanges, type NumberShape, type Range } from "../shapes/number-shape.ts";
+import { firstIndex } from "../text/words.ts";
+
+/** Longer runs of consecutive multiples that all hit an excluded step take dozens of such steps. */
+const MAX_SKIPPED_MULTIPLES = 256;
+
+/** The numbers of one sign in a shape, by magnitude. Zero counts as positive only. */
+export class Magnitudes {
+  private readonly ranges: readonly Range[];
+  /** As doubles; `largest` is below `smallest` where there is no magnitude above zero. */
+  readonly smallest: number;
+  readonly largest: number;
+
+  constructor(
+    private readonly shape: NumberShape,
+    isNegative: boolean,
+  ) {
+    const mirrored = (): Range[] =>
+      shape.ranges.map(({ low, high }) => ({ low: negate(high), high: negate(low) })).reverse();
+    const positive: Range = { low: toDecimal(isNegative ? Number.MIN_VALUE : 0), high: FINITE.high };
+    this.ranges = intersectRanges(isNegative ? mirrored() : shape.ranges, [positive]);
+    const first = this.ranges.find((range) => range.high.approximate > 0);
+    this.smallest = Math.max(first?.low.approximate ?? 0, shape.step?.approximate ?? Number.MIN_VALUE);
+    this.largest = this.ranges.at(-1)?.high.approximate ?? -1;
+  }
+
+  /** Whether a range reaches into the interval, as far as doubles can tell. */
+  overlaps(low: number, high: number): boolean {
+    return this.ranges[this.firstReaching(low)]?.low.approximate <= high;
+  }
+
+  /**
+   * The fewest digits, from `fewest` to `most` of them, that make a member when written after `digits`,
+   * whose last one stands for ten to the `scale`.
+   */
+  extend(digits: bigint, scale: number, fewest: number, most: number): string | undefined {
+    const [low, high] = [Number(`${digits}e${scale}`), Number(`${digits + 1n}e${scale}`)];
+    if (fewest > most || !this.overlaps(low, high)) return undefined;
+    const find = (count: number): string | undefined => {
+      const [start, width] = [digits * powerOfTen(count), powerOfTen(count)];
+      const member = this.firstMember(start, start + width - 1n, scale - count, low, high);
+      return member === undefined ? undefined : (member - start + width).toString().slice(1);
+    };
+    let found = find(fewest);
+    if (found !== undefined || fewest === most || find(most) === undefined) return found;
+    for (let count = fewest + 1; found === undefined; count++) found = find(count);
+    return found;
+  }
+
+  private firstReaching(magnitude: number): number {
+    return firstIndex(0, this.ranges.length, (index) => this.ranges[index].high.approximate >= magnitude);
+  }
+
+  /** `first` and `last` count units of ten to the `grid`; `low` and `high` enclose them as doubles. */
+  private firstMember(
+    first: bigint,
+    last: bigint,
+    grid: number,
+    low: number,
+    high: number,
+  ): bigint | undefined {
+    const stride = this.shape.step === undefined ? 1n : strideAt(this.shape.step, grid);
+    const excluded = this.shape.notSteps.map((step) => strideAt(step, grid));
+    if (excluded.some((other) => stride % other === 0n)) return undefined;
+
+    for (let index = this.firstReaching(low); this.ranges[index]?.low.approximate <= high; index++) {
+      const range = this.ranges[index];
+      const from = range.low.approximate < low ? first : maximum(first, ceilingAt(range.low, grid));
+      const to = range.high.approximate > high ? last : -maximum(-last, -floorAt(range.high, grid));
+      let member = ((from + stride - 1n) / stride) * stride;
+      for (let skipped = 0; member <= to && skipped < MAX_SKIPPED_MULTIPLES; skipped++, member += stride) {
+        if (!excluded.some((other) => member % other === 0n)) return member;
+      }
+    }
+    return undefined;
+  }
+}
+
+function maximum(left: bigint, right: bigint): bigint {
+  return left > right ? left : right;
+}

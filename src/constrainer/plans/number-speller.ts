@@ -1,0 +1,149 @@
+import { isMultiple, parseDecimal, SAFE_DIGITS } from "../shapes/decimal.ts";
+import { hasNumber, type NumberShape, ONE } from "../shapes/number-shape.ts";
+import { Magnitudes } from "./number-search.ts";
+
+/** Digits before the exponent. They cannot run on for ever. */
+const MAX_DIGITS = 40;
+export const MAX_EXPONENT_DIGITS = 3;
+
+const DIGITS = [..."0123456789"];
+const PARTS = /^(-?)(\d*)(\.?)(\d*)(?:([eE])([+-]?)(\d*))?$/;
+
+/** Decides which beginnings of a JSON number can still become a member of a shape. */
+export class NumberSpeller {
+  /** The shortest member's text, or undefined where the shape has none that can be written. */
+  readonly example: string | undefined;
+  private readonly positive: Magnitudes;
+  private readonly negative: Magnitudes;
+  /** Digits allowed in a number that is only digits, and in one with a fraction or an exponent. */
+  private readonly bareDigits: number;
+  private decoratedDigits: number;
+  /** Whether a mantissa counts as a good start merely because some exponent could rescue it. */
+  private isScientific: boolean;
+  private readonly isStepTrivial: boolean;
+
+  /** @param isPlain Keeps a model that wants 5 from being led to `5e-1` or `5.0`. */
+  constructor(
+    private readonly shape: NumberShape,
+    isPlain: boolean,
+  ) {
+    const { step, notSteps, ranges, isBare } = shape;
+    const isWhole = step !== undefined && isMultiple(step, ONE);
+    // Divisibility must still hold once the text has become a double.
+    const isFragile = notSteps.length > 0 || (step !== undefined && !isWhole);
+    const decoratedDigits = isBare ? 0 : isFragile || isWhole ? SAFE_DIGITS : MAX_DIGITS;
+    const needsNoFraction = isWhole || ranges.every(({ low, high }) => low === high && isMultiple(low, ONE));
+
+    this.positive = new Magnitudes(shape, false);
+    this.negative = new Magnitudes(shape, true);
+    this.isStepTrivial = notSteps.length === 0 && (step === undefined || step.approximate === 1);
+    this.bareDigits = isFragile ? SAFE_DIGITS : MAX_DIGITS;
+    this.decoratedDigits = isPlain && needsNoFraction ? 0 : decoratedDigits;
+    this.isScientific = !isPlain;
+    this.example = this.complete("");
+    if (this.example === undefined && isPlain) {
+      this.decoratedDigits = decoratedDigits;
+      this.isScientific = true;
+      this.example = this.complete("");
+    }
+  }
+
+  /**
+   * Settles the common cases with doubles, for a text without an exponent whose value is `magnitude`.
+   * Undefined where `complete` has to decide.
+   */
+  canContinue(
+    isNegative: boolean,
+    magnitude: number,
+    digits: number,
+    hasPoint: boolean,
+  ): boolean | undefined {
+    if (digits >= SAFE_DIGITS) return undefined;
+    if (hasPoint && this.decoratedDigits === 0) return false;
+    const side = isNegative ? this.negative : this.positive;
+    if (magnitude > side.largest && (magnitude >= 10 || !this.isScientific)) return false;
+    const isOnStep = this.isStepTrivial && (this.shape.step === undefined || Number.isInteger(magnitude));
+    return isOnStep && side.overlaps(magnitude, magnitude) ? true : undefined;
+  }
+
+  /** Whether the text, a whole JSON number, is a member. */
+  has(text: string): boolean {
+    const [, , whole, point, fraction, e] = PARTS.exec(text) as RegExpExecArray;
+    if (whole.length + fraction.length > (point || e ? this.decoratedDigits : this.bareDigits)) return false;
+    const value = parseDecimal(text);
+    return (value.approximate !== 0 || value.units === 0n) && hasNumber(this.shape, value);
+  }
+
+  /** A short rest that makes a member of the text, which is the start of a JSON number. */
+  complete(text: string): string | undefined {
+    const [, sign, whole, point, fraction, e, exponentSign, exponent] = PARTS.exec(text) as RegExpExecArray;
+    const side = sign ? this.negative : this.positive;
+    if (whole === "") return this.shortestAfter(text, sign ? DIGITS : [...DIGITS, "-"]);
+    if (e && exponent) return this.completeExponent(text, side, MAX_EXPONENT_DIGITS - exponent.length);
+    if (e) return this.startExponent(text, side, exponentSign);
+
+    const digits = BigInt(whole + fraction);
+    const room = this.decoratedDigits - whole.length - fraction.length;
+    const fewest = point && !fraction ? 1 : 0;
+    const plain = point
+      ? side.extend(digits, -fraction.length, fewest, room)
+      : this.completeWhole(whole, side);
+    if (plain !== undefined || !this.isScientific || whole.length > 1 || whole === "0") return plain;
+    for (const power of exponentsFor(1, side)) {
+      const rest = side.extend(digits, power - fraction.length, fewest, room);
+      if (rest !== undefined) return `${rest && !point ? "." : ""}${rest}e${power}`;
+    }
+    return undefined;
+  }
+
+  private shortestAfter(text: string, characters: readonly string[]): string | undefined {
+    let shortest: string | undefined;
+    for (const character of characters) {
+      const rest = this.complete(text + character);
+      if (rest === "") return character;
+      if (rest !== undefined && rest.length + 1 < (shortest?.length ?? Infinity)) shortest = character + rest;
+    }
+    return shortest;
+  }
+
+  private completeWhole(whole: string, side: Magnitudes): string | undefined {
+    const most = whole === "0" ? 0 : this.bareDigits - whole.length;
+    const digits = BigInt(whole);
+    for (let more = 0; more <= most && Number(`${whole}e${more}`) <= side.largest; more++) {
+      const rest = side.extend(digits, more, more, Math.max(more, this.decoratedDigits - whole.length));
+      if (rest !== undefined) return rest.length > more ? `${rest.slice(0, more)}.${rest.slice(more)}` : rest;
+    }
+    return undefined;
+  }
+
+  private startExponent(text: string, side: Magnitudes, sign: string): string | undefined {
+    if (this.decoratedDigits === 0) return undefined;
+    const mantissa = Math.abs(Number.parseFloat(text));
+    for (const power of mantissa === 0 ? [0] : exponentsFor(mantissa, side)) {
+      const rest = String(sign === "-" ? -power : power);
+      if (!(sign && rest.startsWith("-")) && this.has(text + rest)) return rest;
+    }
+    return undefined;
+  }
+
+  private completeExponent(text: string, side: Magnitudes, room: number): string | undefined {
+    const magnitude = Math.abs(Number(text));
+    if (side.overlaps(magnitude, magnitude) && this.has(text)) return "";
+    for (const digit of room > 0 ? DIGITS : []) {
+      const rest = this.completeExponent(text + digit, side, room - 1);
+      if (rest !== undefined) return digit + rest;
+    }
+    return undefined;
+  }
+}
+
+/** The exponents that may bring the mantissa among the magnitudes, those near zero first. */
+function* exponentsFor(mantissa: number, { smallest, largest }: Magnitudes): Generator<number> {
+  if (largest < smallest) return;
+  const lowest = Math.floor(Math.log10(smallest) - Math.log10(mantissa)) - 1;
+  const highest = Math.ceil(Math.log10(largest) - Math.log10(mantissa));
+  for (let distance = Math.max(0, lowest, -highest); distance <= Math.max(highest, -lowest); distance++) {
+    if (distance <= highest) yield distance;
+    if (distance > 0 && -distance >= lowest) yield -distance;
+  }
+}

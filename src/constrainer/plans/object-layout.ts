@@ -1,0 +1,152 @@
+import { type Analysis, intersect, subtract } from "../shapes/algebra.ts";
+import { type Clause, memberTerm, type ObjectShape } from "../shapes/object-shape.ts";
+import { ANY_STRING, hasString, stringAlgebra, without } from "../shapes/string-shape.ts";
+import { Term } from "../shapes/term.ts";
+import { exampleString, type OpenStrings, type StringShape } from "../text/cursor.ts";
+import { mergeWords, toWords, type Words } from "../text/words.ts";
+
+export const UNORDERED = -1;
+
+/** Keys that the shape treats alike: one name, or a region of the keys that it does not name. */
+export interface KeyClass {
+  readonly index: number;
+  readonly keys: string | OpenStrings;
+  readonly term: Term;
+  /** Where the order of keys is fixed, the key's place in it. */
+  readonly rank: number;
+  /** For each atom that a member might satisfy, the clauses that would then hold. */
+  readonly settles: Map<Term, ClassClause[]>;
+}
+
+/** A clause in terms of key classes. */
+export interface ClassClause {
+  readonly absent: readonly KeyClass[];
+  readonly present: readonly { readonly keyClass: KeyClass; readonly atom: Term }[];
+}
+
+interface Region {
+  readonly keys: OpenStrings;
+  readonly term: Term;
+  /** The key shapes of the rules and clauses that hold the region. */
+  readonly within: readonly StringShape[];
+}
+
+/** An object shape with its keys sorted into classes. */
+export class ObjectLayout {
+  /** The named keys in the order of `names`, and then the regions. */
+  readonly classes: KeyClass[] = [];
+  readonly names: Words;
+  readonly regions: readonly KeyClass[];
+  readonly required: readonly KeyClass[];
+  readonly clauses: readonly ClassClause[];
+  /** Whether any unused key can come next, whatever came before. */
+  readonly isFree: boolean;
+  private readonly byName = new Map<string, KeyClass>();
+  private readonly samples = new Map<KeyClass, Words>();
+
+  constructor(
+    readonly shape: ObjectShape,
+    order: readonly string[],
+    analysis: Analysis,
+  ) {
+    const facts = shape.clauses.flat();
+    const keySets = [...shape.rules, ...facts].flatMap((part) => ("keys" in part ? part.keys : []));
+    this.names = toWords([
+      ...shape.properties.flatMap((properties) => [...properties.keys()]),
+      ...shape.required,
+      ...order,
+      ...facts.flatMap((fact) => ("absent" in fact ? fact.absent : "key" in fact ? fact.key : [])),
+      ...keySets.flatMap((keys) => ("words" in keys ? keys.words : keys.excluded)),
+    ]);
+    analysis.spend((this.names.length + facts.length) >> 1);
+
+    const ranks = new Map([...new Set(order)].map((name, rank) => [name, rank]));
+    for (const name of this.names)
+      this.byName.set(name, this.addClass(name, memberTerm(shape, name), ranks.get(name)));
+    const regions = splitRegions(shape, analysis);
+    this.regions = regions.map(({ keys, term }) => this.addClass(without(keys, this.names), term));
+    // A name with a lone surrogate cannot be written.
+    const named = (name: string): KeyClass => this.byName.get(name) ?? this.addClass(name, Term.NOTHING);
+    const classesOf = (keys: readonly StringShape[]): KeyClass[] => [
+      ...this.names.filter((name) => keys.some((each) => hasString(each, name))).map(named),
+      ...this.regions.filter((_, index) => keys.some((each) => regions[index].within.includes(each))),
+    ];
+    this.required = shape.required.map(named);
+    this.clauses = shape.clauses.map((clause) => classClause(clause, named, classesOf));
+    this.isFree = shape.clauses.length === 0 && order.length === 0 && shape.maxProperties === Infinity;
+  }
+
+  classOf(key: string): KeyClass | undefined {
+    return this.byName.get(key) ?? this.regions.find(({ keys }) => hasString(keys as OpenStrings, key));
+  }
+
+  /** Whether the class has this many different keys. */
+  holds(keyClass: KeyClass, count: number): boolean {
+    const { keys } = keyClass;
+    if (typeof keys === "string") return count <= 1;
+    if (keys.dfa.isEndless && keys.maxLength === Infinity) return true;
+    let found = this.samples.get(keyClass) ?? [];
+    while (found.length < count) {
+      const key = exampleString(without(keys, found));
+      if (key === undefined) break;
+      found = mergeWords(found, [key]);
+    }
+    this.samples.set(keyClass, found);
+    return found.length >= count;
+  }
+
+  private addClass(keys: string | OpenStrings, term: Term, rank = UNORDERED): KeyClass {
+    const keyClass: KeyClass = { index: this.classes.length, keys, term, rank, settles: new Map() };
+    this.classes.push(keyClass);
+    return keyClass;
+  }
+}
+
+function classClause(
+  facts: Clause,
+  named: (name: string) => KeyClass,
+  classesOf: (keys: readonly StringShape[]) => KeyClass[],
+): ClassClause {
+  const absent = facts.flatMap((fact) => ("absent" in fact ? named(fact.absent) : []));
+  const present = facts
+    .flatMap((fact) => {
+      if ("absent" in fact) return [];
+      return ("key" in fact ? [named(fact.key)] : classesOf(fact.keys)).map((keyClass) => ({
+        keyClass,
+        atom: fact.atom,
+      }));
+    })
+    .filter(({ keyClass, atom }) => keyClass.term.and(atom) !== Term.NOTHING);
+  const clause = { absent, present };
+  for (const { keyClass, atom } of present) {
+    if (!keyClass.settles.get(atom)?.push(clause)) keyClass.settles.set(atom, [clause]);
+  }
+  return clause;
+}
+
+/** Cuts the unnamed keys along every pattern that a rule or a clause speaks of. */
+function splitRegions({ rules, clauses }: ObjectShape, analysis: Analysis): Region[] {
+  const sought = clauses
+    .flat()
+    .flatMap((fact) => ("keys" in fact ? { keys: fact.keys, value: Term.ANYTHING } : []));
+  let regions: Region[] = [{ keys: ANY_STRING, term: Term.ANYTHING, within: [] }];
+  for (const { keys, value } of [...rules, ...sought]) {
+    for (const shape of keys) {
+      if ("words" in shape) continue;
+      const cut = [{ ...shape, excluded: [] }];
+      regions = regions.flatMap((region) => {
+        const inside = value === Term.NOTHING ? [] : intersect(stringAlgebra, [region.keys], cut, analysis);
+        const outside = subtract(stringAlgebra, [region.keys], cut, analysis);
+        return [
+          ...inside.map((part) => ({
+            keys: part as OpenStrings,
+            term: region.term.and(value),
+            within: [...region.within, shape],
+          })),
+          ...outside.map((part) => ({ ...region, keys: part as OpenStrings })),
+        ];
+      });
+    }
+  }
+  return regions;
+}

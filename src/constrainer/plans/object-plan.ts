@@ -1,0 +1,155 @@
+import type { Term } from "../shapes/term.ts";
+import { cheapest } from "../state.ts";
+import { type ClassClause, type KeyClass, type ObjectLayout, UNORDERED } from "./object-layout.ts";
+import { hasValue, type Oracle, sizeOf } from "./values.ts";
+
+/** What the members read so far have used up. */
+export interface Usage {
+  /** By key class, how many of its keys were seen. */
+  readonly uses: readonly number[];
+  readonly count: number;
+  /** The highest rank seen. Ordered keys below it can no longer come. */
+  readonly rank: number;
+  /** The clauses that no member has settled. */
+  readonly open: readonly ClassClause[];
+}
+
+export interface Member {
+  readonly keyClass: KeyClass;
+  readonly term: Term;
+}
+
+/** One way to finish an object: add these members, in this order, and leave those keys out. */
+export interface ObjectPlan {
+  readonly members: readonly Member[];
+  readonly absent: ReadonlySet<KeyClass>;
+}
+
+/** Whether the class can give `count` more keys. */
+export function hasRoom(layout: ObjectLayout, usage: Usage, keyClass: KeyClass, count = 1): boolean {
+  const isInOrder = keyClass.rank === UNORDERED || keyClass.rank > usage.rank;
+  return isInOrder && layout.holds(keyClass, usage.uses[keyClass.index] + count);
+}
+
+export function memberSize({ keyClass: { keys }, term }: Member, oracle: Oracle): number {
+  return (typeof keys === "string" ? keys.length : keys.minLength + 1) + 4 + sizeOf(term, oracle);
+}
+
+/** A backtracking search for members that meet `required`, the clauses and the size bounds together. */
+export class PlanSearch {
+  private readonly members: Member[] = [];
+  private readonly planned = new Map<KeyClass, number>();
+  private readonly absent = new Set<KeyClass>();
+
+  constructor(
+    private readonly layout: ObjectLayout,
+    private readonly usage: Usage,
+    private readonly oracle: Oracle,
+    private readonly budget: { spend(steps: number): void },
+  ) {}
+
+  run(): ObjectPlan | undefined {
+    const { layout, usage } = this;
+    if (Math.max(usage.count, layout.shape.minProperties) > layout.shape.maxProperties) return undefined;
+    for (const keyClass of layout.required) {
+      if (usage.uses[keyClass.index] === 0 && !this.add(keyClass, keyClass.term)) return undefined;
+    }
+    if (!this.settle(usage.open)) return undefined;
+    return {
+      members: this.members.sort((left, right) => left.keyClass.rank - right.keyClass.rank),
+      absent: this.absent,
+    };
+  }
+
+  private settle(clauses: readonly ClassClause[]): boolean {
+    this.budget.spend(1 + clauses.length);
+    const open = clauses.filter((clause) => !this.isSettled(clause));
+    if (open.length === 0) return this.fill();
+
+    // The tightest clause first, so that a hopeless one fails before the others branch.
+    const { absent, present } = cheapest(open, (clause) => this.countWays(clause));
+    for (const keyClass of absent) {
+      if (!this.canLeaveOut(keyClass)) continue;
+      this.absent.add(keyClass);
+      if (this.settle(open)) return true;
+      this.absent.delete(keyClass);
+    }
+    return present.some(
+      ({ keyClass, atom }) =>
+        this.settleByOld(keyClass, atom, open) || this.settleByNew(keyClass, atom, open),
+    );
+  }
+
+  private settleByOld(keyClass: KeyClass, atom: Term, open: readonly ClassClause[]): boolean {
+    if (!this.planned.get(keyClass)) return false;
+    for (const [index, member] of this.members.entries()) {
+      if (member.keyClass !== keyClass || !hasValue(member.term.and(atom), this.oracle)) continue;
+      this.members[index] = { keyClass, term: member.term.and(atom) };
+      if (this.settle(open)) return true;
+      this.members[index] = member;
+    }
+    return false;
+  }
+
+  private settleByNew(keyClass: KeyClass, atom: Term, open: readonly ClassClause[]): boolean {
+    if (!this.add(keyClass, keyClass.term.and(atom))) return false;
+    if (this.settle(open)) return true;
+    this.removeDownTo(this.members.length - 1);
+    return false;
+  }
+
+  /** Adds the smallest members there are, up to `minProperties`. */
+  private fill(): boolean {
+    const before = this.members.length;
+    const isShort = (): boolean => this.usage.count + this.members.length < this.layout.shape.minProperties;
+    if (!isShort()) return true;
+    const bySize = this.layout.classes
+      .map((keyClass) => ({ keyClass, size: memberSize({ keyClass, term: keyClass.term }, this.oracle) }))
+      .filter(({ size }) => size < Infinity)
+      .sort((left, right) => left.size - right.size);
+    for (const { keyClass } of bySize) {
+      while (isShort() && this.add(keyClass, keyClass.term)) this.budget.spend(1);
+    }
+    if (!isShort()) return true;
+    this.removeDownTo(before);
+    return false;
+  }
+
+  private isSettled({ absent, present }: ClassClause): boolean {
+    const isMet = (keyClass: KeyClass, atom: Term): boolean =>
+      this.members.some((member) => member.keyClass === keyClass && member.term.includes(atom));
+    return (
+      absent.some((keyClass) => this.absent.has(keyClass)) ||
+      present.some(({ keyClass, atom }) => this.planned.get(keyClass) && isMet(keyClass, atom))
+    );
+  }
+
+  private countWays({ absent, present }: ClassClause): number {
+    const possible = present.filter(({ keyClass }) => this.planned.get(keyClass) || this.canAdd(keyClass));
+    return absent.filter((keyClass) => this.canLeaveOut(keyClass)).length + possible.length;
+  }
+
+  private canLeaveOut(keyClass: KeyClass): boolean {
+    return this.usage.uses[keyClass.index] === 0 && !this.planned.get(keyClass);
+  }
+
+  private canAdd(keyClass: KeyClass): boolean {
+    const { layout, usage } = this;
+    if (usage.count + this.members.length >= layout.shape.maxProperties || this.absent.has(keyClass))
+      return false;
+    return hasRoom(layout, usage, keyClass, (this.planned.get(keyClass) ?? 0) + 1);
+  }
+
+  private add(keyClass: KeyClass, term: Term): boolean {
+    if (!this.canAdd(keyClass) || !hasValue(term, this.oracle)) return false;
+    this.members.push({ keyClass, term });
+    this.planned.set(keyClass, (this.planned.get(keyClass) ?? 0) + 1);
+    return true;
+  }
+
+  private removeDownTo(length: number): void {
+    for (const { keyClass } of this.members.splice(length)) {
+      this.planned.set(keyClass, (this.planned.get(keyClass) as number) - 1);
+    }
+  }
+}

@@ -1,0 +1,213 @@
+import type { SchemaNode } from "../../schema/schema-node.ts";
+import { LimitReached, MAX_DEPTH, MAX_SHORTEST_VALUE, MAX_WORK, WorkBudget } from "../limits.ts";
+import type { ArrayShape } from "../shapes/array-shape.ts";
+import { Normalizer } from "../shapes/normalizer.ts";
+import type { NumberShape } from "../shapes/number-shape.ts";
+import type { ObjectShape } from "../shapes/object-shape.ts";
+import { isLimit, Refusal } from "../shapes/refusal.ts";
+import { countShapes, type Shapes } from "../shapes/shapes.ts";
+import type { Term } from "../shapes/term.ts";
+import { cheapest } from "../state.ts";
+import { exampleString, type StringShape } from "../text/cursor.ts";
+import { ArrayProgress } from "./array-progress.ts";
+import { keyOrderOf, withDeclaredKeysOnly } from "./narrowing.ts";
+import { NumberSpeller } from "./number-speller.ts";
+import { ObjectLayout } from "./object-layout.ts";
+import { ObjectProgress } from "./object-progress.ts";
+import type { Example, Oracle, Values } from "./values.ts";
+
+export interface Preferences {
+  readonly keyOrder: "any" | "schema";
+  readonly extraKeys: boolean;
+  readonly plainNumbers: boolean;
+}
+
+const NO_VALUES: Values = {
+  constants: [],
+  numbers: [],
+  strings: [],
+  arrays: [],
+  objects: [],
+  example: undefined,
+};
+
+/** A shape that has a value, with the reader for it. */
+interface Proven<Reader> {
+  readonly reader: Reader;
+  readonly example: Example;
+}
+
+/**
+ * Works out which shapes of a term hold a value. In a recursive schema that is a least fixed point: a
+ * term that is met again counts as what is known of it so far, and rounds repeat until nothing grows.
+ */
+export class Solver implements Oracle {
+  private readonly normalizer: Normalizer;
+  private readonly settled = new WeakMap<Term, Values>();
+  private readonly proofs = new WeakMap<object, Proven<unknown>>();
+  private readonly closedShapes = new WeakMap<ObjectShape, ObjectShape>();
+  private readonly drafts = new Map<Term, Values>();
+  private readonly visited = new Set<Term>();
+  private draftsRead = 0;
+  private hasGrown = false;
+  private depth = 0;
+  private isDecoding = false;
+
+  constructor(
+    view: (node: SchemaNode) => SchemaNode,
+    private readonly preferences: Preferences,
+    budget: WorkBudget,
+  ) {
+    this.normalizer = new Normalizer(view, budget);
+  }
+
+  /** Solves all that can be reached from the term, so that every refusal comes now and none later. */
+  explore(root: Term): void {
+    const terms = new Set([root]);
+    const containers = new Set<ArrayProgress | ObjectProgress>();
+    for (const term of terms) {
+      const { arrays, objects } = this.valuesOf(term);
+      for (const container of [...arrays, ...objects]) {
+        if (!containers.has(container)) for (const inner of container.innerTerms()) terms.add(inner);
+        containers.add(container);
+      }
+    }
+    this.isDecoding = true;
+  }
+
+  isEmpty(term: Term): boolean {
+    return this.normalizer.isEmpty(term);
+  }
+
+  spend(steps: number): void {
+    if (this.depth > 0) this.normalizer.spend(steps);
+  }
+
+  valuesOf(term: Term): Values {
+    return this.settled.get(term) ?? (this.depth > 0 ? this.visit(term) : this.solve(term));
+  }
+
+  private solve(term: Term): Values {
+    if (this.isDecoding) this.normalizer.budget = new WorkBudget(MAX_WORK);
+    try {
+      do {
+        this.visited.clear();
+        this.hasGrown = false;
+        this.visit(term);
+      } while (this.hasGrown && !this.settled.has(term));
+      for (const [each, values] of this.drafts)
+        if (!this.hasGrown && this.visited.has(each)) this.settled.set(each, values);
+    } catch (error) {
+      if (!(this.isDecoding && error instanceof Refusal)) throw error;
+      // A combination that only decoding brought up is too costly. Not offering it is safe.
+      this.settled.set(term, NO_VALUES);
+    } finally {
+      this.drafts.clear();
+      this.visited.clear();
+    }
+    return this.settled.get(term) as Values;
+  }
+
+  private visit(term: Term): Values {
+    const draft = this.drafts.get(term) ?? NO_VALUES;
+    if (this.visited.has(term)) {
+      this.draftsRead++;
+      return draft;
+    }
+    this.visited.add(term);
+    const draftsReadBefore = this.draftsRead;
+    const values = this.evaluate(term);
+    if (this.draftsRead === draftsReadBefore) {
+      this.settled.set(term, values);
+      this.drafts.delete(term);
+    } else {
+      this.drafts.set(term, values);
+    }
+    this.hasGrown ||= countShapes(values) > countShapes(draft);
+    return values;
+  }
+
+  private evaluate(term: Term): Values {
+    this.depth++;
+    try {
+      if (this.depth > MAX_DEPTH)
+        throw new LimitReached(`its shortest value is nested more than ${MAX_DEPTH} deep`);
+      const values = this.prove(this.normalizer.shapesOf(term));
+      checkSize(values.example?.size ?? 0);
+      return values;
+    } catch (error) {
+      throw isLimit(error) ? this.normalizer.blame(term, error.message) : error;
+    } finally {
+      this.depth--;
+    }
+  }
+
+  private prove(shapes: Shapes): Values {
+    const { constants } = shapes;
+    const examples = constants.map((constant) => scalar(String(constant)));
+    const readers = <Shape extends object, Reader>(
+      candidates: readonly Shape[],
+      proveOne: (this: Solver, shape: Shape) => Proven<Reader> | undefined,
+    ): Reader[] => {
+      const found: Reader[] = [];
+      for (const shape of candidates) {
+        // A failure is not kept: it may rest on a draft.
+        const proof = (this.proofs.get(shape) as Proven<Reader> | undefined) ?? proveOne.call(this, shape);
+        if (proof === undefined) continue;
+        this.proofs.set(shape, proof);
+        examples.push(proof.example);
+        found.push(proof.reader);
+      }
+      return found;
+    };
+
+    const numbers = readers(shapes.numbers, this.proveNumber);
+    const strings = readers(shapes.strings, proveString);
+    const arrays = readers(shapes.arrays, this.proveArray);
+    const closed = this.preferences.extraKeys
+      ? []
+      : readers(shapes.objects.map(this.close, this), this.proveObject);
+    // Where only undeclared keys can satisfy the schema, it gets them.
+    const objects = closed.length > 0 ? closed : readers(shapes.objects, this.proveObject);
+    const example = examples.length === 0 ? undefined : cheapest(examples, ({ size }) => size);
+    return { constants, numbers, strings, arrays, objects, example };
+  }
+
+  private close(shape: ObjectShape): ObjectShape {
+    const closed = this.closedShapes.get(shape) ?? withDeclaredKeysOnly(shape, this);
+    this.closedShapes.set(shape, closed);
+    return closed;
+  }
+
+  private proveNumber(shape: NumberShape): Proven<NumberSpeller> | undefined {
+    this.spend(shape.ranges.length);
+    const reader = new NumberSpeller(shape, this.preferences.plainNumbers);
+    return reader.example === undefined ? undefined : { reader, example: scalar(reader.example) };
+  }
+
+  private proveArray(shape: ArrayShape): Proven<ArrayProgress> | undefined {
+    const reader = ArrayProgress.start(shape, this);
+    return reader && { reader, example: reader.example() };
+  }
+
+  private proveObject(shape: ObjectShape): Proven<ObjectProgress> | undefined {
+    const layout = new ObjectLayout(shape, keyOrderOf(shape, this.preferences.keyOrder === "schema"), this);
+    const reader = ObjectProgress.start(layout, this);
+    return reader && { reader, example: reader.example() };
+  }
+}
+
+function proveString(shape: StringShape): Proven<StringShape> | undefined {
+  if ("minLength" in shape && shape.minLength <= shape.maxLength) checkSize(shape.minLength);
+  const text = exampleString(shape);
+  return text === undefined ? undefined : { reader: shape, example: scalar(JSON.stringify(text)) };
+}
+
+function scalar(text: string): Example {
+  return { size: text.length, opening: text, value: () => JSON.parse(text) };
+}
+
+function checkSize(size: number): void {
+  if (size > MAX_SHORTEST_VALUE)
+    throw new LimitReached(`its shortest value has more than ${MAX_SHORTEST_VALUE} characters`);
+}

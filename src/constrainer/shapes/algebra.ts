@@ -1,0 +1,90 @@
+import { LimitReached, MAX_ALTERNATIVES } from "../limits.ts";
+import type { Term } from "./term.ts";
+
+/** What combining shapes needs from the analysis around it. */
+export interface Analysis {
+  /** True only where the term certainly has no value. False may also mean "not known yet". */
+  isEmpty(term: Term): boolean;
+  spend(steps: number): void;
+}
+
+/** The set operations on the shapes of one JSON type. A list of shapes stands for their union. */
+export interface Algebra<Shape> {
+  readonly any: Shape;
+  /** Undefined where the shapes plainly share no value. */
+  intersect(left: Shape, right: Shape, analysis: Analysis): Shape | undefined;
+  complement(shape: Shape): readonly Shape[];
+  /** The same union in fewer shapes. */
+  merge?(shapes: readonly Shape[]): readonly Shape[];
+}
+
+export function unite<Shape>(algebra: Algebra<Shape>, shapes: readonly Shape[]): readonly Shape[] {
+  if (shapes.length <= 1) return shapes;
+  const distinct = [...new Set(shapes)];
+  return checkCount(algebra.merge?.(distinct) ?? distinct);
+}
+
+export function intersect<Shape>(
+  algebra: Algebra<Shape>,
+  left: readonly Shape[],
+  right: readonly Shape[],
+  analysis: Analysis,
+): readonly Shape[] {
+  if (left.length === 0 || (right.length === 1 && right[0] === algebra.any)) return left;
+  if (right.length === 0 || (left.length === 1 && left[0] === algebra.any)) return right;
+  const shapes: Shape[] = [];
+  for (const first of left) {
+    for (const second of right) {
+      const both = intersectPair(algebra, first, second, analysis);
+      if (both !== undefined) shapes.push(both);
+    }
+    checkCount(shapes);
+  }
+  return unite(algebra, shapes);
+}
+
+/** A shape that shares nothing with what is removed stays whole: the common case of a tagged `oneOf`. */
+export function subtract<Shape>(
+  algebra: Algebra<Shape>,
+  shapes: readonly Shape[],
+  removed: readonly Shape[],
+  analysis: Analysis,
+): readonly Shape[] {
+  if (shapes.length === 0 || removed.includes(algebra.any)) return [];
+  let rest = shapes;
+  for (const other of removed) {
+    let complement: readonly Shape[] | undefined;
+    const pieces: Shape[] = [];
+    for (const shape of rest) {
+      if (intersectPair(algebra, shape, other, analysis) === undefined) pieces.push(shape);
+      else if (shape !== other) {
+        complement ??= algebra.complement(other);
+        pieces.push(...intersect(algebra, [shape], complement, analysis));
+      }
+    }
+    rest = checkCount(pieces);
+  }
+  return unite(algebra, rest);
+}
+
+function intersectPair<Shape>(
+  algebra: Algebra<Shape>,
+  left: Shape,
+  right: Shape,
+  analysis: Analysis,
+): Shape | undefined {
+  analysis.spend(1);
+  if (left === right || right === algebra.any) return left;
+  return left === algebra.any ? right : algebra.intersect(left, right, analysis);
+}
+
+function checkCount<Shape>(shapes: readonly Shape[]): readonly Shape[] {
+  if (shapes.length <= MAX_ALTERNATIVES) return shapes;
+  throw new LimitReached(`it has more than ${MAX_ALTERNATIVES} alternatives`);
+}
+
+/** The items of both lists, each once. */
+export function join<Item>(left: readonly Item[], right: readonly Item[]): readonly Item[] {
+  if (right.length === 0 || left === right) return left;
+  return left.length === 0 ? right : [...new Set([...left, ...right])];
+}

@@ -1,0 +1,120 @@
+import type { Keyword, SchemaNode } from "../../schema/schema-node.ts";
+import { LimitReached, MAX_DEPTH, type WorkBudget } from "../limits.ts";
+import type { Analysis } from "./algebra.ts";
+import { nodeShapes, type Scope } from "./node-shapes.ts";
+import { blame, isLimit, Refusal } from "./refusal.ts";
+import {
+  ALL_SHAPES,
+  countShapes,
+  intersectShapes,
+  NO_SHAPES,
+  type Shapes,
+  subtractShapes,
+} from "./shapes.ts";
+import { Term } from "./term.ts";
+
+/** How many values deep `isEmpty` looks. It only prunes, so giving up is safe. */
+const MAX_PROBE_DEPTH = 16;
+
+/** Thrown to abandon a probe that needs the very shapes that are being worked out. */
+const UNDECIDED = new LimitReached("it depends on itself");
+
+/** Turns terms into shapes, one level of the value at a time and each term once. */
+export class Normalizer implements Analysis {
+  private readonly known = new WeakMap<Term, Shapes>([
+    [Term.ANYTHING, ALL_SHAPES],
+    [Term.NOTHING, NO_SHAPES],
+  ]);
+  private readonly annotated = new WeakMap<Term, Shapes>();
+  private readonly underway = new Set<Term>();
+  private probeDepth = 0;
+  private readonly plainScope = this.scope(false);
+  private readonly annotatingScope = this.scope(true);
+
+  constructor(
+    private readonly view: (node: SchemaNode) => SchemaNode,
+    public budget: WorkBudget,
+  ) {}
+
+  spend(steps: number): void {
+    this.budget.spend(steps);
+  }
+
+  isEmpty(term: Term): boolean {
+    const known = this.known.get(term);
+    if (known !== undefined) return countShapes(known) === 0;
+    if (this.probeDepth >= MAX_PROBE_DEPTH) return false;
+    this.probeDepth++;
+    try {
+      return countShapes(this.shapesOf(term)) === 0;
+    } catch (error) {
+      if (error === UNDECIDED) return false;
+      throw error;
+    } finally {
+      this.probeDepth--;
+    }
+  }
+
+  shapesOf(term: Term, isAnnotating = false): Shapes {
+    const cache = isAnnotating && term.node !== undefined ? this.annotated : this.known;
+    const known = cache.get(term);
+    if (known !== undefined) return known;
+    if (this.underway.has(term)) throw UNDECIDED;
+
+    this.underway.add(term);
+    let site: { node: SchemaNode; keyword: Keyword } | undefined;
+    try {
+      if (this.underway.size > MAX_DEPTH) throw new LimitReached(`it is nested more than ${MAX_DEPTH} deep`);
+      this.spend(1);
+      const { node } = term;
+      const shapes =
+        node === undefined || term.isNegated
+          ? this.combine(term.atoms)
+          : this.ofNode(node, isAnnotating, (keyword) => {
+              site = { node, keyword };
+            });
+      cache.set(term, shapes);
+      return shapes;
+    } catch (error) {
+      if (!isLimit(error) || (error === UNDECIDED && this.probeDepth > 0)) throw error;
+      throw site ? new Refusal(site.node, site.keyword, error.message) : this.blame(term, error.message);
+    } finally {
+      this.underway.delete(term);
+    }
+  }
+
+  blame(term: Term, reason: string): Refusal {
+    return blame(
+      term.atoms.flatMap((atom) => atom.node ?? []),
+      this.view,
+      reason,
+    );
+  }
+
+  private ofNode(written: SchemaNode, isAnnotating: boolean, onKeyword: (keyword: Keyword) => void): Shapes {
+    const node = this.view(written);
+    const needsAnnotations =
+      isAnnotating || (node.unevaluatedItems ?? node.unevaluatedProperties) !== undefined;
+    return nodeShapes(node, needsAnnotations ? this.annotatingScope : this.plainScope, onKeyword);
+  }
+
+  // Negations come last, when the most is known about what they are taken from.
+  private combine(atoms: readonly Term[]): Shapes {
+    let shapes = ALL_SHAPES;
+    for (const atom of atoms)
+      if (!atom.isNegated) shapes = intersectShapes(shapes, this.shapesOf(atom), this);
+    for (const atom of atoms)
+      if (atom.isNegated) shapes = subtractShapes(shapes, this.shapesOf(atom.not()), this);
+    return shapes;
+  }
+
+  private scope(isAnnotating: boolean): Scope {
+    return {
+      isAnnotating,
+      applied: (node) => this.shapesOf(Term.of(node), isAnnotating),
+      tested: (node) => this.shapesOf(Term.of(node)),
+      isEmpty: (term) => this.isEmpty(term),
+      spend: (steps) => this.spend(steps),
+    };
+  }
+}

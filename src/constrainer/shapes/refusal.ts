@@ -1,0 +1,56 @@
+import { PatternLimitError } from "../../patterns/errors.ts";
+import type { Keyword, SchemaNode } from "../../schema/schema-node.ts";
+import { LimitReached } from "../limits.ts";
+
+/** A keyword that the mask cannot enforce. */
+export class Refusal extends Error {
+  constructor(
+    readonly node: SchemaNode,
+    readonly keyword: Keyword,
+    reason: string,
+  ) {
+    super(reason);
+  }
+}
+
+export function isLimit(error: unknown): error is Error {
+  return error instanceof LimitReached || error instanceof PatternLimitError;
+}
+
+/** The keywords that can make a combination of subschemas too costly, the likeliest first. */
+const SUSPECTS: readonly Keyword[] = [
+  "oneOf",
+  "not",
+  "if",
+  "anyOf",
+  "dependentSchemas",
+  "patternProperties",
+  "propertyNames",
+  "contains",
+  "uniqueItems",
+  "pattern",
+  "format",
+  "dependentRequired",
+  "minLength",
+  "minItems",
+  "minProperties",
+  "allOf",
+  "$ref",
+  "required",
+];
+
+/** Names the keyword most likely at fault where several subschemas passed a limit together. */
+export function blame(
+  nodes: readonly SchemaNode[],
+  view: (node: SchemaNode) => SchemaNode,
+  reason: string,
+): Refusal {
+  const applied = new Set(nodes);
+  for (const node of applied)
+    for (const part of [...(view(node).$ref ?? []), ...(view(node).allOf ?? [])]) applied.add(part);
+  for (const keyword of SUSPECTS) {
+    for (const node of applied)
+      if (view(node)[keyword] !== undefined) return new Refusal(node, keyword, reason);
+  }
+  return new Refusal(nodes[0], "properties", reason);
+}

@@ -1,0 +1,70 @@
+import type { Keyword, SchemaNode } from "../../schema/schema-node.ts";
+import type { Refusal } from "./refusal.ts";
+
+/**
+ * Each subschema with the refused keywords left out, such that it accepts at least what it did before.
+ * Under a negation a looser subschema is a stricter one, so negations of loosened subschemas go too.
+ */
+export function relax(root: SchemaNode, refusals: readonly Refusal[]): (node: SchemaNode) => SchemaNode {
+  if (refusals.length === 0) return (node) => node;
+  const loosened = ancestorsOf(
+    root,
+    refusals.map(({ node }) => node),
+  );
+  const views = new Map<SchemaNode, SchemaNode>();
+  for (const node of loosened) {
+    const view = { ...node };
+    const drop = (...keywords: Keyword[]): void => {
+      for (const keyword of keywords) delete view[keyword];
+    };
+    const replace = (keyword: Keyword, anyOf: readonly SchemaNode[]): void => {
+      view.anyOf ??= anyOf;
+      drop(keyword);
+    };
+    const isLoose = (...parts: (SchemaNode | undefined)[]): boolean =>
+      parts.some((part) => part && loosened.has(part));
+
+    if (view.oneOf?.some((branch) => isLoose(branch))) replace("oneOf", view.oneOf);
+    if (isLoose(view.if))
+      replace(
+        "if",
+        [view.then, view.else].map((branch) => branch ?? { pointer: node.pointer }),
+      );
+    if (isLoose(view.not)) drop("not");
+    if (isLoose(view.contains)) drop("maxContains");
+    for (const refusal of refusals) {
+      if (refusal.node !== node) continue;
+      if (refusal.keyword === "oneOf" && view.oneOf) replace("oneOf", view.oneOf);
+      drop(refusal.keyword);
+      if (refusal.keyword === "properties" || refusal.keyword === "patternProperties")
+        drop("additionalProperties");
+    }
+    drop("unevaluatedItems", "unevaluatedProperties");
+    views.set(node, view);
+  }
+  return (node) => views.get(node) ?? node;
+}
+
+/** The nodes, and every subschema that leads to one of them. */
+function ancestorsOf(root: SchemaNode, nodes: readonly SchemaNode[]): Set<SchemaNode> {
+  const parents = new Map<SchemaNode, SchemaNode[]>([[root, []]]);
+  for (const parent of parents.keys()) {
+    for (const child of childrenOf(parent))
+      if (!parents.get(child)?.push(parent)) parents.set(child, [parent]);
+  }
+  const ancestors = new Set(nodes);
+  for (const node of ancestors) for (const parent of parents.get(node) ?? []) ancestors.add(parent);
+  return ancestors;
+}
+
+function childrenOf(node: SchemaNode): SchemaNode[] {
+  const { prefixItems, $ref, allOf, anyOf, oneOf, properties, patternProperties, dependentSchemas } = node;
+  const { items, contains, unevaluatedItems, additionalProperties, propertyNames, unevaluatedProperties } =
+    node;
+  return [
+    ...[prefixItems, $ref, allOf, anyOf, oneOf].flat(),
+    ...[properties, patternProperties, dependentSchemas].flatMap((map) => [...(map?.values() ?? [])]),
+    ...[items, contains, unevaluatedItems, additionalProperties, propertyNames, unevaluatedProperties],
+    ...[node.not, node.if, node.then, node.else],
+  ].filter((child) => child !== undefined);
+}

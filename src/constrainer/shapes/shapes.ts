@@ -1,0 +1,99 @@
+import type { StringShape } from "../text/cursor.ts";
+import { type Algebra, type Analysis, intersect, subtract, unite } from "./algebra.ts";
+import { ANY_ARRAY, type ArrayShape, arrayAlgebra } from "./array-shape.ts";
+import { ANY_NUMBER, type NumberShape, numberAlgebra } from "./number-shape.ts";
+import { ANY_OBJECT, type ObjectShape, objectAlgebra } from "./object-shape.ts";
+import { ANY_STRING, stringAlgebra } from "./string-shape.ts";
+
+export type Constant = null | boolean;
+
+/** A set of JSON values with no logic left at the top: for each type, a union of plain shapes. */
+export interface Shapes {
+  readonly constants: readonly Constant[];
+  readonly numbers: readonly NumberShape[];
+  readonly strings: readonly StringShape[];
+  readonly arrays: readonly ArrayShape[];
+  readonly objects: readonly ObjectShape[];
+}
+
+export const NO_SHAPES: Shapes = { constants: [], numbers: [], strings: [], arrays: [], objects: [] };
+
+export const ALL_SHAPES: Shapes = {
+  constants: [null, true, false],
+  numbers: [ANY_NUMBER],
+  strings: [ANY_STRING],
+  arrays: [ANY_ARRAY],
+  objects: [ANY_OBJECT],
+};
+
+export function countShapes(shapes: Readonly<Record<keyof Shapes, readonly unknown[]>>): number {
+  const { constants, numbers, strings, arrays, objects } = shapes;
+  return constants.length + numbers.length + strings.length + arrays.length + objects.length;
+}
+
+type Operation = <Shape>(
+  algebra: Algebra<Shape>,
+  left: readonly Shape[],
+  right: readonly Shape[],
+  analysis: Analysis,
+) => readonly Shape[];
+
+function byType(
+  operation: Operation,
+  constants: readonly Constant[],
+  left: Shapes,
+  right: Shapes,
+  analysis: Analysis,
+): Shapes {
+  return {
+    constants,
+    numbers: operation(numberAlgebra, left.numbers, right.numbers, analysis),
+    strings: operation(stringAlgebra, left.strings, right.strings, analysis),
+    arrays: operation(arrayAlgebra, left.arrays, right.arrays, analysis),
+    objects: operation(objectAlgebra, left.objects, right.objects, analysis),
+  };
+}
+
+export function intersectShapes(left: Shapes, right: Shapes, analysis: Analysis): Shapes {
+  if (left === ALL_SHAPES || right === ALL_SHAPES) return left === ALL_SHAPES ? right : left;
+  const constants = left.constants.filter((constant) => right.constants.includes(constant));
+  return byType(intersect, constants, left, right, analysis);
+}
+
+export function subtractShapes(left: Shapes, right: Shapes, analysis: Analysis): Shapes {
+  const constants = left.constants.filter((constant) => !right.constants.includes(constant));
+  return byType(subtract, constants, left, right, analysis);
+}
+
+export function uniteShapes(all: readonly Shapes[]): Shapes {
+  return {
+    constants: [...new Set(all.flatMap((shapes) => shapes.constants))],
+    numbers: unite(
+      numberAlgebra,
+      all.flatMap((shapes) => shapes.numbers),
+    ),
+    strings: unite(
+      stringAlgebra,
+      all.flatMap((shapes) => shapes.strings),
+    ),
+    arrays: unite(
+      arrayAlgebra,
+      all.flatMap((shapes) => shapes.arrays),
+    ),
+    objects: unite(
+      objectAlgebra,
+      all.flatMap((shapes) => shapes.objects),
+    ),
+  };
+}
+
+/** The values of `within` that are in exactly one branch. Halving keeps a long list of constants cheap. */
+export function exactlyOne(within: Shapes, branches: readonly Shapes[], analysis: Analysis): Shapes {
+  if (branches.length <= 1) return intersectShapes(within, branches[0] ?? NO_SHAPES, analysis);
+  const halves = [branches.slice(0, branches.length >> 1), branches.slice(branches.length >> 1)];
+  return uniteShapes(
+    halves.map((half, index) =>
+      subtractShapes(exactlyOne(within, half, analysis), uniteShapes(halves[1 - index]), analysis),
+    ),
+  );
+}

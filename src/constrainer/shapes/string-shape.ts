@@ -1,0 +1,67 @@
+import { Dfa } from "../../patterns/dfa.ts";
+import type { OpenStrings, StringShape } from "../text/cursor.ts";
+import { hasWord, mergeWords, toWords, type Words } from "../text/words.ts";
+import type { Algebra } from "./algebra.ts";
+
+export const ANY_STRING: OpenStrings = { dfa: Dfa.ANY, minLength: 0, maxLength: Infinity, excluded: [] };
+
+export function hasString(shape: StringShape, text: string): boolean {
+  if ("words" in shape) return hasWord(shape.words, text);
+  if (hasWord(shape.excluded, text) || !(shape.dfa === Dfa.ANY || shape.dfa.matches(text))) return false;
+  if (shape.minLength === 0 && shape.maxLength === Infinity) return true;
+  const length = [...text].length;
+  return length >= shape.minLength && length <= shape.maxLength;
+}
+
+export function without(shape: OpenStrings, words: Words): OpenStrings {
+  return { ...shape, excluded: mergeWords(shape.excluded, words) };
+}
+
+function listed(words: Words): StringShape | undefined {
+  return words.length === 0 ? undefined : { words };
+}
+
+function isEmpty({ dfa, minLength, maxLength }: OpenStrings): boolean {
+  return !dfa.canFinish(0, minLength, maxLength);
+}
+
+export const stringAlgebra: Required<Algebra<StringShape>> = {
+  any: ANY_STRING,
+
+  intersect(left, right, analysis) {
+    if ("words" in left || "words" in right) {
+      const count = (shape: StringShape): number => ("words" in shape ? shape.words.length : Infinity);
+      const [fewer, other] = count(left) <= count(right) ? [left, right] : [right, left];
+      analysis.spend(count(fewer) >> 2);
+      return "words" in fewer ? listed(fewer.words.filter((word) => hasString(other, word))) : undefined;
+    }
+    const dfa = left.dfa.intersect(right.dfa);
+    if (dfa !== left.dfa && dfa !== right.dfa) analysis.spend(10 * dfa.stateCount);
+    const both: OpenStrings = {
+      dfa,
+      minLength: Math.max(left.minLength, right.minLength),
+      maxLength: Math.min(left.maxLength, right.maxLength),
+      excluded: mergeWords(left.excluded, right.excluded),
+    };
+    return isEmpty(both) ? undefined : both;
+  },
+
+  complement(shape) {
+    if ("words" in shape) return [without(ANY_STRING, shape.words)];
+    const { dfa, minLength, maxLength, excluded } = shape;
+    const pieces = [
+      { ...ANY_STRING, maxLength: minLength - 1 },
+      ...(maxLength === Infinity ? [] : [{ ...ANY_STRING, minLength: maxLength + 1 }]),
+      { ...ANY_STRING, minLength, maxLength, dfa: dfa.complement() },
+    ].filter((piece) => !isEmpty(piece));
+    return excluded.length === 0 ? pieces : [...pieces, { words: excluded }];
+  },
+
+  merge(shapes) {
+    if (shapes.includes(ANY_STRING)) return [ANY_STRING];
+    const lists = shapes.filter((shape) => "words" in shape);
+    if (lists.length <= 1) return shapes;
+    const words = toWords(lists.flatMap((shape) => shape.words));
+    return [...shapes.filter((shape) => !("words" in shape)), { words }];
+  },
+};

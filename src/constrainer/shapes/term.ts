@@ -1,0 +1,73 @@
+import type { SchemaNode } from "../../schema/schema-node.ts";
+
+let nextId = 0;
+const atoms = new WeakMap<SchemaNode, Term>();
+
+/**
+ * What a value must satisfy: some subschemas, and the negations of others. Equal terms are the same
+ * object, and a schema has finitely many, which is what ends the analysis of a recursive one.
+ */
+export class Term {
+  static readonly ANYTHING: Term = new Term([]);
+  static readonly NOTHING: Term = new Term(undefined);
+
+  private readonly id = nextId++;
+  /** The single subschemas and negations that make up the term, oldest first. */
+  readonly atoms: readonly Term[];
+  private opposite: Term | undefined;
+  /** Weak, so that the terms made up while decoding do not outlive their use. */
+  private extensions: WeakMap<Term, Term> | undefined;
+
+  private constructor(
+    atoms: readonly Term[] | undefined,
+    /** Set on an atom. */
+    readonly node?: SchemaNode,
+    readonly isNegated = false,
+  ) {
+    this.atoms = atoms ?? [this];
+  }
+
+  static of(node: SchemaNode | undefined): Term {
+    if (node === undefined) return Term.ANYTHING;
+    let term = atoms.get(node);
+    if (term === undefined) {
+      const isTrue = Object.keys(node).every((key) => key === "pointer" || key === "spelling");
+      term = isTrue ? Term.ANYTHING : node.type?.length === 0 ? Term.NOTHING : new Term(undefined, node);
+      atoms.set(node, term);
+    }
+    return term;
+  }
+
+  /** The negation of an atom, or of ANYTHING. */
+  not(): Term {
+    if (this.node === undefined) return this === Term.ANYTHING ? Term.NOTHING : Term.ANYTHING;
+    this.opposite ??= new Term(undefined, this.node, true);
+    this.opposite.opposite = this;
+    return this.opposite;
+  }
+
+  /** The ways to fail the term: a value does so when it satisfies one of them. */
+  violations(): Term[] {
+    return this.atoms.map((atom) => atom.not());
+  }
+
+  and(other: Term): Term {
+    if (other === this || other === Term.ANYTHING || this === Term.NOTHING) return this;
+    if (this === Term.ANYTHING || other === Term.NOTHING) return other;
+    const all = new Set([...this.atoms, ...other.atoms]);
+    if (other.atoms.some((atom) => atom.opposite !== undefined && all.has(atom.opposite)))
+      return Term.NOTHING;
+    return [...all].sort((left, right) => left.id - right.id).reduce((term, atom) => term.extendedBy(atom));
+  }
+
+  includes(atom: Term): boolean {
+    return atom === Term.ANYTHING || this.atoms.includes(atom);
+  }
+
+  private extendedBy(atom: Term): Term {
+    this.extensions ??= new WeakMap();
+    const extended = this.extensions.get(atom) ?? new Term([...this.atoms, atom]);
+    this.extensions.set(atom, extended);
+    return extended;
+  }
+}

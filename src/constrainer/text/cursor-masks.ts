@@ -1,0 +1,154 @@
+import { Dfa } from "../../patterns/dfa.ts";
+import type { TokenTrie } from "../token-trie.ts";
+import type { Vocabulary } from "../vocabulary.ts";
+import { type CharacterSet, decode, firstCompletion, INVALID, NOTHING, QUOTE } from "./characters.ts";
+import { type Cursor, LanguageCursor } from "./cursor.ts";
+
+/** 16 MB of masks for a vocabulary of 128k tokens. */
+const CACHED_MASKS = 1024;
+
+const caches = new WeakMap<Vocabulary, Map<string, Uint32Array>>();
+
+/**
+ * Adds the tokens that stay inside the text of one of the cursors. Inside a JSON string (`quoted`) that
+ * leaves out every token with a quote in it: what follows a closing quote depends on the context.
+ */
+export function allowInnerTokens(
+  cursors: readonly Cursor<unknown>[],
+  quoted: boolean,
+  vocabulary: Vocabulary,
+  mask: Uint32Array,
+): void {
+  const added = new Set<Uint32Array>();
+  for (const cursor of cursors) {
+    if (!(cursor instanceof LanguageCursor)) continue;
+    let inner = languageMask(cursor, quoted, vocabulary);
+    if (cursor.canRunOut) {
+      inner = inner.slice();
+      forbidExcluded(vocabulary.trie, 0, cursor, NOTHING, quoted, inner);
+    }
+    if (added.size === 0 && cursor === cursors[0]) mask.set(inner);
+    else if (!added.has(inner)) for (let word = 0; word < mask.length; word++) mask[word] |= inner[word];
+    added.add(inner);
+  }
+  for (const cursor of cursors) {
+    if (!(cursor instanceof LanguageCursor)) allowListed(vocabulary.trie, 0, cursor, NOTHING, quoted, mask);
+  }
+}
+
+function allowListed(
+  trie: TokenTrie,
+  node: number,
+  cursor: Cursor<unknown>,
+  pending: number,
+  quoted: boolean,
+  mask: Uint32Array,
+): void {
+  for (let child = node + 1, end = trie.end(node); child < end; child = trie.end(child)) {
+    const decoded = decode(pending, trie.byte(child), quoted);
+    const next = follow(cursor, decoded);
+    if (next === undefined || (quoted && trie.byte(child) === QUOTE)) continue;
+    trie.allow(child, mask);
+    allowListed(trie, child, next, Math.max(NOTHING, -decoded), quoted, mask);
+  }
+}
+
+/** Walks only along the excluded strings, and removes the tokens that would corner the text there. */
+function forbidExcluded(
+  trie: TokenTrie,
+  node: number,
+  cursor: LanguageCursor<unknown>,
+  pending: number,
+  quoted: boolean,
+  mask: Uint32Array,
+): void {
+  for (let child = node + 1, end = trie.end(node); child < end; child = trie.end(child)) {
+    const decoded = decode(pending, trie.byte(child), quoted);
+    if (decoded === INVALID || cursor.excluded === undefined) continue;
+    const first =
+      decoded >= 0 ? cursor.excluded.firstIn(decoded, decoded) : firstCompletion(-decoded, cursor.excluded);
+    if (first < 0) continue;
+    const next = follow(cursor, decoded) as LanguageCursor<unknown> | undefined;
+    if (next === undefined) trie.forbidSubtree(child, mask);
+    else forbidExcluded(trie, child, next, Math.max(NOTHING, -decoded), quoted, mask);
+  }
+}
+
+function follow(cursor: Cursor<unknown>, decoded: number): Cursor<unknown> | undefined {
+  if (decoded >= 0) return cursor.next(decoded);
+  return decoded !== INVALID && firstCompletion(-decoded, cursor) >= 0 ? cursor : undefined;
+}
+
+/** The mask of an automaton state and a length window. It holds for every schema, so it is shared. */
+function languageMask(cursor: LanguageCursor<unknown>, quoted: boolean, vocabulary: Vocabulary): Uint32Array {
+  const { dfa, state } = cursor;
+  // A bound that no single token can feel is dropped, so that all such windows share one mask.
+  const isFloorFelt = cursor.atLeast > 1 && dfa !== Dfa.ANY && !(dfa.isEndless && cursor.atMost === Infinity);
+  const atLeast = isFloorFelt ? cursor.atLeast : 0;
+  const isCeilingFelt = isFloorFelt || cursor.atMost < vocabulary.longestToken + dfa.longestDistance;
+  const atMost = isCeilingFelt ? cursor.atMost : Infinity;
+
+  const cache = caches.get(vocabulary) ?? new Map<string, Uint32Array>();
+  caches.set(vocabulary, cache);
+  const key = `${dfa.id} ${state} ${atLeast} ${atMost} ${quoted}`;
+  const mask = cache.get(key) ?? new AutomatonWalk(dfa, quoted, vocabulary).maskFrom(state, atLeast, atMost);
+  cache.delete(key);
+  cache.set(key, mask);
+  if (cache.size > CACHED_MASKS) cache.delete(cache.keys().next().value as string);
+  return mask;
+}
+
+/** The one walk that may visit the whole trie, so it works on integers and allocates nothing. */
+class AutomatonWalk implements CharacterSet {
+  private readonly trie: TokenTrie;
+  private readonly mask: Uint32Array;
+  // Where `firstIn` looks from.
+  private state = 0;
+  private atLeast = 0;
+  private atMost = 0;
+
+  constructor(
+    private readonly dfa: Dfa,
+    private readonly quoted: boolean,
+    vocabulary: Vocabulary,
+  ) {
+    this.trie = vocabulary.trie;
+    this.mask = vocabulary.emptyMask();
+  }
+
+  maskFrom(state: number, atLeast: number, atMost: number): Uint32Array {
+    this.walk(0, state, NOTHING, atLeast - 1, Math.min(atMost, 2 ** 30) - 1);
+    return this.mask;
+  }
+
+  firstIn(first: number, last: number): number {
+    for (const edge of this.dfa.edges(this.state)) {
+      if (edge.first > last) break;
+      if (edge.last >= first && this.dfa.canFinish(edge.target, this.atLeast, this.atMost)) return first;
+    }
+    return -1;
+  }
+
+  /** The window is for what comes after the next character. */
+  private walk(node: number, state: number, pending: number, atLeast: number, atMost: number): void {
+    const { trie, dfa, quoted } = this;
+    for (let child = node + 1, end = trie.end(node); child < end; child = trie.end(child)) {
+      const byte = trie.byte(child);
+      const decoded = decode(pending, byte, quoted);
+      if (decoded === INVALID || (quoted && byte === QUOTE)) continue;
+      if (decoded >= 0) {
+        const next = dfa.next(state, decoded);
+        if (next < 0 || !dfa.canFinish(next, atLeast, atMost)) continue;
+        trie.allow(child, this.mask);
+        if (trie.end(child) > child + 1) this.walk(child, next, NOTHING, atLeast - 1, atMost - 1);
+      } else {
+        this.state = state;
+        this.atLeast = atLeast;
+        this.atMost = atMost;
+        if (firstCompletion(-decoded, this) < 0) continue;
+        trie.allow(child, this.mask);
+        this.walk(child, state, -decoded, atLeast, atMost);
+      }
+    }
+  }
+}

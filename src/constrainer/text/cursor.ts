@@ -1,0 +1,142 @@
+import { Dfa } from "../../patterns/dfa.ts";
+import type { Language } from "../../patterns/pattern.ts";
+import { type CharacterSet, LAST_CODE_POINT } from "./characters.ts";
+import { WordRange, type Words } from "./words.ts";
+
+/** The strings of a regular language, less a few. */
+export interface OpenStrings extends Language {
+  readonly excluded: Words;
+}
+
+export interface ListedStrings {
+  readonly words: Words;
+}
+
+export type StringShape = OpenStrings | ListedStrings;
+
+/** A prefix of at least one string of a shape. `owner` says what accepting it would mean. */
+export type Cursor<Owner> = WordCursor<Owner> | LanguageCursor<Owner>;
+
+/** Undefined where the shape holds no string. */
+export function startCursor<Owner>(shape: StringShape, owner: Owner): Cursor<Owner> | undefined {
+  if ("words" in shape) {
+    const range = WordRange.of(shape.words);
+    return range && new WordCursor(range, owner);
+  }
+  const { dfa, minLength, maxLength, excluded } = shape;
+  return LanguageCursor.at(dfa, 0, minLength, maxLength, WordRange.of(excluded), owner);
+}
+
+export class WordCursor<Owner> implements CharacterSet {
+  constructor(
+    readonly range: WordRange,
+    readonly owner: Owner,
+  ) {}
+
+  get accepts(): boolean {
+    return this.range.isWord;
+  }
+
+  next(codePoint: number): WordCursor<Owner> | undefined {
+    const range = this.range.next(codePoint);
+    return range && new WordCursor(range, this.owner);
+  }
+
+  firstIn(first: number, last: number): number {
+    return this.range.firstIn(first, last);
+  }
+
+  /** Ways to finish the string, among them a shortest. */
+  remainders(): string[] {
+    return this.range.remainders();
+  }
+}
+
+const READABLE = [..."abcdefghijklmnopqrstuvwxyz0123456789"].map((letter) => letter.charCodeAt(0));
+
+export class LanguageCursor<Owner> implements CharacterSet {
+  private constructor(
+    readonly dfa: Dfa,
+    readonly state: number,
+    /** The window for the number of code points still to come. */
+    readonly atLeast: number,
+    readonly atMost: number,
+    /** The excluded strings that the text could still become. */
+    readonly excluded: WordRange | undefined,
+    readonly owner: Owner,
+  ) {}
+
+  static at<Owner>(
+    dfa: Dfa,
+    state: number,
+    atLeast: number,
+    atMost: number,
+    excluded: WordRange | undefined,
+    owner: Owner,
+  ): LanguageCursor<Owner> | undefined {
+    if (!dfa.canFinish(state, atLeast, atMost)) return undefined;
+    const cursor = new LanguageCursor(dfa, state, atLeast, atMost, excluded, owner);
+    return !cursor.canRunOut || cursor.accepts || cursor.firstIn(0, LAST_CODE_POINT) >= 0
+      ? cursor
+      : undefined;
+  }
+
+  get accepts(): boolean {
+    return this.atLeast === 0 && this.dfa.accepts(this.state) && !this.excluded?.isWord;
+  }
+
+  /** Whether the exclusions might use up every continuation of some prefix. */
+  get canRunOut(): boolean {
+    return this.excluded !== undefined && !(this.dfa.isEndless && this.atMost === Infinity);
+  }
+
+  /** Returns this very cursor where nothing changed, which lets a mask be reused. */
+  next(codePoint: number): LanguageCursor<Owner> | undefined {
+    const { dfa, atLeast, atMost, excluded } = this;
+    const state = dfa === Dfa.ANY ? 0 : dfa.next(this.state, codePoint);
+    if (state < 0) return undefined;
+    if (state === this.state && atLeast === 0 && atMost === Infinity && excluded === undefined) return this;
+    const stillExcluded = excluded?.next(codePoint);
+    return LanguageCursor.at(dfa, state, Math.max(0, atLeast - 1), atMost - 1, stillExcluded, this.owner);
+  }
+
+  firstIn(first: number, last: number): number {
+    for (const edge of this.dfa.edges(this.state)) {
+      if (edge.first > last) break;
+      if (edge.last < first || !this.dfa.canFinish(edge.target, this.atLeast - 1, this.atMost - 1)) continue;
+      // Only a character that begins an excluded string can fail here, so this loop is short.
+      for (let codePoint = Math.max(first, edge.first); codePoint <= Math.min(last, edge.last); codePoint++) {
+        if (!this.canRunOut || this.next(codePoint) !== undefined) return codePoint;
+      }
+    }
+    return -1;
+  }
+
+  remainders(): string[] {
+    let text = "";
+    for (let cursor: LanguageCursor<Owner> = this; ; ) {
+      const shortest = cursor.dfa.finish(cursor.state, cursor.atLeast, cursor.atMost);
+      if (!cursor.excluded?.remainders().includes(shortest)) return [text + shortest];
+      const codePoint = cursor.wayOut();
+      text += String.fromCodePoint(codePoint);
+      cursor = cursor.next(codePoint) as LanguageCursor<Owner>;
+    }
+  }
+
+  /** A character to go on with, one that leaves the excluded strings behind if there is a readable one. */
+  private wayOut(): number {
+    const readable = READABLE.filter((codePoint) => this.next(codePoint) !== undefined);
+    const fresh = readable.find((codePoint) => !this.excluded?.next(codePoint)?.isWord);
+    const printable = fresh ?? readable[0] ?? this.firstIn(0x20, LAST_CODE_POINT);
+    return printable >= 0 ? printable : this.firstIn(0, 0x1f);
+  }
+}
+
+/** A short string of the shape, or undefined where it has none. */
+export function exampleString(shape: StringShape): string | undefined {
+  return startCursor(shape, undefined)?.remainders().reduce(shorter);
+}
+
+export function shorter(left: string, right: string): string {
+  return right.length < left.length ? right : left;
+}
