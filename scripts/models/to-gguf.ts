@@ -13,10 +13,24 @@ const uint64 = (value: number): Buffer => bytesOf(BigUint64Array.of(BigInt(value
 const string = (text: string): Buffer => Buffer.concat([uint64(Buffer.byteLength(text)), Buffer.from(text)]);
 const typed = (type: number, bytes: Buffer): Buffer => Buffer.concat([uint32(type), bytes]);
 const padding = (length: number): Buffer => Buffer.alloc(-length & (ALIGNMENT - 1));
+const float32 = (value: number): Buffer => bytesOf(Float32Array.of(value));
+const list = (type: number, items: readonly Buffer[]): Buffer =>
+  typed(VALUE_TYPE.array, Buffer.concat([uint32(type), uint64(items.length), ...items]));
+
+/** Encoders for the values of metadata. */
+export const ggufValue = {
+  text: (value: string): Buffer => typed(VALUE_TYPE.string, string(value)),
+  count: (value: number): Buffer => typed(VALUE_TYPE.uint32, uint32(value)),
+  real: (value: number): Buffer => typed(VALUE_TYPE.float32, float32(value)),
+  flag: (value: boolean): Buffer => typed(VALUE_TYPE.bool, Buffer.of(Number(value))),
+  texts: (values: readonly string[]): Buffer => list(VALUE_TYPE.string, values.map(string)),
+  integers: (values: readonly number[]): Buffer => list(VALUE_TYPE.int32, values.map(uint32)),
+  reals: (values: readonly number[]): Buffer => list(VALUE_TYPE.float32, values.map(float32)),
+};
 
 /** The parts of a GGUF file that holds the model with its matrices quantized to Q8_0. */
-export function toGguf(checkpoint: Checkpoint): Buffer[] {
-  const metadata = Object.entries(metadataOf(checkpoint));
+export function toGguf(checkpoint: Checkpoint, overrides: Record<string, Buffer> = {}): Buffer[] {
+  const metadata = Object.entries({ ...metadataOf(checkpoint), ...overrides });
   const descriptions: Buffer[] = [];
   const data: Buffer[] = [];
   let offset = 0;
@@ -43,12 +57,7 @@ export function toGguf(checkpoint: Checkpoint): Buffer[] {
 }
 
 function metadataOf({ name, config, tokenizer, chatTemplate }: Checkpoint): Record<string, Buffer> {
-  const text = (value: string) => typed(VALUE_TYPE.string, string(value));
-  const count = (value: number) => typed(VALUE_TYPE.uint32, uint32(value));
-  const real = (value: number) => typed(VALUE_TYPE.float32, bytesOf(Float32Array.of(value)));
-  const list = (type: number, items: Buffer[]) =>
-    typed(VALUE_TYPE.array, Buffer.concat([uint32(type), uint64(items.length), ...items]));
-
+  const { text, count, real, flag, texts, integers } = ggufValue;
   const tokens: string[] = [];
   for (const [token, id] of Object.entries(tokenizer.model.vocab)) tokens[id] = token;
   const tokenTypes = tokens.map(() => TOKEN_TYPE.normal);
@@ -69,12 +78,12 @@ function metadataOf({ name, config, tokenizer, chatTemplate }: Checkpoint): Reco
     "llama.rope.dimension_count": count(config.hidden_size / config.num_attention_heads),
     "tokenizer.ggml.model": text("gpt2"),
     "tokenizer.ggml.pre": text("smollm"),
-    "tokenizer.ggml.tokens": list(VALUE_TYPE.string, tokens.map(string)),
-    "tokenizer.ggml.token_type": list(VALUE_TYPE.int32, tokenTypes.map(uint32)),
-    "tokenizer.ggml.merges": list(VALUE_TYPE.string, tokenizer.model.merges.map(string)),
+    "tokenizer.ggml.tokens": texts(tokens),
+    "tokenizer.ggml.token_type": integers(tokenTypes),
+    "tokenizer.ggml.merges": texts(tokenizer.model.merges),
     "tokenizer.ggml.bos_token_id": count(config.bos_token_id),
     "tokenizer.ggml.eos_token_id": count(config.eos_token_id),
-    "tokenizer.ggml.add_bos_token": typed(VALUE_TYPE.bool, Buffer.of(0)),
+    "tokenizer.ggml.add_bos_token": flag(false),
     "tokenizer.chat_template": text(chatTemplate),
   };
 }

@@ -22,6 +22,23 @@ interface ModelConfig {
   readonly text_config?: ModelConfig;
 }
 
+/** The runtime would load the default weights in place of any other, without a word. */
+const DTYPES = [
+  "auto",
+  "fp32",
+  "fp16",
+  "q8",
+  "int8",
+  "uint8",
+  "q4",
+  "bnb4",
+  "q4f16",
+  "q2",
+  "q2f16",
+  "q1",
+  "q1f16",
+];
+
 export async function loadHuggingface(
   source: string | LoadedModel,
   options: HuggingfaceOptions,
@@ -29,6 +46,9 @@ export async function loadHuggingface(
   const isNamed = typeof source === "string";
   if (isNamed ? source === "" : typeof source?.forward !== "function") {
     throw new InvalidArgumentError("The model must be a name, a folder or a loaded transformers.js model.");
+  }
+  if (options.dtype !== undefined && !DTYPES.includes(options.dtype)) {
+    throw new InvalidArgumentError(`Unknown dtype "${options.dtype}". Use one of: ${DTYPES.join(", ")}.`);
   }
   const tokenizerSource = options.tokenizer ?? (isNamed ? source : undefined);
   if (tokenizerSource === undefined) {
@@ -112,6 +132,9 @@ function loadTokenizer(runtime: Runtime, source: string): Promise<TokenizerFiles
   }
 
   return localFirst(runtime, source, async (location, localOnly) => {
+    if ((await runtime.ModelRegistry.get_tokenizer_files(location)).length === 0) {
+      throw new ModelNotFoundError(`Could not load ${source}: it has no tokenizer_config.json.`);
+    }
     const { json, config } = filesOf(
       await runtime.AutoTokenizer.from_pretrained(location, { local_files_only: localOnly }),
     );

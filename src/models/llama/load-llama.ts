@@ -1,31 +1,27 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import type * as LlamaCpp from "node-llama-cpp";
 import { SurecallError } from "../../core/errors.ts";
-import { ModelLoadError, ModelNotFoundError, reasonOf } from "../errors.ts";
+import { ModelLoadError, reasonOf } from "../errors.ts";
 import { importRuntime } from "../import-runtime.ts";
 import { chooseContextSize } from "../load-options.ts";
 import { availableCores } from "../platform/cores.ts";
-import { withProgress } from "../platform/progress-bar.ts";
 import type { ModelParts } from "../runtime-model.ts";
+import { downloadGguf, findGguf } from "./gguf-source.ts";
 import { readGgufTokenizer } from "./gguf-tokenizer.ts";
 import type { LlamaOptions } from "./llama-options.ts";
 import { LlamaSession } from "./llama-session.ts";
 
 type Runtime = typeof LlamaCpp;
 
-const REMOTE_SOURCE = /^(hf:|huggingface:|hf\.co\/|huggingface\.co\/|https?:\/\/)/;
-
-/** One a GPU setting for the whole process, so that models share the cores in place of fighting for them. */
+/** One for each GPU setting, shared so that models divide the cores between them. */
 const backends = new Map<LlamaOptions["gpu"], Promise<LlamaCpp.Llama>>();
 
 /** llama.cpp gives the reason for a failed load only in its log. */
 const errorLogs = new Set<string[]>();
 
 export async function loadLlama(source: string, options: LlamaOptions): Promise<ModelParts> {
-  const localPath = REMOTE_SOURCE.test(source) ? undefined : findFile(source);
+  const localPath = findGguf(source);
   const runtime = await importRuntime("node-llama-cpp", () => import("node-llama-cpp"));
-  const path = localPath ?? (await download(runtime, source, options));
+  const path = localPath ?? (await downloadGguf(runtime, source, options));
   const errorLog: string[] = [];
   errorLogs.add(errorLog);
   try {
@@ -36,32 +32,6 @@ export async function loadLlama(source: string, options: LlamaOptions): Promise<
     throw new ModelLoadError(`Could not load ${path}: ${reasonOf(errorLog[0] ?? cause)}`, { cause });
   } finally {
     errorLogs.delete(errorLog);
-  }
-}
-
-function findFile(source: string): string {
-  const path = resolve(source);
-  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return path;
-  throw new ModelNotFoundError(
-    `There is no model file at ${path}. To download one, use hf:owner/repo:QUANT.`,
-  );
-}
-
-/** A cached file is returned without asking the network. */
-async function download(runtime: Runtime, source: string, options: LlamaOptions): Promise<string> {
-  try {
-    return await withProgress(source, options, (report) =>
-      runtime.resolveModelFile(source, {
-        directory: options.cacheDir,
-        signal: options.signal,
-        // Its own display writes to stdout.
-        cli: false,
-        onProgress: ({ downloadedSize, totalSize }) => report({ loaded: downloadedSize, total: totalSize }),
-      }),
-    );
-  } catch (cause) {
-    options.signal?.throwIfAborted();
-    throw new ModelNotFoundError(`Could not download ${source}: ${reasonOf(cause)}`, { cause });
   }
 }
 

@@ -1,0 +1,58 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type * as LlamaCpp from "node-llama-cpp";
+import { ModelNotFoundError, reasonOf } from "../errors.ts";
+import { withProgress } from "../platform/progress-bar.ts";
+import type { LlamaOptions } from "./llama-options.ts";
+
+const HUB_SOURCE = /^(hf:|huggingface:|hf\.co\/|huggingface\.co\/)/;
+const URL_SOURCE = /^https?:\/\//;
+
+/** The absolute path of a local file, or undefined for a source that must be downloaded. */
+export function findGguf(source: string): string | undefined {
+  if (HUB_SOURCE.test(source) || URL_SOURCE.test(source)) return undefined;
+  const path = resolve(source);
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return path;
+  throw new ModelNotFoundError(
+    `There is no model file at ${path}. To download one, use hf:owner/repo:QUANT.`,
+  );
+}
+
+/** The path of the file in the cache. If it is there already, the network is not used. */
+export async function downloadGguf(
+  runtime: typeof LlamaCpp,
+  source: string,
+  options: LlamaOptions,
+): Promise<string> {
+  const { cacheDir: directory, signal } = options;
+  const cached = await runtime
+    .resolveModelFile(source, { directory, download: false })
+    .catch(() => undefined);
+  if (cached !== undefined) return cached;
+  try {
+    await checkReachable(source, signal);
+    return await withProgress(source, options, (report) =>
+      runtime.resolveModelFile(source, {
+        directory,
+        signal,
+        // Its own display writes to stdout.
+        cli: false,
+        onProgress: ({ downloadedSize, totalSize }) => {
+          if (totalSize > 0) report({ loaded: downloadedSize, total: totalSize });
+        },
+      }),
+    );
+  } catch (cause) {
+    signal?.throwIfAborted();
+    throw new ModelNotFoundError(`Could not download ${source}: ${reasonOf(cause)}`, { cause });
+  }
+}
+
+/** The runtime's downloader would go on retrying an unreachable server in silence. Any answer will do. */
+async function checkReachable(source: string, signal: AbortSignal | undefined): Promise<void> {
+  const hub = process.env.MODEL_ENDPOINT || process.env.HF_ENDPOINT || "https://huggingface.co";
+  const url = new URL(URL_SOURCE.test(source) ? source : hub);
+  await fetch(url, { method: "HEAD", redirect: "manual", signal }).catch((cause) => {
+    throw new Error(`it is not in the cache, and ${url.host} cannot be reached.`, { cause });
+  });
+}

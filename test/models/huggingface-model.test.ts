@@ -1,0 +1,131 @@
+import { AutoModelForCausalLM, AutoTokenizer, env } from "@huggingface/transformers";
+import fc from "fast-check";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { InvalidArgumentError } from "../../src/core/errors.ts";
+import { ModelLoadError, ModelNotFoundError } from "../../src/models/errors.ts";
+import { HuggingfaceModel, type HuggingfaceOptions } from "../../src/models/huggingface-model.ts";
+import { mockHub } from "./mock-hub.ts";
+import { type Files, temporaryFolder } from "./temporary-folder.ts";
+import { TOY_CONTEXT, toyOnnx } from "./toy-onnx.ts";
+
+const toy = toyOnnx("gpt2");
+const run = (from: number, length: number) => Array.from({ length }, (_, i) => from + i);
+
+async function load(source: Parameters<typeof HuggingfaceModel.load>[0], options?: HuggingfaceOptions) {
+  const model = await HuggingfaceModel.load(source, { threads: 1, ...options });
+  onTestFinished(() => model.dispose());
+  return model;
+}
+
+describe("graphs", () => {
+  it.each(["gpt2", "recurrent", "cacheless"] as const)("a %s graph keeps no stale state", async (kind) => {
+    const folder = temporaryFolder(toyOnnx(kind));
+    const [model, fresh] = [await load(folder), await load(folder)];
+    const edit = fc.record({ drop: fc.nat(80), add: fc.nat(300), from: fc.integer({ min: 10, max: 9000 }) });
+    let tokens = [1];
+    for (const { drop, add, from } of fc.sample(edit, { seed: 1, numRuns: 12 })) {
+      tokens = [...tokens.slice(0, Math.max(1, tokens.length - drop)), ...run(from, add)].slice(0, 400);
+      await fresh.predict([2], { count: 1 });
+      const expected = await fresh.predict(tokens, { count: 1 });
+      const actual = await model.predict(tokens, { count: 1 });
+      expect(actual.logits[0]).toBeCloseTo(expected.logits[0], 3);
+    }
+  });
+
+  it("returns a recurrent state to the prefix that prompts share", async () => {
+    const model = await load(temporaryFolder(toyOnnx("recurrent")));
+    const ask = (from: number) => model.predict([...run(10, 100), ...run(from, 40)], { count: 1 });
+    await ask(1000);
+    await ask(2000);
+    const before = model.evaluatedTokens;
+    await ask(3000);
+    await ask(4000);
+    expect(model.evaluatedTokens - before).toBe(80);
+  });
+
+  it("ranks no padding beyond the vocabulary", async () => {
+    const model = await load(temporaryFolder(toy));
+    expect((await model.predict([1], { count: 40_000 })).tokens).toHaveLength(32_000);
+  });
+});
+
+describe("loading", () => {
+  it("reads the context size, every end token and chat_template.jinja", async () => {
+    const model = await load(
+      temporaryFolder({
+        ...toy,
+        "generation_config.json": '{"eos_token_id": [2, 0]}',
+        "chat_template.jinja": "{{ messages }}",
+      }),
+    );
+    expect(model.contextSize).toBe(TOY_CONTEXT);
+    expect([...model.vocabulary.endTokens]).toEqual([2, 0]);
+    expect(model.chatTemplate).toEqual({ source: "{{ messages }}", bosToken: "<s>", eosToken: "</s>" });
+  });
+
+  it("leaves a loaded model to its owner", async () => {
+    const folder = temporaryFolder({ ...toy, "generation_config.json": "{}" });
+    const loaded = await AutoModelForCausalLM.from_pretrained(folder);
+    const tokenizer = await AutoTokenizer.from_pretrained(folder);
+    await expect(load(loaded)).rejects.toThrow(InvalidArgumentError);
+
+    const first = await load(loaded, { tokenizer });
+    const expected = await first.predict([1, 50], { count: 3 });
+    await first.dispose();
+    expect(await (await load(loaded, { tokenizer })).predict([1, 50], { count: 3 })).toEqual(expected);
+    await loaded.dispose();
+  });
+
+  it.each(["config.json", "tokenizer.json", "tokenizer_config.json", "onnx/model.onnx"])(
+    "tells a missing %s from a corrupt one",
+    async (file) => {
+      const { [file]: _, ...others } = toy;
+      const missing = await load(temporaryFolder(others)).catch((error) => error);
+      expect(missing).toBeInstanceOf(ModelNotFoundError);
+      expect(missing.message).toContain(file);
+      for (const corrupt of ["not a model", "{}"].slice(0, file === "tokenizer_config.json" ? 1 : 2)) {
+        await expect(load(temporaryFolder({ ...others, [file]: corrupt }))).rejects.toThrow(ModelLoadError);
+      }
+    },
+  );
+
+  it("refuses a missing folder, an unknown device and an unknown dtype", async () => {
+    await expect(load("./no/such/folder")).rejects.toThrow(ModelNotFoundError);
+    await expect(load(temporaryFolder(toy), { device: "abacus" })).rejects.toThrow(/abacus/);
+    await expect(load(temporaryFolder(toy), { dtype: "q3" })).rejects.toThrow(/q3/);
+  });
+});
+
+describe("downloading", () => {
+  async function useHub(files: Files) {
+    const entries = Object.entries(files).map(([name, body]) => [`/owner/toy/resolve/main/${name}`, body]);
+    const hub = await mockHub(Object.fromEntries(entries));
+    const { remoteHost, cacheDir } = env;
+    Object.assign(env, { remoteHost: hub.url, cacheDir: temporaryFolder() });
+    onTestFinished(() => void Object.assign(env, { remoteHost, cacheDir }));
+    return hub;
+  }
+
+  it.each([undefined, "{{ messages }}"])("caches a model whose template is %j", async (template) => {
+    const hub = await useHub(template ? { ...toy, "chat_template.jinja": template } : toy);
+    const onProgress = vi.fn();
+    const online = await load("owner/toy", { onProgress });
+    const { loaded, total } = onProgress.mock.lastCall?.[0] ?? {};
+    expect(total).toBeGreaterThanOrEqual(toy["onnx/model.onnx"].length);
+    expect(loaded).toBe(total);
+
+    hub.close();
+    onProgress.mockClear();
+    const offline = await load("owner/toy", { onProgress });
+    expect(onProgress).not.toHaveBeenCalled();
+    expect(offline.chatTemplate?.source).toBe(template);
+    expect(await offline.predict([1], { count: 3 })).toEqual(await online.predict([1], { count: 3 }));
+  });
+
+  it("reports a model that the hub lacks, and a hub that is down", async () => {
+    const hub = await useHub({});
+    await expect(load("owner/toy")).rejects.toThrow(ModelNotFoundError);
+    hub.close();
+    await expect(load("owner/toy")).rejects.toThrow(ModelNotFoundError);
+  });
+});
