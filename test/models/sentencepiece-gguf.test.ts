@@ -11,7 +11,7 @@ import { temporaryFolder } from "./temporary-folder.ts";
 const WIDTH = 32;
 const TYPE = { normal: 1, unknown: 2, control: 3, userDefined: 4, byte: 6 };
 
-/** One layer of zeros, with Llama 2's vocabulary and an unflagged `<tool_call>` after it. */
+/** One layer of zeros, with a real SentencePiece vocabulary and an unflagged `<tool_call>` after it. */
 function llama2Gguf(): Buffer {
   const vocab = { ...tokenizerFiles("llama2").json.model.vocab, "<tool_call>": 32_000 } as Record<
     string,

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import type { ModelTokenizer } from "../../src/models/token-table.ts";
 import {
-  type ModelTokenizer,
   readTokenizerJson,
   type TokenizerConfig,
   type TokenizerJson,

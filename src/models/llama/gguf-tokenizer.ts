@@ -30,15 +30,19 @@ export function readGgufTokenizer(model: LlamaModel): ModelTokenizer {
   const table = buildTokenTable(pieces, alphabet, eos === null ? endTokens : [eos, ...endTokens]);
   const textOf = (token: Token | null) => (token === null ? undefined : pieces[token]?.text);
   const source = toolTemplateOf(model) ?? metadata.chat_template;
-  // Only SentencePiece puts a space before the text.
-  const mode = alphabet === "sentencepiece" ? "trimLeadingSpace" : undefined;
   return {
     ...table,
     startTokens: shouldPrependBosToken && bos !== null ? [bos] : [],
     chatTemplate:
       typeof source === "string" ? { source, bosToken: textOf(bos), eosToken: textOf(eos) } : undefined,
-    tokenize: literalTokenizer(table.vocabulary, (text) => model.tokenize(text, false, mode)),
+    tokenize: literalTokenizer(table.vocabulary, withoutLeadingSpace(model)),
   };
+}
+
+/** Some tokenizers put a space before the text. A line break in front takes it, and both are dropped. */
+function withoutLeadingSpace(model: LlamaModel): (text: string) => number[] {
+  const { length } = model.tokenize("\n");
+  return length > 1 ? (text) => model.tokenize(`\n${text}`).slice(length) : (text) => model.tokenize(text);
 }
 
 function kindOf(model: LlamaModel, token: Token): Piece["kind"] {
