@@ -9,6 +9,8 @@ import {
   type TokenTable,
 } from "./token-table.ts";
 
+export type { ModelTokenizer };
+
 /** A normalizer, pre-tokenizer or decoder; one of type `Sequence` holds more of them. */
 interface Step {
   readonly type: string;
