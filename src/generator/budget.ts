@@ -12,8 +12,12 @@ export interface Limits {
 /** An ending in real tokens. Its cost includes what it must leave over. */
 interface Closing {
   readonly tokens: readonly number[];
+  readonly length: number;
   readonly cost: number;
 }
+
+/** Endings of up to this many tokens are counted under any budget, so that an error can tell what is needed. */
+const ALWAYS_COUNTED = 64;
 
 type Endable = Pick<Cursor<unknown>, "endings">;
 
@@ -35,12 +39,12 @@ export class Budget {
   }
 
   fits(cursor: Endable, position: number): boolean {
-    for (const ending of cursor.endings()) {
+    const room = this.lastPosition - position;
+    for (const ending of cursor.endings(this.mostBytes)) {
       if (ending.length > this.limits.maxLength) continue;
-      const room = this.lastPosition - position;
       // No token is shorter than a byte, so far from the limit nothing needs tokenizing.
       if (sizeOf(ending) + ending.reserve <= room) return true;
-      const closing = closingOf(this.model, ending);
+      const closing = this.closingOf(ending);
       if (closing && closing.cost <= room) return true;
     }
     return false;
@@ -48,9 +52,9 @@ export class Budget {
 
   /** Of the endings within `maxLength`, the one that takes the fewest tokens. */
   shortest(cursor: Endable): Closing | undefined {
-    return [...cursor.endings()]
+    return [...cursor.endings(this.mostBytes)]
       .filter(({ length }) => length <= this.limits.maxLength)
-      .flatMap((ending) => closingOf(this.model, ending) ?? [])
+      .flatMap((ending) => this.closingOf(ending) ?? [])
       .sort((a, b) => a.cost - b.cost)[0];
   }
 
@@ -58,7 +62,7 @@ export class Budget {
   require(cursor: Endable, extra = 0): void {
     if (this.fits(cursor, this.promptLength + extra)) return;
     const { maxTokens, maxLength } = this.limits;
-    const length = Math.min(...Array.from(cursor.endings(), (ending) => ending.length));
+    const length = Math.min(...Array.from(cursor.endings(this.mostBytes), (ending) => ending.length));
     if (length > maxLength) {
       throw new BudgetTooSmallError(
         `The shortest valid result has ${length} characters, but maxLength is ${maxLength}.`,
@@ -66,12 +70,29 @@ export class Budget {
     }
     const shortest = this.shortest(cursor);
     if (!shortest) throw new DeadEndError("The model's vocabulary cannot spell a valid result.");
-    const needed = extra + shortest.cost;
+    const needed = Number.isFinite(shortest.cost) ? extra + shortest.cost : `over ${this.room}`;
     const limit =
-      needed > maxTokens
+      this.room === maxTokens
         ? `maxTokens leaves ${maxTokens}`
         : `the prompt leaves ${Math.max(0, this.room)} of the model's context`;
     throw new BudgetTooSmallError(`The shortest valid result takes ${needed} tokens, but ${limit}.`);
+  }
+
+  /** No longer ending can fit, so none is worked out: a small schema can ask for a vast value. */
+  private get mostBytes(): number {
+    return Math.max(this.room, ALWAYS_COUNTED) * this.model.vocabulary.longestToken;
+  }
+
+  /** Undefined where the vocabulary cannot spell the ending. */
+  private closingOf(ending: Ending): Closing | undefined {
+    const { length, reserve } = ending;
+    if (sizeOf(ending) > this.mostBytes) return { tokens: [], length, cost: Number.POSITIVE_INFINITY };
+    const tokens = runsOf(ending).flatMap((run) =>
+      typeof run === "number" ? run : tokenizeBytes(this.model, Uint8Array.from(run)),
+    );
+    return tokens.every((token) => token !== undefined)
+      ? { tokens, length, cost: tokens.length + reserve }
+      : undefined;
   }
 }
 
@@ -79,7 +100,8 @@ function sizeOf({ pieces }: Ending): number {
   return pieces.reduce<number>((size, piece) => size + (typeof piece === "number" ? 1 : piece.length), 0);
 }
 
-function closingOf(model: Model, { pieces, reserve }: Ending): Closing | undefined {
+/** Adjacent bytes are tokenized together. */
+function runsOf({ pieces }: Ending): (number[] | number)[] {
   const runs: (number[] | number)[] = [];
   for (const piece of pieces) {
     const last = runs.at(-1);
@@ -87,8 +109,5 @@ function closingOf(model: Model, { pieces, reserve }: Ending): Closing | undefin
     else if (Array.isArray(last)) runs[runs.length - 1] = [...last, ...piece];
     else runs.push([...piece]);
   }
-  const tokens = runs.flatMap((run) =>
-    typeof run === "number" ? run : tokenizeBytes(model, Uint8Array.from(run)),
-  );
-  return tokens.every((token) => token !== undefined) ? { tokens, cost: tokens.length + reserve } : undefined;
+  return runs;
 }

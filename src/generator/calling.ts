@@ -1,15 +1,13 @@
-import { END } from "../constrainer/grammar.ts";
-import { endingOf } from "../constrainer/state.ts";
 import type { Input } from "../core/messages.ts";
 import { argumentProbabilities, probabilityOf } from "./confidence.ts";
 import { withModel } from "./model-queue.ts";
 import type { Offer } from "./offer.ts";
-import { textOf, tokenizeBytes, tokenizeMarkup, tokenizePrompt } from "./prompt-tokens.ts";
+import { textOf, tokenizeMarkup, tokenizePrompt } from "./prompt-tokens.ts";
 import { argumentsScript, nameScript } from "./request-scripts.ts";
 import type { Call } from "./results.ts";
 import { type Attempt, retryUntilValid } from "./retry.ts";
 import type { Role } from "./script.ts";
-import type { Span } from "./script-cursor.ts";
+import { ScriptCursor, type Span } from "./script-cursor.ts";
 import type { Draft, Writer } from "./writer.ts";
 
 /** One call of a generator's method. */
@@ -52,9 +50,11 @@ export async function writeCall(request: Request, functionCall: string | undefin
       functionCall === undefined
         ? await writeName(request, { withArguments: true })
         : { name: functionCall, probability: 1, isCut: false };
+    const nameTokens = writer.usage.completionTokens;
+    const written = await writeArguments(request, input, chosen.name);
     // The arguments' prompt holds the name, which has been counted as completion.
-    writer.usage.promptTokens = 0 - writer.usage.completionTokens;
-    return [chosen, await writeArguments(request, input, chosen.name)] as const;
+    writer.usage.promptTokens = Math.max(0, writer.usage.promptTokens - nameTokens);
+    return [chosen, written] as const;
   });
   return finishCall(request, newCallId(), chosen, written);
 }
@@ -65,15 +65,20 @@ export async function writeName(
   { withArguments }: { withArguments: boolean },
 ): Promise<ChosenName> {
   const { model } = writer;
-  const script = nameScript(offer.names(), offer.format, (name) => {
+  const names = offer.names();
+  const prompt = tokenizePrompt(model, offer.prompt(input));
+  const budget = writer.budget(prompt, { maxLength: Number.POSITIVE_INFINITY });
+  const script = nameScript(names, offer.format, (name) => {
     if (!withArguments) return { tokens: 0, length: 0 };
-    const ending = endingOf(offer.parameters(name).grammar.begin(END));
-    return { tokens: (tokenizeBytes(model, ending) ?? ending).length, length: textOf(ending).length };
+    const shortest = budget.shortest(
+      ScriptCursor.start(model, argumentsScript(name, offer.parameters(name))),
+    );
+    return { tokens: shortest?.cost ?? Number.POSITIVE_INFINITY, length: shortest?.length ?? 0 };
   });
   const between = withArguments ? tokenizeMarkup(model, offer.format.beforeArguments).length : 0;
   const draft = await writer.write(script, {
     stage: "name",
-    prompt: tokenizePrompt(model, offer.prompt(input)),
+    prompt,
     limits: { contextSize: model.contextSize - between },
     heal: true,
   });

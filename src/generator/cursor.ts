@@ -24,6 +24,6 @@ export interface Cursor<Self> {
   forced(): number[];
   /** At least the allowed tokens, or undefined where only trying each one can tell. */
   mask(): Uint32Array | undefined;
-  /** Short ways to finish, made one at a time. */
-  endings(): Iterable<Ending>;
+  /** Short ways to finish, made one at a time. One of more than `mostBytes` may be left incomplete. */
+  endings(mostBytes: number): Iterable<Ending>;
 }

@@ -110,11 +110,11 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
     return mask;
   }
 
-  *endings(): Generator<Ending> {
+  *endings(mostBytes: number): Generator<Ending> {
     const ended = this.end()?.threads ?? [];
     for (const thread of new Set([...ended, ...this.threads])) {
       const state = takesBytes(thread) ? thread.state : undefined;
-      yield* endingsFrom(thread.part, state, [], thread.length);
+      yield* endingsFrom(thread.part, state, [], thread.length, mostBytes);
     }
   }
 
@@ -182,16 +182,17 @@ function* endingsFrom(
   state: State | undefined,
   before: Ending["pieces"],
   lengthBefore: number,
+  mostBytes: number,
 ): Generator<Ending> {
   if (part.kind === "end") {
     const reserve = part.reserve?.() ?? { tokens: 0, length: 0 };
     yield { pieces: before, length: lengthBefore + reserve.length, reserve: reserve.tokens };
     return;
   }
-  const piece = part.kind === "control" ? part.token : endingOf(state ?? part.start);
+  const piece = part.kind === "control" ? part.token : endingOf(state ?? part.start, mostBytes);
   const length = lengthBefore + (typeof piece === "number" ? 0 : lengthOf(part, piece));
   for (const next of part.next()) {
-    if (!next.isDetour) yield* endingsFrom(next, undefined, [...before, piece], length);
+    if (!next.isDetour) yield* endingsFrom(next, undefined, [...before, piece], length, mostBytes);
   }
 }
 

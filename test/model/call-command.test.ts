@@ -1,0 +1,19 @@
+import { expect, test } from "vitest";
+import { runCommand } from "../support/run-command.ts";
+import { TEST_GGUF, TEST_ONNX } from "../support/test-models.ts";
+
+test.each([TEST_GGUF, TEST_ONNX])("surecall call prints only the call on stdout, with %s", async (model) => {
+  const flags = ["--functions", "examples/functions.json", "--model", model, "--threads", "1", "--explain"];
+  const { code, stdout, stderr } = await runCommand(
+    "call",
+    ...flags,
+    "What is the weather like today in Brooklyn?",
+  );
+  expect(code, stderr).toBe(0);
+  expect(JSON.parse(stdout)).toEqual({
+    name: "get_current_weather",
+    arguments: expect.objectContaining({ location: expect.stringContaining("Brooklyn") }),
+  });
+  expect(stderr).toMatch(/^name +‹.+› +forced$/m);
+  expect(stderr).toMatch(/^arguments +‹.+› +chosen +\d+\.\d%$/m);
+});

@@ -1,0 +1,139 @@
+import type { Model, PredictOptions } from "../../src/models/model.ts";
+import { loadTokenizer, type TokenizerName } from "./vocabularies.ts";
+
+export interface FakeModel extends Model {
+  /** The tokens of every pass so far. Ranking the same tokens again under a mask is no new pass. */
+  readonly passes: number[][];
+}
+
+const isSet = (mask: Uint32Array, token: number) => (mask[token >>> 5] & (1 << token)) !== 0;
+
+/** Real tokens, ranked by `prefer`. Those that it leaves out come after, in an order that `salt` picks. */
+export function fakeModel(
+  name: TokenizerName,
+  prefer: (tokens: readonly number[]) => { logits: Map<number, number>; salt?: number },
+  overrides: Partial<Model> = {},
+): FakeModel {
+  const tokenizer = loadTokenizer(name);
+  const { size } = tokenizer.vocabulary;
+  const passes: number[][] = [];
+  const model: FakeModel = {
+    ...tokenizer,
+    tokenize: (text) => tokenizer.tokenize(text),
+    contextSize: 8192,
+    passes,
+    async predict(tokens: readonly number[], { count, allowed }: PredictOptions) {
+      if (tokens.length > model.contextSize) throw new Error("The model was given more than its context");
+      if (!allowed) passes.push([...tokens]);
+      const { logits, salt = 0 } = prefer(tokens);
+      const ranked = [...logits].filter(([token]) => !allowed || isSet(allowed, token));
+      ranked.sort((a, b) => b[1] - a[1]);
+      const floor = Math.min(0, ...logits.values()) - 20;
+      // A stride that is prime to the size visits every token once.
+      for (let rank = 0; rank < size && ranked.length < count; rank++) {
+        const token = (salt + rank * 7919) % size;
+        if (!logits.has(token) && (!allowed || isSet(allowed, token)))
+          ranked.push([token, floor - rank / size]);
+      }
+      const best = ranked.slice(0, count);
+      return { tokens: best.map(([token]) => token), logits: best.map(([, logit]) => logit) };
+    },
+    ...overrides,
+  };
+  return model;
+}
+
+const SYNTAX = [
+  '"',
+  '",',
+  '"}',
+  '"}}',
+  "}",
+  "]",
+  ",",
+  " ",
+  "\n",
+  "\\",
+  "1",
+  "0",
+  ".",
+  "-",
+  "e",
+  "{",
+  "[",
+  "<",
+];
+const WORDS = ["<tool_call>", '{"name": "', "</think>", "get", "_all", "STOP", "é", "𓀀", "🦜", "\ufeff"];
+
+/** Its logits depend on nothing but the seed and the tokens. It leans to syntax, markers and split characters. */
+export function randomModel(name: TokenizerName, seed: number, overrides: Partial<Model> = {}): FakeModel {
+  const tokenizer = loadTokenizer(name);
+  const { vocabulary, controlTokens } = tokenizer;
+  const markers = ["<tool_call>", "</think>"].flatMap((marker) => controlTokens.get(marker) ?? []);
+  const spelled = [...SYNTAX, ...WORDS].flatMap((text) => tokenizer.tokenize(text));
+  const pool = [...spelled, ...markers, ...markers, ...markers, vocabulary.endTokens[0]];
+  return fakeModel(
+    name,
+    (tokens) => {
+      let state = tokens.reduce((hash, token) => Math.imul(hash ^ token, 0x01000193), seed);
+      const below = (limit: number) => {
+        state = Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + 0x297a2d39;
+        return (state >>> 8) % limit;
+      };
+      const pick = () => (below(3) === 0 ? below(vocabulary.size) : pool[below(pool.length)]);
+      const logits = new Map(Array.from({ length: 12 }, () => [pick(), below(4000) / 1000]));
+      return { logits, salt: below(vocabulary.size) };
+    },
+    overrides,
+  );
+}
+
+/** The bytes of tokens as a binary string, with control tokens spelled out. */
+function binaryOf(name: TokenizerName, tokens: readonly number[]): string {
+  const { vocabulary, controlTokens } = loadTokenizer(name);
+  const spell = (token: number) => [...controlTokens].find(([, id]) => id === token)?.[0] ?? "";
+  return tokens
+    .map((token) => Buffer.from(vocabulary.bytes(token) ?? spell(token)).toString("latin1"))
+    .join("");
+}
+
+export function textOfTokens(name: TokenizerName, tokens: readonly number[]): string {
+  return Buffer.from(binaryOf(name, tokens), "latin1").toString();
+}
+
+/**
+ * Wants to write `script` after the prompt's last `cue`, and then to stop. A function gets the text
+ * before the cue. With several scripts, each has the given probability.
+ */
+export function scriptedModel(
+  name: TokenizerName,
+  cue: string,
+  script: string | Record<string, number> | ((prompt: string) => string),
+  overrides: Partial<Model> = {},
+): FakeModel {
+  const { vocabulary, controlTokens } = loadTokenizer(name);
+  const firstToken = (rest: string) =>
+    [...controlTokens].find(([text]) => rest.startsWith(text))?.[1] ??
+    vocabulary.spell(Buffer.from(rest.slice(0, 32), "latin1"))?.[0] ??
+    vocabulary.endTokens[0];
+  return fakeModel(
+    name,
+    (tokens) => {
+      const all = binaryOf(name, tokens);
+      const start = all.lastIndexOf(cue) + cue.length;
+      const written = all.slice(start);
+      const wanted = typeof script === "function" ? script(all.slice(0, start)) : script;
+      const mass = new Map<number, number>();
+      for (const [text, share] of typeof wanted === "string"
+        ? [[wanted, 1] as const]
+        : Object.entries(wanted)) {
+        const binary = Buffer.from(text).toString("latin1");
+        if (!binary.startsWith(written)) continue;
+        const token = firstToken(binary.slice(written.length));
+        mass.set(token, (mass.get(token) ?? 0) + share);
+      }
+      return { logits: new Map([...mass].map(([token, share]) => [token, Math.log(share)])) };
+    },
+    overrides,
+  );
+}
