@@ -102,13 +102,16 @@ function callsFrom(index: number, shape: ReplyShape): Next {
 function anotherOrEnd({ separator, end }: Format, nextCall: Next): readonly Part[] {
   if (end.length > 0) return [...markup(end, () => [END_ANYHOW]), ...detour(markup(separator, nextCall))];
   const { space, rest } = splitSpace(separator);
-  const openers = [space[0], typeof rest[0] === "string" ? rest[0][0] : undefined];
-  const stop: EndPart = {
-    kind: "end",
-    trailer: startingWith(ASCII.filter((each) => !openers.includes(each))),
+  const opener = typeof rest[0] === "string" ? rest[0][0] : undefined;
+  const another = detour(markup(rest, nextCall));
+  const choices = (spaces: number): Part[] => {
+    const goesOn = [opener, spaces > 0 ? space[0] : undefined];
+    const trailer = startingWith(ASCII.filter((character) => !goesOn.includes(character)));
+    const spaced = spaces > 0 ? detour(markup([space], () => choices(spaces - 1))) : [];
+    return [{ kind: "end", trailer }, ...another, ...spaced];
   };
-  const choices = [stop, ...detour(markup(rest, nextCall))];
-  return space === "" ? choices : [...choices, ...detour(markup([space], () => choices))];
+  // The space may come twice, since some models leave a blank line between calls.
+  return choices(space === "" ? 0 : 2);
 }
 
 /** Markup that interrupts free text. Its first tag is enough to commit to it. */

@@ -80,10 +80,18 @@ describe("each format", () => {
     expect([sums.text, reply.message.content, reply.calls]).toEqual([script, script, []]);
   });
 
-  test.each([" Done.", "\nDone."])("prose after a call, %j, ends the reply", async (prose) => {
-    expect(namesOf(await wanting("gemma3", genericCall("ping", "{}") + prose).respond("Go"))).toEqual([
-      "ping",
-    ]);
+  test.each([" Done.", "\nDone.", "\n\nDone.", "\n\n\n"])(
+    "prose after a call, %j, ends the reply",
+    async (prose) => {
+      expect(namesOf(await wanting("gemma3", genericCall("ping", "{}") + prose).respond("Go"))).toEqual([
+        "ping",
+      ]);
+    },
+  );
+
+  test.each(["", "\n\n"])("calls may also be parted by %j", async (space) => {
+    const script = genericCall("ping", "{}") + space + genericCall("get_weather", OSLO);
+    expect(namesOf(await wanting("gemma3", script).respond("Go"))).toEqual(["ping", "get_weather"]);
   });
 });
 
