@@ -4,6 +4,8 @@ import { Magnitudes } from "./number-search.ts";
 
 /** Digits before the exponent. They cannot run on for ever. */
 const MAX_DIGITS = 40;
+/** Enough for any 64-bit integer. */
+const MAX_MULTIPLE_DIGITS = 20;
 export const MAX_EXPONENT_DIGITS = 3;
 
 const DIGITS = [..."0123456789"];
@@ -37,7 +39,7 @@ export class NumberSpeller {
     this.positive = new Magnitudes(shape, false);
     this.negative = new Magnitudes(shape, true);
     this.isStepTrivial = notSteps.length === 0 && (step === undefined || step.approximate === 1);
-    this.bareDigits = isFragile ? SAFE_DIGITS : MAX_DIGITS;
+    this.bareDigits = isFragile ? SAFE_DIGITS : this.isStepTrivial ? MAX_DIGITS : MAX_MULTIPLE_DIGITS;
     this.decoratedDigits = isPlain && needsNoFraction ? 0 : decoratedDigits;
     this.isScientific = !isPlain;
     this.example = this.complete("");
@@ -128,7 +130,7 @@ export class NumberSpeller {
 
   private completeExponent(text: string, side: Magnitudes, room: number): string | undefined {
     const magnitude = Math.abs(Number(text));
-    if (side.overlaps(magnitude, magnitude) && this.has(text)) return "";
+    if ((magnitude === 0 || side.overlaps(magnitude, magnitude)) && this.has(text)) return "";
     for (const digit of room > 0 ? DIGITS : []) {
       const rest = this.completeExponent(text + digit, side, room - 1);
       if (rest !== undefined) return digit + rest;

@@ -164,11 +164,13 @@ export class Solver implements Oracle {
     const numbers = readers(shapes.numbers, this.proveNumber);
     const strings = readers(shapes.strings, proveString);
     const arrays = readers(shapes.arrays, this.proveArray);
-    const closed = this.preferences.extraKeys
-      ? []
-      : readers(shapes.objects.map(this.close, this), this.proveObject);
-    // Where only undeclared keys can satisfy the schema, it gets them.
-    const objects = closed.length > 0 ? closed : readers(shapes.objects, this.proveObject);
+    const narrowed = this.preferences.extraKeys ? [] : shapes.objects.map(this.close, this);
+    const closed = readers(narrowed, this.proveObject);
+    // Where only undeclared keys satisfy the schema, it gets them, and keeps them in later rounds.
+    const open = shapes.objects.filter(
+      (shape, index) => shape !== narrowed[index] && (closed.length === 0 || this.proofs.has(shape)),
+    );
+    const objects = closed.concat(readers(open, this.proveObject));
     const example = examples.length === 0 ? undefined : cheapest(examples, ({ size }) => size);
     return { constants, numbers, strings, arrays, objects, example };
   }

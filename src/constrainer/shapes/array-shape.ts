@@ -87,13 +87,11 @@ export const arrayAlgebra: Algebra<ArrayShape> = {
       { ...ANY_ARRAY, maxItems: minItems - 1 },
       { ...ANY_ARRAY, minItems: maxItems + 1 },
       ...prefix.flatMap((term, index) =>
-        term
-          .violations()
-          .map((wrong) => ({
-            ...sized,
-            prefix: [...prefix.slice(0, index), wrong],
-            minItems: Math.max(minItems, index + 1),
-          })),
+        term.violations().map((wrong) => ({
+          ...sized,
+          prefix: [...prefix.slice(0, index), wrong],
+          minItems: Math.max(minItems, index + 1),
+        })),
       ),
       ...rest.violations().map((atom) => counted({ from: prefix.length, atom, min: 1, max: Infinity })),
       ...shape.counts.flatMap((count) => [

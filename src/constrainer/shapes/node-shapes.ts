@@ -1,6 +1,6 @@
 import type { Keyword, SchemaNode } from "../../schema/schema-node.ts";
 import type { StringShape } from "../text/cursor.ts";
-import { type Analysis, intersect, unite } from "./algebra.ts";
+import { type Analysis, intersect } from "./algebra.ts";
 import { arrayAlgebra } from "./array-shape.ts";
 import {
   arrayAssertions,
@@ -12,9 +12,10 @@ import {
   typeShapes,
   unevaluatedItems,
 } from "./assertions.ts";
+import { inClauseForm } from "./clause-form.ts";
 import { numberAlgebra } from "./number-shape.ts";
 import { objectAssertions, propertyNames, unevaluatedProperties } from "./object-assertions.ts";
-import { ANY_OBJECT, type ObjectShape, objectAlgebra, withoutKey } from "./object-shape.ts";
+import { ANY_OBJECT, objectAlgebra, withoutKey } from "./object-shape.ts";
 import {
   ALL_SHAPES,
   exactlyOne,
@@ -44,7 +45,7 @@ const NARROWERS: { readonly [K in Keyword]?: Narrow<NonNullable<SchemaNode[K]>> 
   format: (shapes, format, scope) => narrowStrings(shapes, () => formatStrings(format), scope),
   pattern: (shapes, pattern, scope) => narrowStrings(shapes, () => patternStrings(pattern), scope),
   propertyNames: (shapes, names, scope) =>
-    narrowObjects(shapes, [propertyNames(scope.tested(names).strings, scope)], scope),
+    narrowBy(shapes, { ...ALL_SHAPES, objects: [propertyNames(scope.tested(names).strings, scope)] }, scope),
   $ref: narrowByAll,
   allOf: narrowByAll,
   anyOf: (shapes, branches, scope) =>
@@ -102,12 +103,19 @@ function narrowStrings(shapes: Shapes, build: () => StringShape, analysis: Analy
   return { ...shapes, strings: intersect(stringAlgebra, shapes.strings, [build()], analysis) };
 }
 
-function narrowObjects(shapes: Shapes, objects: readonly ObjectShape[], analysis: Analysis): Shapes {
-  return { ...shapes, objects: intersect(objectAlgebra, shapes.objects, objects, analysis) };
+function narrowByAll(shapes: Shapes, parts: readonly SchemaNode[], scope: Scope): Shapes {
+  return parts.reduce((sofar, part) => narrowBy(sofar, scope.applied(part), scope), shapes);
 }
 
-function narrowByAll(shapes: Shapes, parts: readonly SchemaNode[], scope: Scope): Shapes {
-  return parts.reduce((sofar, part) => intersectShapes(sofar, scope.applied(part), scope), shapes);
+/** Past this many pairs of object shapes, a search while decoding costs less than following them all. */
+const MAX_PAIRS = 24;
+
+function narrowBy(shapes: Shapes, other: Shapes, scope: Scope): Shapes {
+  const [mine, theirs] = [shapes.objects.length, other.objects.length];
+  // Clause form forgets which branch evaluated a key.
+  const wouldMultiply = !scope.isAnnotating && mine > 1 && theirs > 1 && mine * theirs > MAX_PAIRS;
+  const single = wouldMultiply ? inClauseForm(other.objects) : undefined;
+  return intersectShapes(shapes, single === undefined ? other : { ...other, objects: [single] }, scope);
 }
 
 /** Every branch that passes adds its annotations, so where those count, so does each set of branches. */
@@ -141,6 +149,6 @@ function narrowByDependents(
       scope.applied(schema).objects,
       scope,
     );
-    return narrowObjects(sofar, unite(objectAlgebra, [withoutKey(key), ...present]), scope);
+    return narrowBy(sofar, { ...ALL_SHAPES, objects: [withoutKey(key), ...present] }, scope);
   }, shapes);
 }
