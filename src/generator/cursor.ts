@@ -16,6 +16,8 @@ export interface Cursor<Self> {
   /** How many bytes belong to the result so far. */
   readonly offset: number;
   readonly finished: boolean;
+  /** Whether JSON is being written, where punctuation ends a value. */
+  readonly inJson?: boolean;
   /** Where a token leads, if it is allowed. */
   after(token: number): Self | undefined;
   /** The finished cursor, if the result may end here. */

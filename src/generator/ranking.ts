@@ -1,4 +1,5 @@
 import type { Model, Prediction } from "../models/model.ts";
+import { closersLike } from "./closers.ts";
 import type { Cursor } from "./cursor.ts";
 import { softmax } from "./sampler.ts";
 
@@ -44,6 +45,16 @@ export async function rank<C extends Cursor<C>>(
 
   const wanted = Math.max(width, ENOUGH_FOR_ODDS);
   let allowed = keepAllowed(picks, cursor, wanted);
+
+  // A model that ends a value with the wrong mark still meant to end it. Its second choice may
+  // not: after `1` and a refused `,`, that can be `0`.
+  if (favourite && cursor.inJson && allowed[0]?.token !== favourite.token) {
+    const closers = closersLike(favourite.token, model.vocabulary, cursor);
+    const others = closers && (await model.predict(tokens, { count, allowed: closers, signal }));
+    const closing = others ? keepAllowed(others, cursor, wanted) : [];
+    if (closing.length > 0) return { favourite, allowed: closing };
+  }
+
   const missesLittle =
     allowed.length >= width && allowed[0].logit - Number(logits.at(-1)) > NEGLIGIBLE_LOGITS;
   if (allowed.length >= wanted || missesLittle) return { favourite, allowed };

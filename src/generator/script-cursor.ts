@@ -41,6 +41,12 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
     return this.threads.every(({ part }) => part.kind === "end");
   }
 
+  get inJson(): boolean {
+    return this.threads.some(
+      ({ part }) => part.kind === "bytes" && ["arguments", "output"].includes(part.role),
+    );
+  }
+
   /** The characters of a finished result that count against `maxLength`. */
   get length(): number {
     return this.threads[0].length;
