@@ -16,6 +16,11 @@ export abstract class State {
     return false;
   }
 
+  /** Whether `step` would take the byte. Most nodes of a trie are leaves, where no state is needed. */
+  reads(byte: number): boolean {
+    return this.step(byte) !== undefined;
+  }
+
   /** Writes the text tokens that may come next into an empty mask. */
   fillMask(vocabulary: Vocabulary, mask: Uint32Array): void {
     allowTokens(vocabulary.trie, 0, this, mask);
@@ -30,10 +35,14 @@ export abstract class State {
 /** Sets the bit of every token below `node` whose remaining bytes `state` can read. */
 export function allowTokens(trie: TokenTrie, node: number, state: State, mask: Uint32Array): void {
   for (let child = node + 1, end = trie.end(node); child < end; child = trie.end(child)) {
+    if (trie.end(child) === child + 1) {
+      if (state.reads(trie.byte(child))) trie.allow(child, mask);
+      continue;
+    }
     const next = state.step(trie.byte(child));
     if (next === undefined) continue;
     trie.allow(child, mask);
-    if (trie.end(child) > child + 1) allowTokens(trie, child, next, mask);
+    allowTokens(trie, child, next, mask);
   }
 }
 
@@ -76,7 +85,7 @@ export function forcedBytes(state: State): Uint8Array {
 function onlyByte(state: State): number | undefined {
   let only: number | undefined;
   for (let byte = 0; byte < 256; byte++) {
-    if (state.step(byte) === undefined || state.isRespelling(byte)) continue;
+    if (!state.reads(byte) || state.isRespelling(byte)) continue;
     if (only !== undefined) return undefined;
     only = byte;
   }

@@ -10,6 +10,20 @@ const TOKEN_MASK = (1 << TOKEN_BITS) - 1;
 /** The most tokens, and the most bytes in all of them, that a trie can index. */
 export const TRIE_CAPACITY = TOKEN_MASK;
 
+/** Most subtrees of a vocabulary hold nothing but these. Group g is bit g in `groupsBelow`. */
+export const BYTE_GROUPS: readonly string[] = [
+  "abcdefghijklmnopqrstuvwxyz",
+  "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+  "0123456789",
+  " ",
+  "_",
+];
+
+const GROUP_BITS = Uint8Array.from({ length: 256 }, (_, byte) => {
+  const group = BYTE_GROUPS.findIndex((members) => members.includes(String.fromCharCode(byte)));
+  return 1 << (group < 0 ? BYTE_GROUPS.length : group);
+});
+
 /**
  * Tokens by their bytes, flattened depth first. Node 0 is the root, a node's first child follows it
  * directly, and its next sibling is at `end(node)`, so skipping a subtree is one jump.
@@ -20,12 +34,15 @@ export class TokenTrie {
   /** Per node, where its tokens begin in `tokens`. Several tokens may have the same bytes. */
   private readonly firstToken: Uint32Array;
   private readonly tokens: Uint32Array;
+  /** Per node, the length of the longest path below it, above the groups of the bytes there. */
+  private readonly below: Uint32Array;
 
   constructor({ data, offsets }: PackedTokens, members: readonly number[]) {
     const tokens = Uint32Array.from(members);
     const capacity = members.reduce((sum, token) => sum + offsets[token + 1] - offsets[token], 2);
     const nodes = new Uint32Array(capacity);
     const firstToken = new Uint32Array(capacity);
+    const below = new Uint32Array(capacity);
     let count = 0;
 
     // A radix sort: each token carries its next byte plus one (zero once it has ended) in its high bits.
@@ -41,7 +58,11 @@ export class TokenTrie {
       for (let start = from, stop = from; start < to; start = stop) {
         const key = tokens[start] >>> TOKEN_BITS;
         while (stop < to && tokens[stop] >>> TOKEN_BITS === key) stop++;
-        if (key > 0) addNode(key - 1, start, stop, depth + 1);
+        if (key === 0) continue;
+        const child = count;
+        addNode(key - 1, start, stop, depth + 1);
+        const height = Math.max(below[node] >>> 8, (below[child] >>> 8) + 1);
+        below[node] = (height << 8) | ((below[node] | below[child]) & 0xff) | GROUP_BITS[key - 1];
       }
       nodes[node] = (count << 8) | byte;
     };
@@ -51,6 +72,7 @@ export class TokenTrie {
     this.nodes = nodes.slice(0, count);
     this.firstToken = firstToken.slice(0, count + 1);
     this.tokens = tokens;
+    this.below = below.slice(0, count);
   }
 
   byte(node: number): number {
@@ -59,6 +81,15 @@ export class TokenTrie {
 
   end(node: number): number {
     return this.nodes[node] >>> 8;
+  }
+
+  /** The groups of all bytes below the node, and one higher bit for any other byte. */
+  groupsBelow(node: number): number {
+    return this.below[node] & 0xff;
+  }
+
+  height(node: number): number {
+    return this.below[node] >>> 8;
   }
 
   /** The child that `byte` leads to, or -1. */
@@ -75,9 +106,9 @@ export class TokenTrie {
     return end > this.firstToken[node] ? this.tokens[end - 1] : -1;
   }
 
-  /** Sets the bits of the tokens that end at the node. */
-  allow(node: number, mask: Uint32Array): void {
-    for (let index = this.firstToken[node], end = this.firstToken[node + 1]; index < end; index++) {
+  /** Sets the bits of the tokens that end at the node, or at any node from there up to `stop`. */
+  allow(node: number, mask: Uint32Array, stop = node + 1): void {
+    for (let index = this.firstToken[node], end = this.firstToken[stop]; index < end; index++) {
       const token = this.tokens[index];
       mask[token >>> 5] |= 1 << (token & 31);
     }

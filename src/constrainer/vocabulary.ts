@@ -1,7 +1,6 @@
 import { InvalidArgumentError } from "../core/errors.ts";
 import { type PackedTokens, TokenTrie, TRIE_CAPACITY } from "./token-trie.ts";
 
-const QUOTE = 0x22;
 const LONGEST_TOKEN = 2048;
 
 export interface VocabularyOptions {
@@ -18,7 +17,7 @@ export class Vocabulary {
   /** @internal Every token that is text. */
   readonly trie: TokenTrie;
   /** @internal The tokens that hold a double quote: the only ones that can leave a JSON string. */
-  readonly quoteTrie: TokenTrie;
+  readonly quoteTokens: number[] = [];
   private readonly packed: PackedTokens;
 
   /** @param tokenBytes The bytes of each token by id, or null for a control token. */
@@ -43,18 +42,16 @@ export class Vocabulary {
     const data = new Uint8Array(byteCount);
     const offsets = new Uint32Array(this.size + 1);
     const textTokens: number[] = [];
-    const quoteTokens: number[] = [];
     for (let token = 0; token < this.size; token++) {
       const bytes = texts[token];
       offsets[token + 1] = offsets[token] + (bytes?.length ?? 0);
       if (!bytes?.length) continue;
       data.set(bytes, offsets[token]);
       textTokens.push(token);
-      if (bytes.includes(QUOTE)) quoteTokens.push(token);
+      if (bytes.includes(0x22)) this.quoteTokens.push(token);
     }
     this.packed = { data, offsets };
     this.trie = new TokenTrie(this.packed, textTokens);
-    this.quoteTrie = new TokenTrie(this.packed, quoteTokens);
   }
 
   /** The token's bytes, or null where it is no text: a control token, an end token or an unknown id. */
@@ -62,6 +59,11 @@ export class Vocabulary {
     const { data, offsets } = this.packed;
     if (!this.has(token) || offsets[token] === offsets[token + 1]) return null;
     return data.subarray(offsets[token], offsets[token + 1]);
+  }
+
+  /** @internal A trie of some of the text tokens. */
+  trieOf(tokens: readonly number[]): TokenTrie {
+    return new TokenTrie(this.packed, tokens);
   }
 
   /** @internal A mask with no token in it. */

@@ -5,8 +5,12 @@ import type { Branch, Slot } from "./slot.ts";
 /** What the text ends with. */
 type Phase = "nothing" | "minus" | "zero" | "whole" | "point" | "fraction" | "e" | "sign" | "exponent";
 
+function isDigit(byte: number): boolean {
+  return byte >= 0x30 && byte <= 0x39;
+}
+
 function phaseAfter(phase: Phase, byte: number): Phase | undefined {
-  if (byte >= 0x30 && byte <= 0x39) {
+  if (isDigit(byte)) {
     if (phase === "nothing" || phase === "minus") return byte === 0x30 ? "zero" : "whole";
     if (phase === "point" || phase === "fraction") return "fraction";
     return phase === "zero" ? undefined : phase === "whole" ? "whole" : "exponent";
@@ -46,6 +50,19 @@ class NumberState extends State {
     return phase === undefined ? this.after()?.step(byte) : this.extend(phase, byte);
   }
 
+  override reads(byte: number): boolean {
+    if (this.phase === "whole" || this.phase === "fraction") {
+      const hasPoint = this.phase === "fraction";
+      const magnitude = (this.units * 10 + byte - 0x30) / (hasPoint ? this.divisor * 10 : 1);
+      const { reader } = this.branches[0];
+      const quick = isDigit(byte)
+        ? reader.canContinue(this.isNegative, magnitude, this.digitCount + 1, hasPoint)
+        : undefined;
+      if (quick || (quick === false && this.branches.length === 1)) return quick;
+    }
+    return super.reads(byte);
+  }
+
   towardEnd(): Uint8Array {
     const ways = this.branches.map(({ owner, reader }) => ({
       owner,
@@ -56,12 +73,11 @@ class NumberState extends State {
   }
 
   private extend(phase: Phase, byte: number): State | undefined {
-    const isDigit = byte >= 0x30 && byte <= 0x39;
-    const digitCount = phase === "e" ? 0 : this.digitCount + (isDigit ? 1 : 0);
+    const digitCount = phase === "e" ? 0 : this.digitCount + (isDigit(byte) ? 1 : 0);
     if (phase === "exponent" && digitCount > MAX_EXPONENT_DIGITS) return undefined;
     const text = this.text + String.fromCharCode(byte);
     const isNegative = this.isNegative || phase === "minus";
-    const units = isDigit ? this.units * 10 + byte - 0x30 : this.units;
+    const units = isDigit(byte) ? this.units * 10 + byte - 0x30 : this.units;
     const divisor = phase === "fraction" ? this.divisor * 10 : this.divisor;
     const hasPoint = phase === "point" || phase === "fraction";
     const isMantissa = hasPoint || phase === "zero" || phase === "whole";

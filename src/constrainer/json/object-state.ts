@@ -3,7 +3,7 @@ import { literalBytes } from "../grammar.ts";
 import type { MemberChoice } from "../plans/member-choices.ts";
 import type { ObjectProgress } from "../plans/object-progress.ts";
 import { sizeOf } from "../plans/values.ts";
-import { stringAlgebra } from "../shapes/string-shape.ts";
+import { mergeStrings } from "../shapes/string-shape.ts";
 import type { Term } from "../shapes/term.ts";
 import { cheapest, State, utf8 } from "../state.ts";
 import { QUOTE } from "../text/characters.ts";
@@ -18,6 +18,7 @@ const COLON = utf8(":");
 
 class ObjectContainer extends Container<ObjectProgress> implements StringSink<undefined> {
   readonly needsText = true;
+  readonly place = "key";
 
   constructor(
     slot: Slot,
@@ -29,7 +30,8 @@ class ObjectContainer extends Container<ObjectProgress> implements StringSink<un
   }
 
   nextElement(): State | undefined {
-    const keys = stringAlgebra.merge(this.branches.flatMap(({ reader }) => reader.nextKeys()));
+    const ofBranches = this.branches.map(({ reader }) => reader.nextKeys());
+    const keys = ofBranches.length === 1 ? ofBranches[0] : mergeStrings(ofBranches.flat());
     const cursors = keys.flatMap((shape) => startCursor(shape, undefined) ?? []);
     return cursors.length === 0 ? undefined : new BeforeKey(this, new StringState(cursors, this));
   }

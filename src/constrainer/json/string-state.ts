@@ -5,11 +5,13 @@ import { BACKSLASH, escapeText, QUOTE } from "../text/characters.ts";
 import { type Cursor, type StringShape, startCursor } from "../text/cursor.ts";
 import { allowInnerTokens } from "../text/cursor-masks.ts";
 import type { Vocabulary } from "../vocabulary.ts";
+import { exitTrie, type StringPlace } from "./exit-tries.ts";
 import type { Branch, Slot } from "./slot.ts";
 
 /** Where a finished string goes: a key to its object, a value to its slot. */
 export interface StringSink<Owner> {
   readonly needsText: boolean;
+  readonly place: StringPlace;
   close(owners: readonly Owner[], text: string): State;
   costAfter(owner: Owner, text: string): number;
 }
@@ -31,6 +33,12 @@ export class StringState<Owner> extends CharacterState {
     const owners: Owner[] = [];
     for (const cursor of this.cursors) if (cursor.accepts) owners.push(cursor.owner);
     return owners.length === 0 ? undefined : this.sink.close(owners, this.text);
+  }
+
+  override reads(byte: number): boolean {
+    if (byte !== QUOTE) return super.reads(byte);
+    for (const cursor of this.cursors) if (cursor.accepts) return true;
+    return false;
   }
 
   take(codePoint: number): State | undefined {
@@ -73,7 +81,7 @@ export class StringState<Owner> extends CharacterState {
 
   override fillMask(vocabulary: Vocabulary, mask: Uint32Array): void {
     allowInnerTokens(this.cursors, true, vocabulary, mask);
-    allowTokens(vocabulary.quoteTrie, 0, this, mask);
+    allowTokens(exitTrie(vocabulary, this.sink.place), 0, this, mask);
   }
 
   override isRespelling(byte: number): boolean {
@@ -89,6 +97,7 @@ export function openString(slot: Slot, branches: readonly Branch<StringShape>[])
   if (cursors.length === 0) return undefined;
   return new StringState<Term>(cursors, {
     needsText: slot.captures,
+    place: slot.depth === 0 ? "root" : "element",
     close: (met, text) => slot.fill(met, text),
     costAfter: (term) => slot.costAfter(term),
   });

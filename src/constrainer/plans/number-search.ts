@@ -49,7 +49,9 @@ export class Magnitudes {
   }
 
   private firstReaching(magnitude: number): number {
-    return firstIndex(0, this.ranges.length, (index) => this.ranges[index].high.approximate >= magnitude);
+    const { ranges } = this;
+    if (ranges.length === 1) return ranges[0].high.approximate >= magnitude ? 0 : 1;
+    return firstIndex(0, ranges.length, (index) => ranges[index].high.approximate >= magnitude);
   }
 
   /** `first` and `last` count units of ten to the `grid`; `low` and `high` enclose them as doubles. */

@@ -75,10 +75,6 @@ export class Solver implements Oracle {
     this.isDecoding = true;
   }
 
-  isEmpty(term: Term): boolean {
-    return this.normalizer.isEmpty(term);
-  }
-
   spend(steps: number): void {
     if (this.depth > 0) this.normalizer.spend(steps);
   }
@@ -176,7 +172,7 @@ export class Solver implements Oracle {
   }
 
   private close(shape: ObjectShape): ObjectShape {
-    const closed = this.closedShapes.get(shape) ?? withDeclaredKeysOnly(shape, this);
+    const closed = this.closedShapes.get(shape) ?? withDeclaredKeysOnly(shape, this.normalizer);
     this.closedShapes.set(shape, closed);
     return closed;
   }
@@ -193,7 +189,11 @@ export class Solver implements Oracle {
   }
 
   private proveObject(shape: ObjectShape): Proven<ObjectProgress> | undefined {
-    const layout = new ObjectLayout(shape, keyOrderOf(shape, this.preferences.keyOrder === "schema"), this);
+    const layout = new ObjectLayout(
+      shape,
+      keyOrderOf(shape, this.preferences.keyOrder === "schema"),
+      this.normalizer,
+    );
     const reader = ObjectProgress.start(layout, this);
     return reader && { reader, example: reader.example() };
   }

@@ -1,5 +1,4 @@
 import type { JsonValue } from "../../core/json-schema.ts";
-import type { Analysis } from "../shapes/algebra.ts";
 import type { Constant } from "../shapes/shapes.ts";
 import type { Term } from "../shapes/term.ts";
 import type { StringShape } from "../text/cursor.ts";
@@ -28,7 +27,8 @@ export interface Values {
 }
 
 /** Answers questions about the values inside a container. */
-export interface Oracle extends Analysis {
+export interface Oracle {
+  spend(steps: number): void;
   valuesOf(term: Term): Values;
 }
 

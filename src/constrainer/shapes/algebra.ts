@@ -1,10 +1,13 @@
 import { LimitReached, MAX_ALTERNATIVES } from "../limits.ts";
+import type { Words } from "../text/words.ts";
 import type { Term } from "./term.ts";
 
 /** What combining shapes needs from the analysis around it. */
 export interface Analysis {
   /** True only where the term certainly has no value. False may also mean "not known yet". */
   isEmpty(term: Term): boolean;
+  /** The strings of a term that is known to allow nothing else. */
+  wordsOf(term: Term): Words | undefined;
   spend(steps: number): void;
 }
 
@@ -13,6 +16,8 @@ export interface Algebra<Shape> {
   readonly any: Shape;
   /** Undefined where the shapes plainly share no value. */
   intersect(left: Shape, right: Shape, analysis: Analysis): Shape | undefined;
+  /** A test so much cheaper than `intersect` that it is hardly counted as work. It may say false. */
+  areApart?(left: Shape, right: Shape, analysis: Analysis): boolean;
   complement(shape: Shape): readonly Shape[];
   /** The same union in fewer shapes. */
   merge?(shapes: readonly Shape[]): readonly Shape[];
@@ -73,7 +78,9 @@ function intersectPair<Shape>(
   right: Shape,
   analysis: Analysis,
 ): Shape | undefined {
-  analysis.spend(1);
+  const areApart = algebra.areApart?.(left, right, analysis);
+  analysis.spend(areApart ? 0.05 : 1);
+  if (areApart) return undefined;
   if (left === right || right === algebra.any) return left;
   return left === algebra.any ? right : algebra.intersect(left, right, analysis);
 }

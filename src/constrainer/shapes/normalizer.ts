@@ -1,5 +1,6 @@
 import type { Keyword, SchemaNode } from "../../schema/schema-node.ts";
 import { LimitReached, MAX_DEPTH, type WorkBudget } from "../limits.ts";
+import type { Words } from "../text/words.ts";
 import type { Analysis } from "./algebra.ts";
 import { nodeShapes, type Scope } from "./node-shapes.ts";
 import { blame, isLimit, Refusal } from "./refusal.ts";
@@ -13,7 +14,7 @@ import {
 } from "./shapes.ts";
 import { Term } from "./term.ts";
 
-/** How many values deep `isEmpty` looks. It only prunes, so giving up is safe. */
+/** How many values deep a probe looks. It only prunes, so giving up is safe. */
 const MAX_PROBE_DEPTH = 16;
 
 /** Thrown to abandon a probe that needs the very shapes that are being worked out. */
@@ -41,18 +42,14 @@ export class Normalizer implements Analysis {
   }
 
   isEmpty(term: Term): boolean {
-    const known = this.known.get(term);
-    if (known !== undefined) return countShapes(known) === 0;
-    if (this.probeDepth >= MAX_PROBE_DEPTH) return false;
-    this.probeDepth++;
-    try {
-      return countShapes(this.shapesOf(term)) === 0;
-    } catch (error) {
-      if (error === UNDECIDED) return false;
-      throw error;
-    } finally {
-      this.probeDepth--;
-    }
+    const shapes = this.probe(term);
+    return shapes !== undefined && countShapes(shapes) === 0;
+  }
+
+  wordsOf(term: Term): Words | undefined {
+    const shapes = this.probe(term);
+    const only = shapes !== undefined && countShapes(shapes) === 1 ? shapes.strings[0] : undefined;
+    return only !== undefined && "words" in only ? only.words : undefined;
   }
 
   shapesOf(term: Term, isAnnotating = false): Shapes {
@@ -91,6 +88,19 @@ export class Normalizer implements Analysis {
     );
   }
 
+  private probe(term: Term): Shapes | undefined {
+    if (this.probeDepth >= MAX_PROBE_DEPTH) return this.known.get(term);
+    this.probeDepth++;
+    try {
+      return this.shapesOf(term);
+    } catch (error) {
+      if (error === UNDECIDED) return undefined;
+      throw error;
+    } finally {
+      this.probeDepth--;
+    }
+  }
+
   private ofNode(written: SchemaNode, isAnnotating: boolean, onKeyword: (keyword: Keyword) => void): Shapes {
     const node = this.view(written);
     const needsAnnotations =
@@ -114,6 +124,7 @@ export class Normalizer implements Analysis {
       applied: (node) => this.shapesOf(Term.of(node), isAnnotating),
       tested: (node) => this.shapesOf(Term.of(node)),
       isEmpty: (term) => this.isEmpty(term),
+      wordsOf: (term) => this.wordsOf(term),
       spend: (steps) => this.spend(steps),
     };
   }

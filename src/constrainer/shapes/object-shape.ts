@@ -1,5 +1,6 @@
 import type { StringShape } from "../text/cursor.ts";
-import { type Algebra, join } from "./algebra.ts";
+import type { Words } from "../text/words.ts";
+import { type Algebra, type Analysis, join } from "./algebra.ts";
 import { hasString } from "./string-shape.ts";
 import { Term } from "./term.ts";
 
@@ -101,6 +102,27 @@ function complementOf(shape: ObjectShape): ObjectShape[] {
   ];
 }
 
+/** A required key that only a few strings satisfy, such as the name in a list of functions. */
+interface Tag {
+  readonly key: string;
+  readonly words: Words;
+}
+
+const MAX_TAG_WORDS = 8;
+const tags = new WeakMap<ObjectShape, readonly Tag[]>();
+
+function tagsOf(shape: ObjectShape, analysis: Analysis): readonly Tag[] {
+  let found = tags.get(shape);
+  if (found === undefined) {
+    found = shape.required.flatMap((key) => {
+      const words = analysis.wordsOf(memberTerm(shape, key));
+      return words === undefined || words.length > MAX_TAG_WORDS ? [] : { key, words };
+    });
+    tags.set(shape, found);
+  }
+  return found;
+}
+
 export const objectAlgebra: Algebra<ObjectShape> = {
   any: ANY_OBJECT,
 
@@ -123,6 +145,17 @@ export const objectAlgebra: Algebra<ObjectShape> = {
       return "keys" in fact || !analysis.isEmpty(memberTerm(both, fact.key).and(fact.atom));
     };
     return both.clauses.every((clause) => clause.some(isPossible)) ? both : undefined;
+  },
+
+  areApart(left, right, analysis) {
+    if (left.required.length === 0 || right.required.length === 0) return false;
+    const others = tagsOf(right, analysis);
+    for (const { key, words } of tagsOf(left, analysis)) {
+      for (const other of others) {
+        if (other.key === key && !words.some((word) => other.words.includes(word))) return true;
+      }
+    }
+    return false;
   },
 
   complement(shape) {

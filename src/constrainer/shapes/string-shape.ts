@@ -25,7 +25,16 @@ function isEmpty({ dfa, minLength, maxLength }: OpenStrings): boolean {
   return !dfa.canFinish(0, minLength, maxLength);
 }
 
-export const stringAlgebra: Required<Algebra<StringShape>> = {
+export function mergeStrings(shapes: readonly StringShape[]): readonly StringShape[] {
+  if (shapes.includes(ANY_STRING)) return [ANY_STRING];
+  const open = shapes.filter((shape) => !("words" in shape));
+  const lists = shapes.filter((shape) => "words" in shape);
+  const all = lists.length === 1 ? lists[0].words : toWords(lists.flatMap((shape) => shape.words));
+  const words = all.filter((word) => !open.some((shape) => hasString(shape, word)));
+  return words.length === 0 ? open : [...open, { words }];
+}
+
+export const stringAlgebra: Algebra<StringShape> = {
   any: ANY_STRING,
 
   intersect(left, right, analysis) {
@@ -57,11 +66,5 @@ export const stringAlgebra: Required<Algebra<StringShape>> = {
     return excluded.length === 0 ? pieces : [...pieces, { words: excluded }];
   },
 
-  merge(shapes) {
-    if (shapes.includes(ANY_STRING)) return [ANY_STRING];
-    const lists = shapes.filter((shape) => "words" in shape);
-    if (lists.length <= 1) return shapes;
-    const words = toWords(lists.flatMap((shape) => shape.words));
-    return [...shapes.filter((shape) => !("words" in shape)), { words }];
-  },
+  merge: mergeStrings,
 };

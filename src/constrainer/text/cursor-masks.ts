@@ -1,5 +1,5 @@
 import { Dfa } from "../../patterns/dfa.ts";
-import type { TokenTrie } from "../token-trie.ts";
+import { BYTE_GROUPS, type TokenTrie } from "../token-trie.ts";
 import type { Vocabulary } from "../vocabulary.ts";
 import { type CharacterSet, decode, firstCompletion, INVALID, NOTHING, QUOTE } from "./characters.ts";
 import { type Cursor, LanguageCursor } from "./cursor.ts";
@@ -19,6 +19,11 @@ export function allowInnerTokens(
   vocabulary: Vocabulary,
   mask: Uint32Array,
 ): void {
+  const open = cursors.find((cursor) => cursor instanceof LanguageCursor && cursor.takesAnything);
+  if (open instanceof LanguageCursor) {
+    mask.set(languageMask(open, quoted, vocabulary));
+    return;
+  }
   const added = new Set<Uint32Array>();
   for (const cursor of cursors) {
     if (!(cursor instanceof LanguageCursor)) continue;
@@ -102,6 +107,7 @@ function languageMask(cursor: LanguageCursor<unknown>, quoted: boolean, vocabula
 class AutomatonWalk implements CharacterSet {
   private readonly trie: TokenTrie;
   private readonly mask: Uint32Array;
+  private readonly loops: number[] = [];
   // Where `firstIn` looks from.
   private state = 0;
   private atLeast = 0;
@@ -129,6 +135,17 @@ class AutomatonWalk implements CharacterSet {
     return -1;
   }
 
+  /** The byte groups whose every member leads from the state back to it. */
+  private loopsAt(state: number): number {
+    const isLoop = (members: string): boolean =>
+      [...members].every((member) => this.dfa.next(state, member.charCodeAt(0)) === state);
+    this.loops[state] ??= BYTE_GROUPS.reduce(
+      (bits, members, group) => (isLoop(members) ? bits | (1 << group) : bits),
+      0,
+    );
+    return this.loops[state];
+  }
+
   /** The window is for what comes after the next character. */
   private walk(node: number, state: number, pending: number, atLeast: number, atMost: number): void {
     const { trie, dfa, quoted } = this;
@@ -139,8 +156,11 @@ class AutomatonWalk implements CharacterSet {
       if (decoded >= 0) {
         const next = dfa.next(state, decoded);
         if (next < 0 || !dfa.canFinish(next, atLeast, atMost)) continue;
-        trie.allow(child, this.mask);
-        if (trie.end(child) > child + 1) this.walk(child, next, NOTHING, atLeast - 1, atMost - 1);
+        const isWholeSubtree =
+          (trie.groupsBelow(child) & ~this.loopsAt(next)) === 0 &&
+          dfa.canFinish(next, atLeast, atMost - trie.height(child));
+        trie.allow(child, this.mask, isWholeSubtree ? trie.end(child) : child + 1);
+        if (!isWholeSubtree) this.walk(child, next, NOTHING, atLeast - 1, atMost - 1);
       } else {
         this.state = state;
         this.atLeast = atLeast;

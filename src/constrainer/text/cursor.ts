@@ -85,6 +85,11 @@ export class LanguageCursor<Owner> implements CharacterSet {
     return this.atLeast === 0 && this.dfa.accepts(this.state) && !this.excluded?.isWord;
   }
 
+  /** Whether every continuation is the start of a member. */
+  get takesAnything(): boolean {
+    return this.dfa === Dfa.ANY && this.atMost === Infinity;
+  }
+
   /** Whether the exclusions might use up every continuation of some prefix. */
   get canRunOut(): boolean {
     return this.excluded !== undefined && !(this.dfa.isEndless && this.atMost === Infinity);
