@@ -4,6 +4,7 @@ import { readSchema } from "../schema/read-schema.ts";
 import type { SchemaNode } from "../schema/schema-node.ts";
 import { parseWith, type Schema, toJsonSchema } from "../schema/standard-schema.ts";
 import { createValidator } from "../schema/validator.ts";
+import { isPlainZod } from "./plain-zod.ts";
 
 /** A well-formed schema, in each form that it is needed in. */
 export interface ReadSchema {
@@ -32,6 +33,8 @@ export type Verdict = { value: unknown } | { problem: string };
 /** A schema's mask, and the checks that its results go through afterwards. */
 export class CheckedSchema {
   readonly grammar: JsonGrammar;
+  /** Whether a stream keeps a result back until it has passed, so that it can still be retried. */
+  readonly isHeld: boolean;
   private readonly validate: (json: string) => string | undefined;
 
   constructor(
@@ -47,6 +50,7 @@ export class CheckedSchema {
       objectOnly: functionName !== undefined,
       functionName,
     });
+    this.isHeld = this.grammar.unenforced.length > 0 || (source.isStandard && !isPlainZod(source.given));
     this.validate = createValidator(root);
   }
 

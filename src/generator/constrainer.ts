@@ -1,5 +1,5 @@
 import { grammarOf, JsonSchemaConstraint } from "../constrainer/json-schema-constraint.ts";
-import type { Matcher } from "../constrainer/matcher.ts";
+import { Matcher } from "../constrainer/matcher.ts";
 import type { Vocabulary } from "../constrainer/vocabulary.ts";
 import { InvalidArgumentError } from "../core/errors.ts";
 import type { Model } from "../models/model.ts";
@@ -34,13 +34,14 @@ export class Constrainer {
       const { cursor } = await withModel(model, options.signal, () => writer.decode(start, passage));
       return cursor.text;
     }
-    if (typeof constraint?.start !== "function") {
+    const matcher = typeof constraint?.start === "function" && constraint.start(model.vocabulary);
+    if (!(matcher instanceof Matcher)) {
       throw new InvalidArgumentError(
         "A constraint is a JsonSchemaConstraint, an EnumConstraint, a RegexConstraint or a callback.",
       );
     }
 
-    const part = constrained(constraint.start(model.vocabulary).state);
+    const part = constrained(matcher.state);
     const { cursor, bytes } = await withModel(model, options.signal, () =>
       writer.write([part], { ...passage, heal: true }),
     );

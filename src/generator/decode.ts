@@ -2,6 +2,7 @@ import type { Model } from "../models/model.ts";
 import type { Budget } from "./budget.ts";
 import type { Cursor } from "./cursor.ts";
 import { BudgetTooSmallError, DeadEndError } from "./errors.ts";
+import { shareEventLoop } from "./event-loop.ts";
 import { bytesOf, textOf } from "./prompt-tokens.ts";
 import { type Candidate, type Odds, rank } from "./ranking.ts";
 import type { Sampler } from "./sampler.ts";
@@ -57,6 +58,7 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
   };
 
   while (!run.cursor.finished) {
+    await shareEventLoop();
     signal?.throwIfAborted();
     const { cursor } = run;
 

@@ -12,8 +12,8 @@ export interface BareFunction {
   readonly parameters?: Schema | undefined;
 }
 
-export type FunctionDefinition =
-  BareFunction | { readonly type: "function"; readonly function: BareFunction };
+/** `type` is any string, because that is what TypeScript infers in a list that is not `as const`. */
+export type FunctionDefinition = BareFunction | { readonly type?: string; readonly function: BareFunction };
 
 type Bare<F> = F extends { readonly function: infer Inner } ? Inner : F;
 

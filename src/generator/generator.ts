@@ -1,6 +1,7 @@
 import type { Input } from "../core/messages.ts";
-import { HuggingfaceModel } from "../models/huggingface-model.ts";
-import { LlamaModel } from "../models/llama-model.ts";
+import { HuggingfaceModel, type HuggingfaceOptions, type LoadedModel } from "../models/huggingface-model.ts";
+import { LlamaModel, type LlamaOptions } from "../models/llama-model.ts";
+import { LOAD_RULES } from "../models/load-rules.ts";
 import type { Model } from "../models/model.ts";
 import type { Infer } from "../schema/infer.ts";
 import type { Schema } from "../schema/standard-schema.ts";
@@ -14,16 +15,15 @@ import {
   type NameOf,
   readFunctions,
 } from "./functions.ts";
+import { checkInput } from "./input.ts";
 import { checkModel, withModel } from "./model-queue.ts";
 import { Offer } from "./offer.ts";
 import {
   CALL_RULES,
   type CallOptions,
   checkOptions,
-  DECODE_RULES,
   DEFAULT_MAX_TOKENS,
   DEFAULT_RETRIES,
-  type DecodeOptions,
   GENERATE_RULES,
   GENERATOR_RULES,
   type GenerateOptions,
@@ -34,9 +34,6 @@ import {
 import { writeReply } from "./replying.ts";
 import type { Delta, Reply, StreamEvent, Usage } from "./results.ts";
 import { Writer } from "./writer.ts";
-
-type LlamaLoad = Parameters<typeof LlamaModel.load>;
-type HuggingfaceLoad = Parameters<typeof HuggingfaceModel.load>;
 
 type Definitions = readonly FunctionDefinition[];
 type ReplyOf<Functions extends Definitions, Output> = Reply<
@@ -73,19 +70,19 @@ export class Generator<const Functions extends Definitions = Definitions> {
   /** Loads a GGUF model into llama.cpp, from a path or from `hf:owner/repo:QUANT`. */
   static async llama<const Functions extends Definitions>(
     functions: Functions,
-    source: LlamaLoad[0],
-    { prompter, keyOrder, ...loading }: GeneratorOptions & LlamaLoad[1] = {},
+    source: string,
+    options: GeneratorOptions & LlamaOptions = {},
   ): Promise<Generator<Functions>> {
-    return Generator.#owning(functions, { prompter, keyOrder }, () => LlamaModel.load(source, loading));
+    return Generator.#owning(functions, options, (loading) => LlamaModel.load(source, loading));
   }
 
   /** Runs an ONNX model on transformers.js: a hub name, a folder, or a loaded model with its `tokenizer`. */
   static async hf<const Functions extends Definitions>(
     functions: Functions,
-    source: HuggingfaceLoad[0],
-    { prompter, keyOrder, ...loading }: GeneratorOptions & HuggingfaceLoad[1] = {},
+    source: string | LoadedModel,
+    options: GeneratorOptions & HuggingfaceOptions = {},
   ): Promise<Generator<Functions>> {
-    return Generator.#owning(functions, { prompter, keyOrder }, () => HuggingfaceModel.load(source, loading));
+    return Generator.#owning(functions, options, (loading) => HuggingfaceModel.load(source, loading));
   }
 
   get unenforced(): UnenforcedKeyword[] {
@@ -106,8 +103,8 @@ export class Generator<const Functions extends Definitions = Definitions> {
     });
   }
 
-  async chooseFunction(input: Input, options: DecodeOptions = {}): Promise<NameOf<Functions>> {
-    checkOptions(options, DECODE_RULES);
+  async chooseFunction(input: Input, options: CallOptions = {}): Promise<NameOf<Functions>> {
+    checkOptions(options, CALL_RULES);
     const { name } = await this.#run(input, options, (request) =>
       withModel(this.model, request.writer.options.signal, () =>
         writeName(request, { withArguments: false }),
@@ -132,7 +129,7 @@ export class Generator<const Functions extends Definitions = Definitions> {
     input: Input,
     options: RespondOptions<NameOf<Functions>, Output> = {},
   ): Promise<ReplyOf<Functions, Output>> {
-    return this.#reply(input, options, () => {});
+    return this.#reply(input, options);
   }
 
   /** `respond`, delta by delta, and then `done` with the reply. Leaving the loop stops the model. */
@@ -154,14 +151,15 @@ export class Generator<const Functions extends Definitions = Definitions> {
   static async #owning<Functions extends Definitions>(
     functions: Functions,
     options: GeneratorOptions,
-    load: () => Promise<Model>,
+    load: (loading: LlamaOptions & HuggingfaceOptions) => Promise<Model>,
   ): Promise<Generator<Functions>> {
     // A mistake should not have to wait for a download to show.
-    checkOptions(options, GENERATOR_RULES);
+    checkOptions(options, { ...GENERATOR_RULES, ...LOAD_RULES });
     readFunctions(functions);
-    const model = await load();
+    const { prompter, keyOrder, ...loading } = options;
+    const model = await load(loading);
     try {
-      const generator = new Generator(functions, model, options);
+      const generator = new Generator(functions, model, { prompter, keyOrder });
       generator.#ownsModel = true;
       return generator;
     } catch (error) {
@@ -173,7 +171,7 @@ export class Generator<const Functions extends Definitions = Definitions> {
   async #reply<Output extends Schema | undefined>(
     input: Input,
     options: RespondOptions<string, Output>,
-    emit: (delta: Delta) => void,
+    emit?: (delta: Delta) => void,
     left?: AbortSignal,
   ): Promise<ReplyOf<Functions, Output>> {
     checkOptions(options, RESPOND_RULES);
@@ -190,6 +188,7 @@ export class Generator<const Functions extends Definitions = Definitions> {
     left?: AbortSignal,
   ): Promise<T> {
     if (this.#disposal) throw new GeneratorDisposedError();
+    checkInput(input);
     options.signal?.throwIfAborted();
     const controller = new AbortController();
     // Not AbortSignal.any, which on Node 20 leaks memory into a signal that outlives many calls.

@@ -1,7 +1,9 @@
-import { InvalidArgumentError } from "../core/errors.ts";
+import { either, integerFrom, isObject, ofType, oneOf, type Rules, SIGNAL } from "../models/option-rules.ts";
 import type { TextPrompter } from "../prompters/prompter.ts";
 import type { Schema } from "../schema/standard-schema.ts";
 import type { TracedToken } from "./results.ts";
+
+export { checkOptions } from "../models/option-rules.ts";
 
 export const DEFAULT_MAX_TOKENS = 1024;
 export const DEFAULT_TOP_K = 40;
@@ -70,30 +72,22 @@ export interface RespondOptions<Name extends string = string, Output extends Sch
   readonly prefix?: string | undefined;
 }
 
-type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
-type Rules<Options> = { readonly [Name in keyof Options]-?: Rule };
-
-const integerFrom = (least: number): Rule => [
-  `an integer of at least ${least}`,
-  (value) => Number.isSafeInteger(value) && Number(value) >= least,
-];
 const isText = (value: unknown): boolean => typeof value === "string" && !/\p{Surrogate}/u.test(value);
-const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
 export const GENERATOR_RULES: Rules<GeneratorOptions> = {
-  prompter: ["an object with a prompt() method", (value) => isObject(value) && "prompt" in value],
-  keyOrder: ['"any" or "schema"', (value) => value === "any" || value === "schema"],
+  prompter: ["an object with a prompt() method", (value) => typeof Object(value).prompt === "function"],
+  keyOrder: oneOf("any", "schema"),
 };
 
 export const DECODE_RULES: Rules<DecodeOptions> = {
   maxTokens: integerFrom(0),
-  maxLength: integerFrom(0),
+  maxLength: either(integerFrom(0), oneOf(Number.POSITIVE_INFINITY)),
   temperature: ["a number of at least 0", (value) => Number.isFinite(value) && Number(value) >= 0],
   topK: integerFrom(1),
   topP: ["a number from 0 to 1", (value) => typeof value === "number" && value >= 0 && value <= 1],
   seed: ["an integer", Number.isInteger],
-  signal: ["an AbortSignal", (value) => isObject(value) && "aborted" in value],
-  onToken: ["a function", (value) => typeof value === "function"],
+  signal: SIGNAL,
+  onToken: ofType("function"),
 };
 
 export const CALL_RULES: Rules<CallOptions> = { ...DECODE_RULES, retries: integerFrom(0) };
@@ -109,7 +103,7 @@ export const RESPOND_RULES: Rules<RespondOptions> = {
     '"auto", "none", "required" or a function\'s name',
     (value) => isText(value) || (isObject(value) && isText(chosenName(value))),
   ],
-  parallel: ["a boolean", (value) => typeof value === "boolean"],
+  parallel: ofType("boolean"),
   output: ["a schema", (value) => isObject(value) || ["function", "boolean"].includes(typeof value)],
   think: [
     "a boolean or a number of tokens",
@@ -119,27 +113,7 @@ export const RESPOND_RULES: Rules<RespondOptions> = {
   prefix: ["a string", isText],
 };
 
-/** Refuses a bad value, and also an unknown name: a misspelt `max_tokens` must not pass for no limit. */
-export function checkOptions(options: object, rules: Readonly<Record<string, Rule>>): void {
-  if (!isObject(options)) throw new InvalidArgumentError(`Options must be an object, not ${show(options)}.`);
-  for (const [name, value] of Object.entries(options)) {
-    if (value === undefined) continue;
-    if (!Object.hasOwn(rules, name)) {
-      const known = Object.keys(rules).join(", ");
-      throw new InvalidArgumentError(`Unknown option ${JSON.stringify(name)}. Known options: ${known}.`);
-    }
-    const [expected, holds] = rules[name];
-    if (!holds(value)) throw new InvalidArgumentError(`${name} must be ${expected}, not ${show(value)}.`);
-  }
-}
-
 /** The name in `{ name }`, or in OpenAI's `{ function: { name } }`. */
 export function chosenName(choice: { name?: unknown; function?: { name?: unknown } }): unknown {
   return choice.function?.name ?? choice.name;
-}
-
-function show(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(show).join(", ")}]`;
-  return isObject(value) ? "this object" : String(value);
 }

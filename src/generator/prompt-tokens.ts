@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "../core/errors.ts";
+import { ContextOverflowError } from "../models/errors.ts";
 import type { Model } from "../models/model.ts";
 import type { Prompt } from "../prompters/prompter.ts";
 import { CONTROL_BYTES } from "./cursor.ts";
@@ -38,8 +39,16 @@ export function tokenizeMarkup(model: Model, pieces: Markup): number[] {
 
 /** A whole prompt, from the model's start tokens on. */
 export function tokenizePrompt(model: Model, ...prompts: Prompt[]): number[] {
-  const { startTokens = [], vocabulary } = model;
-  const own = tokenizeMarkup(model, resolve(model, ...prompts));
+  const { startTokens = [], vocabulary, contextSize } = model;
+  const pieces = resolve(model, ...prompts);
+  // Tokenizing megabytes takes seconds, and their length alone shows that they cannot fit.
+  const length = pieces.reduce<number>(
+    (sum, piece) => sum + (typeof piece === "string" ? piece.length : 0),
+    0,
+  );
+  const fewest = Math.ceil(length / vocabulary.longestToken);
+  if (fewest > contextSize) throw new ContextOverflowError(fewest, contextSize);
+  const own = tokenizeMarkup(model, pieces);
   const tokens = startTokens.every((token, index) => own[index] === token) ? own : [...startTokens, ...own];
   // A model needs something to read, and an end token is what lies between its training documents.
   return tokens.length > 0 ? tokens : vocabulary.endTokens.slice(0, 1);

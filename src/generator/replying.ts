@@ -25,14 +25,15 @@ interface Plan {
 
 type Emit = (delta: Delta) => void;
 
-/** Writes a reply, checks it, and reports its deltas as soon as they are certain. */
-export async function writeReply(request: Request, options: RespondOptions, emit: Emit): Promise<Reply> {
+/** Writes a reply, checks it, and gives a `reader` its deltas as soon as they are certain. */
+export async function writeReply(request: Request, options: RespondOptions, reader?: Emit): Promise<Reply> {
+  const emit: Emit = (delta) => reader?.(delta);
   const { offer, writer } = request;
   const plan = planReply(offer, options);
   const { output } = plan.shape;
   const ids = Array.from({ length: MOST_CALLS }, newCallId);
   const isHeld = ({ role, name }: BytesPart): boolean =>
-    role === "arguments" ? offer.parameters(String(name)).mayFail : role === "output" && !!output?.mayFail;
+    role === "arguments" ? offer.parameters(String(name)).isHeld : role === "output" && !!output?.isHeld;
   const newTranscript = (): Transcript => new Transcript({ emit, isHeld, idOf: (index) => ids[index] });
 
   const transcript = newTranscript();
@@ -52,15 +53,21 @@ export async function writeReply(request: Request, options: RespondOptions, emit
     spansOf(draft, "text")
       .map((span) => textIn(draft, span))
       .join("");
-  const calls = await finishCalls(request, draft, ids);
+  // What a reader has seen cannot be written again.
+  const retriedUnless = (isSeen: boolean): Request =>
+    reader && isSeen ? { ...request, retries: 0 } : request;
+  const calls = await finishCalls((index) => retriedUnless(index < transcript.calls), draft, ids);
   for (const [index, { id, name, argumentsJson }] of calls.entries()) {
     if (index < transcript.calls) continue;
     emit({ type: "call", index, id, name });
     emit({ type: "arguments", index, delta: argumentsJson });
   }
-  const answer = output && calls.length === 0 ? await finishAnswer(request, plan, output, draft) : undefined;
+  const answer =
+    output && calls.length === 0
+      ? await finishAnswer(retriedUnless(!output.isHeld), plan, output, draft)
+      : undefined;
   if (answer) content = answer.attempt.json;
-  if (answer && output?.mayFail) emit({ type: "text", delta: content });
+  if (answer && output?.isHeld) emit({ type: "text", delta: content });
 
   const toolCalls = calls.filter((call) => call.finishReason === "stop").map(toToolCall);
   const isCut = answer?.attempt.isCut ?? (draft.cutAt !== undefined || toolCalls.length < calls.length);
@@ -148,19 +155,24 @@ async function writeOpening(
   };
 }
 
-async function finishCalls(request: Request, draft: Draft, ids: readonly string[]): Promise<Call[]> {
-  const { writer } = request;
+async function finishCalls(
+  requestFor: (index: number) => Request,
+  draft: Draft,
+  ids: readonly string[],
+): Promise<Call[]> {
   const names = spansOf(draft, "name");
-  const { maxLength = Number.POSITIVE_INFINITY } = writer.options;
-  let spareLength = maxLength - draft.cursor.length;
+  let { length } = draft.cursor;
   const calls: Call[] = [];
   for (const [index, span] of spansOf(draft, "arguments").entries()) {
+    const request = requestFor(index);
+    const { writer } = request;
     const written = argumentsIn(writer, draft, span);
-    spareLength += written.json.length;
+    length -= written.json.length;
+    const spareLength = (writer.options.maxLength ?? Number.POSITIVE_INFINITY) - length;
     calls.push(
       await finishCall(request, ids[index], nameIn(writer, draft, names[index]), written, spareLength),
     );
-    spareLength -= calls[index].argumentsJson.length;
+    length += calls[index].argumentsJson.length;
   }
   return calls;
 }

@@ -20,11 +20,12 @@ export class ContextOverflowError extends SurecallError {
   override name = "ContextOverflowError";
 
   constructor(
+    /** A lower bound where the prompt is too long to be worth tokenizing. */
     readonly tokenCount: number,
     readonly contextSize: number,
   ) {
     super(
-      `The prompt has ${tokenCount} tokens, but the model's context holds ${contextSize}. ` +
+      `The prompt has at least ${tokenCount} tokens, but the model's context holds ${contextSize}. ` +
         "Shorten the prompt, or load the model with a larger contextSize.",
     );
   }

@@ -1,6 +1,7 @@
 import type { HuggingfaceOptions, LoadedModel } from "./huggingface/huggingface-options.ts";
 import { loadHuggingface } from "./huggingface/load-huggingface.ts";
-import { checkLoadOptions } from "./load-options.ts";
+import { LOAD_RULES } from "./load-rules.ts";
+import { checkOptions } from "./option-rules.ts";
 import { RuntimeModel } from "./runtime-model.ts";
 
 export type { HuggingfaceOptions, LoadedModel };
@@ -12,7 +13,7 @@ export class HuggingfaceModel extends RuntimeModel {
     source: string | LoadedModel,
     options: HuggingfaceOptions = {},
   ): Promise<HuggingfaceModel> {
-    checkLoadOptions(options);
+    checkOptions(options, LOAD_RULES);
     return new HuggingfaceModel(await loadHuggingface(source, options));
   }
 }

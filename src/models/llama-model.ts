@@ -1,7 +1,8 @@
 import { platform } from "#platform";
 import { InvalidArgumentError } from "../core/errors.ts";
 import type { LlamaOptions } from "./llama/llama-options.ts";
-import { checkLoadOptions } from "./load-options.ts";
+import { LOAD_RULES } from "./load-rules.ts";
+import { checkOptions } from "./option-rules.ts";
 import { RuntimeModel } from "./runtime-model.ts";
 
 export type { LlamaOptions };
@@ -15,7 +16,7 @@ export class LlamaModel extends RuntimeModel {
         "The model must be the path of a .gguf file, a URL or hf:owner/repo:QUANT.",
       );
     }
-    checkLoadOptions(options);
+    checkOptions(options, LOAD_RULES);
     return new LlamaModel(await platform.loadLlama(source, options));
   }
 }

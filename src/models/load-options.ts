@@ -21,17 +21,6 @@ export interface LoadOptions {
 
 const DEFAULT_CONTEXT_SIZE = 8192;
 
-export function checkLoadOptions({ contextSize, threads }: LoadOptions): void {
-  if (contextSize !== undefined) checkPositiveInteger("contextSize", contextSize);
-  if (threads !== undefined) checkPositiveInteger("threads", threads);
-}
-
-export function checkPositiveInteger(name: string, value: number): void {
-  if (!Number.isSafeInteger(value) || value < 1) {
-    throw new InvalidArgumentError(`${name} must be a positive integer, not ${value}.`);
-  }
-}
-
 export function chooseContextSize(requested: number | undefined, trained = Number.POSITIVE_INFINITY): number {
   if (requested !== undefined && requested > trained) {
     throw new InvalidArgumentError(`contextSize is ${requested}, but the model was trained for ${trained}.`);

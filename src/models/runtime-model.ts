@@ -2,8 +2,8 @@ import type { Vocabulary } from "../constrainer/vocabulary.ts";
 import { InvalidArgumentError } from "../core/errors.ts";
 import type { ChatTemplate } from "../prompters/prompter.ts";
 import { ContextOverflowError, ModelDisposedError } from "./errors.ts";
-import { checkPositiveInteger } from "./load-options.ts";
 import type { Model, Prediction, PredictOptions } from "./model.ts";
+import { checkOptions, integerFrom } from "./option-rules.ts";
 import type { ModelTokenizer } from "./token-table.ts";
 
 /** A runtime's weights and state. It is given valid arguments, and one call at a time. */
@@ -57,7 +57,7 @@ export abstract class RuntimeModel implements Model {
   async predict(tokens: readonly number[], options: PredictOptions): Promise<Prediction> {
     this.#checkAlive();
     this.#checkTokens(tokens);
-    checkPositiveInteger("count", options.count);
+    checkOptions({ count: options.count ?? null }, { count: integerFrom(1) });
     // The caller may reuse its arrays while this call waits for its turn.
     const ownTokens = [...tokens];
     const ownOptions = { ...options, allowed: options.allowed?.slice() };

@@ -246,11 +246,58 @@ describe("bad input", () => {
     [{ maxTokens: 1.5 }, "InvalidArgumentError", "maxTokens"],
     [{ maxTokens: Number.POSITIVE_INFINITY }, "InvalidArgumentError", "maxTokens"],
     [{ temperature: Number.NaN }, "InvalidArgumentError", "temperature"],
+    [{ signal: { aborted: false } }, "InvalidArgumentError", "AbortSignal"],
     [{ topP: 2 }, "InvalidArgumentError", "topP"],
     [{ max_tokens: 5 }, "InvalidArgumentError", "Unknown option.*maxTokens"],
   ])("the options %o", async (options, name, message) => {
     await expect(new Generator(FUNCTIONS, model).generate("Go", options as object)).rejects.toEqual(
       named(name, message),
+    );
+  });
+
+  test.each([
+    [undefined, "string or an array"],
+    [{ role: "user", content: "Go" }, "string or an array"],
+    [[null], "Message 0 must be an object"],
+    [
+      [
+        { role: "user", content: "Go" },
+        { role: "tool", content: { degrees: 9 } },
+      ],
+      "Message 1 .* content",
+    ],
+    [[{ role: "user", content: [null] }], "Message 0 .* content"],
+    [[{ role: "assistant", tool_calls: [{}] }], "tool_calls"],
+    [[{ role: "assistant", tool_calls: [{ function: { name: "ping", arguments: {} } }] }], "JSON text"],
+  ])("the input %j", async (input, message) => {
+    await expect(new Generator(FUNCTIONS, model).respond(input as never)).rejects.toEqual(
+      named("InvalidArgumentError", message),
+    );
+  });
+
+  test.each(["predict", "tokenize", "vocabulary", "contextSize"])("a model with no %s", (member) => {
+    expect(() => new Generator(FUNCTIONS, { ...model, [member]: undefined })).toThrow(
+      named("InvalidArgumentError", member),
+    );
+  });
+
+  test.each([
+    [{ temperature: 1 }, "Unknown option.*contextSize"],
+    [{ gpu: true }, '"cuda"'],
+    [{ gpuLayers: -1 }, "gpuLayers"],
+    [{ prompter: { prompt: "Go" } }, "prompter must be"],
+    [{ tokenizer: {} }, "tokenizer"],
+    [null, "must be an object"],
+  ])("the loading options %j", async (options, message) => {
+    const error = named("InvalidArgumentError", message);
+    await expect(Generator.llama(FUNCTIONS, "missing.gguf", options as never)).rejects.toEqual(error);
+    await expect(Generator.hf(FUNCTIONS, "./missing", options as never)).rejects.toEqual(error);
+  });
+
+  test("a prompt far beyond the context is refused without being tokenized", async () => {
+    const tokenize = (): never => expect.unreachable();
+    await expect(new Generator([], { ...model, tokenize }).respond("word ".repeat(1e6))).rejects.toEqual(
+      named("ContextOverflowError"),
     );
   });
 

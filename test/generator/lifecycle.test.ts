@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { Generator, GeneratorDisposedError, type Model } from "../../src/index.ts";
-import { scriptedModel, textOfTokens } from "../support/fake-models.ts";
-import { CUES } from "./fixtures.ts";
+import { fakeModel, scriptedModel, textOfTokens } from "../support/fake-models.ts";
+import { CUES, PING } from "./fixtures.ts";
 
 const WORDS = 40;
 
@@ -78,4 +78,19 @@ test("dispose rejects the calls in flight and later ones, and leaves a borrowed 
   expect(await outcomes).toEqual(Array(3).fill({ status: "rejected", reason: new GeneratorDisposedError() }));
   await expect(generator.respond("Go")).rejects.toBeInstanceOf(GeneratorDisposedError);
   expect(model.dispose).not.toHaveBeenCalled();
+});
+
+test("a timer aborts a model that never leaves this thread", async () => {
+  const model = fakeModel("qwen3", (tokens) => ({ logits: new Map([[(tokens.length % 26) + 64, 0]]) }));
+  const generator = new Generator([], model);
+  const reply = generator.respond("Go", { maxTokens: 8000, signal: AbortSignal.timeout(1) });
+  await expect(reply).rejects.toMatchObject({ name: "TimeoutError" });
+});
+
+test("one object of options serves every method", async () => {
+  const generator = new Generator([PING], slowModel());
+  const options = { maxTokens: 20, maxLength: Number.POSITIVE_INFINITY, seed: 1, retries: 0 };
+  expect(await generator.chooseFunction("Go", options)).toBe("ping");
+  expect(await generator.generateArguments("Go", "ping", options)).toEqual({});
+  expect((await generator.respond("Go", options)).usage.completionTokens).toBe(20);
 });

@@ -217,7 +217,37 @@ describe("stream", () => {
     expect(reply.calls).toMatchObject(sums.calls);
   });
 
-  test("so is an answer", async () => {
+  const tree = z.object({
+    label: z.string(),
+    get children() {
+      return z.array(tree).optional();
+    },
+  });
+
+  test.each([
+    ["lengths and bounds", z.object({ label: z.string().min(1), n: z.int().max(9).optional() }), true],
+    ["recursion", tree, true],
+    ["a deep refinement", z.object({ label: z.union([z.null(), z.string().refine(Boolean)]) }), false],
+    ["a transform", z.object({ label: z.string().transform((label) => label.trim()) }), false],
+    ["a pattern", z.object({ label: z.string().regex(/one/) }), false],
+    ["a format", z.object({ label: z.string(), mail: z.email().optional() }), false],
+  ])("a zod schema with %s is held back only if it may fail", async (_, output, isStreamed) => {
+    const json = '{"label": "one two three"}';
+    const { events, sums } = await collect(wanting("qwen3", json).stream("Go", { output }));
+    expect(sums.text).toBe(json);
+    expect(events.length > 2).toBe(isStreamed);
+  });
+
+  test("what has been streamed is never written again", async () => {
+    const parameters = z.object({ n: z.int() });
+    Object.assign(parameters["~standard"], { validate: () => ({ issues: [{ message: "no" }] }) });
+    const model = scriptedModel("qwen3", CUES.qwen3, hermesCall("halve", '{"n": 3}'));
+    const generator = new Generator([{ name: "halve", parameters }], model);
+    await expect(collect(generator.stream("Go"))).rejects.toThrow("after 1 attempt");
+    await expect(generator.respond("Go")).rejects.toThrow("after 3 attempts");
+  });
+
+  test("an answer that may be retried is held back", async () => {
     const { sums, reply } = await collect(
       wanting("qwen3", (prompt) => `{"n": ${digit(prompt)}}`).stream("Go", { output: even }),
     );

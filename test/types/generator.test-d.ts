@@ -53,3 +53,8 @@ test("functions that are known only at run time give plain records", async () =>
   expectTypeOf(call.name).toEqualTypeOf<string>();
   expectTypeOf(call.arguments).toEqualTypeOf<Record<string, unknown>>();
 });
+
+test("OpenAI's tools need no `as const`", async () => {
+  const tools = [{ type: "function", function: { name: "ping", strict: true } }];
+  expectTypeOf((await new Generator(tools, model).generate("Go")).name).toEqualTypeOf<string>();
+});

@@ -22,23 +22,6 @@ interface ModelConfig {
   readonly text_config?: ModelConfig;
 }
 
-/** The runtime would load the default weights in place of any other, without a word. */
-const DTYPES = [
-  "auto",
-  "fp32",
-  "fp16",
-  "q8",
-  "int8",
-  "uint8",
-  "q4",
-  "bnb4",
-  "q4f16",
-  "q2",
-  "q2f16",
-  "q1",
-  "q1f16",
-];
-
 export async function loadHuggingface(
   source: string | LoadedModel,
   options: HuggingfaceOptions,
@@ -46,9 +29,6 @@ export async function loadHuggingface(
   const isNamed = typeof source === "string";
   if (isNamed ? source === "" : typeof source?.forward !== "function") {
     throw new InvalidArgumentError("The model must be a name, a folder or a loaded transformers.js model.");
-  }
-  if (options.dtype !== undefined && !DTYPES.includes(options.dtype)) {
-    throw new InvalidArgumentError(`Unknown dtype "${options.dtype}". Use one of: ${DTYPES.join(", ")}.`);
   }
   const tokenizerSource = options.tokenizer ?? (isNamed ? source : undefined);
   if (tokenizerSource === undefined) {
@@ -112,11 +92,6 @@ function loadModel(runtime: Runtime, source: string, options: HuggingfaceOptions
 type TokenizerFiles = { json: Parameters<typeof readTokenizerJson>[0]; config: TokenizerConfig };
 
 function filesOf(tokenizer: Transformers.PreTrainedTokenizer): TokenizerFiles {
-  if (!tokenizer._tokenizerJSON) {
-    throw new InvalidArgumentError(
-      "tokenizer must be a name, a folder or a loaded transformers.js tokenizer.",
-    );
-  }
   const config: TokenizerConfig = tokenizer._tokenizerConfig;
   // The caller may have assigned a template of their own.
   const template =

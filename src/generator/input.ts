@@ -1,0 +1,32 @@
+import { InvalidArgumentError } from "../core/errors.ts";
+import type { AssistantMessage, Input } from "../core/messages.ts";
+import { isObject } from "../models/option-rules.ts";
+
+/** Checks the shape of a request. Which roles and parts it may hold is the prompter's to say. */
+export function checkInput(input: Input): void {
+  if (typeof input === "string") return;
+  if (!Array.isArray(input))
+    throw new InvalidArgumentError("The input must be a string or an array of messages.");
+  for (const [index, message] of input.entries()) {
+    const fault = faultIn(message);
+    if (fault) throw new InvalidArgumentError(`Message ${index} ${fault}.`);
+  }
+}
+
+function faultIn(message: Partial<AssistantMessage>): string | undefined {
+  if (!isObject(message)) return "must be an object with a role and content";
+  const content = message.content ?? "";
+  if (typeof content !== "string" && !(Array.isArray(content) && content.every(isObject))) {
+    return "must have a string or an array of parts as its content";
+  }
+  const calls = message.tool_calls ?? [];
+  const areCalls =
+    Array.isArray(calls) &&
+    calls.every(
+      (call) =>
+        typeof call?.function?.name === "string" && typeof (call.function.arguments ?? "") === "string",
+    );
+  return areCalls
+    ? undefined
+    : "must have tool_calls of the form { function: { name, arguments } }, with JSON text as arguments";
+}

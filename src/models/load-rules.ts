@@ -1,0 +1,24 @@
+import type { HuggingfaceOptions } from "./huggingface/huggingface-options.ts";
+import type { LlamaOptions } from "./llama/llama-options.ts";
+import { either, integerFrom, ofType, oneOf, type Rules, SIGNAL } from "./option-rules.ts";
+
+const DTYPES = "auto fp32 fp16 q8 int8 uint8 q4 bnb4 q4f16 q2 q2f16 q1 q1f16".split(" ");
+
+/** Each runtime passes over the other's options, so that one object can configure both. */
+export const LOAD_RULES: Rules<LlamaOptions & HuggingfaceOptions> = {
+  contextSize: integerFrom(1),
+  threads: integerFrom(1),
+  onProgress: ofType("function"),
+  gpu: oneOf("auto", "cuda", "metal", "vulkan", false),
+  gpuLayers: either(integerFrom(0), oneOf("auto", "max")),
+  cacheDir: ofType("string"),
+  signal: SIGNAL,
+  tokenizer: [
+    "a name, a folder or a loaded transformers.js tokenizer",
+    (value) => typeof value === "string" || "_tokenizerJSON" in Object(value),
+  ],
+  device: ofType("string"),
+  // transformers.js would load the default weights in place of an unknown kind, without a word.
+  dtype: oneOf(...DTYPES),
+  modelFileName: ofType("string"),
+};
