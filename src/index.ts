@@ -1,3 +1,4 @@
+export type { JsonSchemaOptions } from "./constrainer/json-grammar.ts";
 export { JsonSchemaConstraint } from "./constrainer/json-schema-constraint.ts";
 export type { Matcher } from "./constrainer/matcher.ts";
 export { EnumConstraint, RegexConstraint } from "./constrainer/text-constraints.ts";
@@ -11,6 +12,7 @@ export {
 } from "./core/errors.ts";
 export type { JsonSchema } from "./core/json-schema.ts";
 export type { AssistantMessage, Input, Message, ToolCall, ToolMessage } from "./core/messages.ts";
+export type { CallbackConstraint } from "./generator/callback-cursor.ts";
 export { Constrainer, type Constraint } from "./generator/constrainer.ts";
 export {
   BudgetTooSmallError,
@@ -28,6 +30,7 @@ export type {
   GenerateOptions,
   GeneratorOptions,
   RespondOptions,
+  ToolChoice,
 } from "./generator/options.ts";
 export type { Call, Reply, StreamEvent, TracedToken, Usage } from "./generator/results.ts";
 export {
@@ -48,8 +51,11 @@ export { LlamaInstructPrompter } from "./prompters/llama-instruct-prompter.ts";
 export type {
   CallFormat,
   FunctionDescription,
+  ModelTraits,
   Prompt,
   PromptContext,
+  PromptPart,
   TextPrompter,
 } from "./prompters/prompter.ts";
+export type { Infer } from "./schema/infer.ts";
 export type { Schema } from "./schema/standard-schema.ts";

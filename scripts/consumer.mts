@@ -1,0 +1,31 @@
+/** A user's program, which check-package.ts compiles and runs against the packed library. */
+import { Generator, type Model, type TextPrompter, Vocabulary } from "surecall";
+
+const bytes = Array.from({ length: 256 }, (_, byte) => Uint8Array.of(byte));
+
+const model: Model = {
+  vocabulary: new Vocabulary([...bytes, null], { endTokens: [256] }),
+  contextSize: 1024,
+  tokenize: (text) => [...new TextEncoder().encode(text)],
+  async predict(_tokens, { count, allowed }) {
+    const isAllowed = (token: number) => !allowed || allowed[token >>> 5] & (1 << (token & 31));
+    const tokens = [256, ...bytes.keys()].filter(isAllowed).slice(0, count);
+    return { tokens, logits: tokens.map(() => 0) };
+  },
+};
+
+const prompter: TextPrompter = { prompt: (input, _functions, name) => `${input}\n${name ?? ""}` };
+
+// These are exported so that the compiler must be able to name their types.
+export const generator = new Generator(
+  [{ name: "dim", parameters: { type: "object", properties: { level: { const: 3 } }, required: ["level"] } }],
+  model,
+  { prompter },
+);
+export const { unenforced } = generator;
+export const call = await generator.generate("Dim the light");
+export const reply = await generator.respond("Hello", { output: { type: "boolean" } });
+export const stream = generator.stream("Hello");
+
+const level: 3 = call.arguments.level;
+if (level !== 3) throw new Error(`Unexpected call: ${call.argumentsJson}`);
