@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { JsonSchemaConstraint } from "../../src/constrainer/json-schema-constraint.ts";
-import { forcedBytes } from "../../src/constrainer/state.ts";
+import { endingOf, forcedBytes } from "../../src/constrainer/state.ts";
 import { feed, nextCharacters, produces, start } from "./support.ts";
 
 function check(schema, valid: string[], invalid: string[], options?) {
@@ -164,6 +164,11 @@ describe("arrays", () => {
   it("leaves a later item the only value that it can have", () => {
     const schema = { uniqueItems: true, minItems: 2, prefixItems: [{ enum: [1, 2] }, { const: 1 }] };
     expect(nextCharacters(after(schema, "["))).toBe("2");
+  });
+
+  it("ends with the items it must contain, even where filler is shorter", () => {
+    const schema = { uniqueItems: true, contains: { enum: [1, "a long value"] }, minContains: 2 };
+    expect(Buffer.from(endingOf(after(schema, "[1,").state, 100)).toString()).toBe('"a long value"]');
   });
 
   it("keeps room for what it must contain", () => {

@@ -8,10 +8,14 @@ import { ValueState } from "./value-state.ts";
 
 const CLOSING_BRACKET = 0x5d;
 
+/** Plans ignore uniqueness and so can underrate an item. Filler must never look like the shorter way. */
+const FILLER_COST = 1e9;
+
 /** A branch goes on as `next` if the item satisfies `term`. */
 interface Expectation {
   readonly term: Term;
   readonly next: Branch<ArrayProgress>;
+  readonly helps: boolean;
 }
 
 class ArrayContainer extends Container<ArrayProgress> {
@@ -28,7 +32,11 @@ class ArrayContainer extends Container<ArrayProgress> {
     const expectations = this.branches.flatMap(({ owner, reader }) =>
       reader
         .choices(this.items)
-        .map((choice) => ({ term: choice.term, next: { owner, reader: reader.after(choice) } })),
+        .map((choice) => ({
+          term: choice.term,
+          next: { owner, reader: reader.after(choice) },
+          helps: reader.helps(choice),
+        })),
     );
     return expectations.length === 0 ? undefined : new ValueState(new ItemSlot(this, expectations));
   }
@@ -59,7 +67,9 @@ class ItemSlot extends Slot {
 
   protected measureAfter(met: Term): number {
     return Math.min(
-      ...this.expectations.flatMap(({ term, next }) => (term === met ? this.array.costOf(next) : [])),
+      ...this.expectations.flatMap(({ term, next, helps }) =>
+        term === met ? this.array.costOf(next) + (helps ? 0 : FILLER_COST) : [],
+      ),
     );
   }
 }

@@ -41,6 +41,12 @@ export function horizonOf({ prefix, counts }: ArrayShape): number {
   return Math.max(prefix.length, ...counts.map((count) => count.from));
 }
 
+/** Whether an item at `index` that changes the tallies so brings the array any closer to complete. */
+export function helps(shape: ArrayShape, index: number, before: Tallies, after: Tallies): boolean {
+  if (index < Math.max(horizonOf(shape), shape.minItems)) return true;
+  return shape.counts.some(({ min }, which) => before[which] < Math.min(min, after[which]));
+}
+
 /** Refuses, once and for all, a shape that could make a later plan too costly. */
 export function checkPlannable(shape: ArrayShape): void {
   const { counts, isUnique, minItems } = shape;
@@ -71,7 +77,6 @@ export function planItems(
   oracle: Oracle,
 ): ArrayPlan | undefined {
   if (shape.counts.length === 0) return planUncounted(shape, index, oracle);
-  const horizon = Math.max(horizonOf(shape), shape.minItems);
   const known = new Map<string, ArrayPlan | undefined>();
 
   const planFrom = (at: number, sofar: Tallies): ArrayPlan | undefined => {
@@ -80,9 +85,7 @@ export function planItems(
     if (known.has(key)) return known.get(key);
     let best: ArrayPlan | undefined;
     for (const { term, tallies: next } of itemChoices(shape, at, sofar)) {
-      const helps =
-        at < horizon || shape.counts.some(({ min }, which) => sofar[which] < Math.min(min, next[which]));
-      const itemSize = helps ? sizeOf(term, oracle) : Infinity;
+      const itemSize = helps(shape, at, sofar, next) ? sizeOf(term, oracle) : Infinity;
       const rest = itemSize < Infinity ? planFrom(at + 1, next) : undefined;
       const size = itemSize + 1 + (rest?.size ?? Infinity);
       if (rest && size < (best?.size ?? Infinity)) best = { size, terms: () => [term, ...rest.terms()] };

@@ -4,6 +4,7 @@ import type { Term } from "../shapes/term.ts";
 import {
   type ArrayPlan,
   checkPlannable,
+  helps,
   horizonOf,
   type ItemChoice,
   isComplete,
@@ -72,6 +73,10 @@ export class ArrayProgress implements Progress {
       const allowed = shape.isUnique ? excluding(term, [...items, ...reserved]) : term;
       return hasValue(allowed, oracle) ? { term: allowed, tallies } : [];
     });
+  }
+
+  helps({ tallies }: ItemChoice): boolean {
+    return helps(this.shape, this.index, this.tallies, tallies);
   }
 
   after({ tallies }: ItemChoice): ArrayProgress {
