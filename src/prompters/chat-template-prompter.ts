@@ -133,7 +133,9 @@ function renderConversation(
       if (!(error instanceof ChatTemplateError)) throw error;
     }
   }
-  return render(arrange(template, foldFunctions(turns, functions, format)), { think });
+  // Where only the first turn can be the system's, examples would take it from the caller's own text.
+  const withExamples = !nativeFormat && template.anyOrder;
+  return render(arrange(template, foldFunctions(turns, functions, format, { withExamples })), { think });
 }
 
 function arrange({ systemRole, anyOrder }: TemplateAbilities, turns: readonly Turn[]): readonly Turn[] {

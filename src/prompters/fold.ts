@@ -1,5 +1,6 @@
 // Rewrites of a conversation for models that lack a role, or insist on an order of roles.
 
+import { EXAMPLES } from "./examples.ts";
 import { type TextFormat, writeCalls } from "./formats/text-format.ts";
 import type { Turn } from "./history.ts";
 import type { FunctionDescription } from "./prompter.ts";
@@ -14,6 +15,7 @@ export function foldFunctions(
   turns: readonly Turn[],
   functions: readonly FunctionDescription[],
   format: TextFormat,
+  { withExamples = false } = {},
 ): Turn[] {
   const folded = turns.flatMap(({ calls, ...turn }): Turn[] => {
     if (!calls?.length) return [turn];
@@ -25,7 +27,8 @@ export function foldFunctions(
   });
   if (functions.length === 0) return folded;
   const { system, rest } = splitSystem(folded);
-  return [{ role: "system", text: paragraphs(offerFunctions(functions, format), system) }, ...rest];
+  const offer = offerFunctions(functions, withExamples ? undefined : format);
+  return [...(withExamples ? EXAMPLES : []), { role: "system", text: paragraphs(offer, system) }, ...rest];
 }
 
 /** The text of the leading system turns, and the turns after them. */

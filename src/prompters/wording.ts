@@ -4,19 +4,18 @@ import { stringifyExactJson } from "../core/exact-json.ts";
 import type { JsonSchemaObject } from "../core/json-schema.ts";
 import { type TextFormat, writeCalls } from "./formats/text-format.ts";
 import type { Thinking } from "./formats/thinking.ts";
+import { listFunctions } from "./function-list.ts";
 import type { FunctionDescription } from "./prompter.ts";
 
-export function offerFunctions(functions: readonly FunctionDescription[], format: TextFormat): string {
+/** Give the `format` where no example turns have shown it. */
+export function offerFunctions(functions: readonly FunctionDescription[], format?: TextFormat): string {
+  const sample = { name: "function_name", arguments: '{"parameter": "value"}' };
   return [
-    "You can call these functions:",
-    ...functions.map(({ name, description, parameters }) =>
-      stringifyExactJson({ name, description, parameters }),
-    ),
-    "",
-    "To call a function, reply with:",
-    writeCalls([{ name: "function_name", arguments: '{"parameter": "value"}' }], format),
-    "If no function is needed, answer in plain text.",
-  ].join("\n");
+    "This is a new conversation. You can call these functions:",
+    listFunctions(functions),
+    ...(format ? [`To call a function, reply with:\n${writeCalls([sample], format)}`] : []),
+    "Call a function if one fits the request. Otherwise answer in plain text.",
+  ].join("\n\n");
 }
 
 export function reportResult(result: string, functionName = "the function"): string {
