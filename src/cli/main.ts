@@ -3,10 +3,15 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { SurecallError } from "../core/errors.ts";
 import { callCommand } from "./call.ts";
+import { evalCommand } from "./eval/command.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
 
-const program = new Command("surecall").description(description).version(version).addCommand(callCommand());
+const program = new Command("surecall")
+  .description(description)
+  .version(version)
+  .addCommand(callCommand())
+  .addCommand(evalCommand());
 
 try {
   await program.parseAsync();

@@ -135,6 +135,11 @@ describe("a run", () => {
       "overall          3  33.3%  6.1% - 79.2%   66.7%        100   10          7    7",
       "",
       "Confidence: AUROC 1.000 for 1 right against 1 wrong calls",
+      "  at least 0.00: 1 of 2 calls right (50.0%)",
+      "  at least 0.25: 1 of 2 calls right (50.0%)",
+      "  at least 0.50: 1 of 2 calls right (50.0%)",
+      "  at least 0.75: 0 of 0 calls right (-)",
+      "  at least 0.90: 0 of 0 calls right (-)",
       "",
       "1 case(s) ended in an error, and count as wrong and invalid",
     ]);

@@ -25,12 +25,21 @@ export function formatSummary({ overall, categories, errors, confidence }: Summa
       .map((cell, column) => (column === 0 ? cell.padEnd(widths[0]) : cell.padStart(widths[column])))
       .join("  "),
   );
-  if (confidence.auroc !== null) {
-    const { auroc, right, wrong } = confidence;
-    lines.push("", `Confidence: AUROC ${auroc.toFixed(3)} for ${right} right against ${wrong} wrong calls`);
-  }
+  lines.push(...formatConfidence(confidence));
   if (errors > 0) lines.push("", `${errors} case(s) ended in an error, and count as wrong and invalid`);
   return lines.join("\n");
+}
+
+export function formatConfidence({ auroc, right, wrong, thresholds }: Summary["confidence"]): string[] {
+  if (auroc === null) return [];
+  return [
+    "",
+    `Confidence: AUROC ${auroc.toFixed(3)} for ${right} right against ${wrong} wrong calls`,
+    ...thresholds.map(
+      ({ least, accuracy: { count, total, rate } }) =>
+        `  at least ${least.toFixed(2)}: ${count} of ${total} calls right (${percent(rate)})`,
+    ),
+  ];
 }
 
 /** Each wrong or invalid case, with its reasons and the calls that were made. */
@@ -63,6 +72,6 @@ function row(label: string, { accuracy, validity, ...costs }: Figures): string[]
   ];
 }
 
-function percent(rate: number | null): string {
+export function percent(rate: number | null): string {
   return rate === null ? "-" : `${(100 * rate).toFixed(1)}%`;
 }

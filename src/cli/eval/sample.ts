@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { InvalidArgumentError } from "../../core/errors.ts";
+import { stringifyExactJson } from "../../core/exact-json.ts";
 import type { EvalCase } from "./eval-case.ts";
 
 /**
@@ -37,4 +38,12 @@ export function byCategory<Item extends { readonly category: string }>(
     groups.set(item.category, group);
   }
   return groups;
+}
+
+/** Puts cases with the same functions side by side, so that the model reads those functions once. */
+export function byFunctions<Case extends Pick<EvalCase, "functions">>(cases: readonly Case[]): Case[] {
+  return cases
+    .map((item) => ({ item, key: stringifyExactJson(item.functions) }))
+    .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))
+    .map(({ item }) => item);
 }

@@ -8,7 +8,7 @@ export interface Proportion {
   readonly interval: readonly [low: number, high: number];
 }
 
-const Z_95 = 1.959964;
+export const Z_95 = 1.959964;
 
 export function proportion(count: number, total: number): Proportion {
   if (total === 0) return { count, total, rate: null, interval: [0, 1] };

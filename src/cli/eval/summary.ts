@@ -19,9 +19,17 @@ export interface Summary {
   readonly categories: readonly (Figures & { readonly category: string })[];
   /** Cases where the runner threw. */
   readonly errors: number;
-  /** How well confidence ranks right calls above wrong ones: 0.5 is chance and 1 is perfect. */
-  readonly confidence: { readonly auroc: number | null; readonly right: number; readonly wrong: number };
+  readonly confidence: {
+    /** How well confidence ranks right calls above wrong ones: 0.5 is chance and 1 is perfect. */
+    readonly auroc: number | null;
+    readonly right: number;
+    readonly wrong: number;
+    /** The calls that an application would run unasked, if it demanded this much confidence. */
+    readonly thresholds: readonly { readonly least: number; readonly accuracy: Proportion }[];
+  };
 }
+
+const THRESHOLDS = [0, 0.25, 0.5, 0.75, 0.9];
 
 export function summarize(results: readonly CaseResult[]): Summary {
   const groups = [...byCategory(results)].sort(([a], [b]) => (a < b ? -1 : 1));
@@ -32,11 +40,15 @@ export function summarize(results: readonly CaseResult[]): Summary {
       ),
     );
   const [right, wrong] = [confidences(true), confidences(false)];
+  const thresholds = THRESHOLDS.map((least) => {
+    const reaching = (values: readonly number[]): number => values.filter((value) => value >= least).length;
+    return { least, accuracy: proportion(reaching(right), reaching(right) + reaching(wrong)) };
+  });
   return {
     overall: figuresOf(results),
     categories: groups.map(([category, members]) => ({ category, ...figuresOf(members) })),
     errors: results.filter(({ threw }) => threw).length,
-    confidence: { auroc: auroc(right, wrong), right: right.length, wrong: wrong.length },
+    confidence: { auroc: auroc(right, wrong), right: right.length, wrong: wrong.length, thresholds },
   };
 }
 

@@ -1,0 +1,65 @@
+import { Command, Option } from "commander";
+import { checkOptions, RESPOND_RULES } from "../../generator/options.ts";
+import { addModelFlags, generatorOptions, loadModel, type ModelFlags } from "../model-flags.ts";
+import { parseNumber } from "../number-flag.ts";
+import { generatorRunner } from "./generator-runner.ts";
+import { runWithProgress } from "./progress.ts";
+import { readEvalSet } from "./read-set.ts";
+import { formatFailures, formatSummary } from "./report.ts";
+import { byFunctions, sampleCases } from "./sample.ts";
+import { summarize } from "./summary.ts";
+
+interface EvalFlags extends ModelFlags {
+  readonly sample?: number;
+  readonly seed?: number;
+  readonly failures?: boolean;
+  readonly json?: boolean;
+  readonly toolChoice?: "auto" | "required";
+  readonly maxTokens?: number;
+  readonly think?: number;
+}
+
+export function evalCommand(): Command {
+  const command = new Command("eval")
+    .description("score a model on requests whose right calls are known")
+    .argument("<file>", "JSON Lines of { messages, functions, answers }, plain or gzipped")
+    .option("--sample <count>", "run this many cases, with the categories in proportion", parseNumber)
+    .option("--seed <number>", "picks the sample (default: 0)", parseNumber)
+    .option("--failures", "also list each wrong answer, with the reason")
+    .option("--json", "print the figures as JSON")
+    .optionsGroup("Decoding:")
+    .addOption(
+      new Option("--tool-choice <mode>", "whether a reply must call (default: auto)").choices([
+        "auto",
+        "required",
+      ]),
+    )
+    .option("--max-tokens <count>", "the most tokens in a reply (default: 1024)", parseNumber)
+    .option("--think <tokens>", "let the model reason first, for this many tokens", parseNumber);
+  return addModelFlags(command).action(evaluate);
+}
+
+async function evaluate(file: string, flags: EvalFlags): Promise<void> {
+  const { toolChoice, maxTokens, think, sample: size, seed } = flags;
+  const request = { toolChoice, maxTokens, think };
+
+  // All that can be checked without the model is checked first, since loading may mean a download.
+  checkOptions(request, RESPOND_RULES);
+  const all = await readEvalSet(file);
+  const cases = byFunctions(size === undefined ? all : sampleCases(all, { size, seed }));
+
+  const model = await loadModel(flags);
+  try {
+    const results = await runWithProgress(cases, generatorRunner(model, generatorOptions(flags), request));
+    const summary = summarize(results);
+    const failures = flags.failures ? results.filter(({ wrong, invalid }) => wrong ?? invalid) : undefined;
+    if (flags.json) {
+      console.log(JSON.stringify({ model: flags.model, ...summary, failures }, null, 2));
+      return;
+    }
+    if (failures?.length) console.log(`${formatFailures(failures)}\n`);
+    console.log(formatSummary(summary));
+  } finally {
+    await model.dispose();
+  }
+}
