@@ -1,0 +1,56 @@
+import { formatConfidence, percent } from "../../src/cli/eval/report.ts";
+import type { CaseResult } from "../../src/cli/eval/run-cases.ts";
+import { type Proportion, Z_95 } from "../../src/cli/eval/statistics.ts";
+import { type Summary, summarize } from "../../src/cli/eval/summary.ts";
+
+export const RUNNER_NAMES = ["surecall", "unconstrained", "node-llama-cpp"] as const;
+export type RunnerName = (typeof RUNNER_NAMES)[number];
+
+/** A Markdown table with a column for each runner. Their results are for the same cases, in one order. */
+export function formatComparison(results: ReadonlyMap<RunnerName, readonly CaseResult[]>): string {
+  const runs = [...results.values()];
+  const summaries = runs.map(summarize);
+  const [{ overall, categories }] = summaries;
+  const row = (label: string, cases: number, cell: (summary: Summary, index: number) => unknown): string =>
+    `| ${[label, cases, ...summaries.map(cell)].join(" | ")} |`;
+  const { total } = overall.accuracy;
+  const lines = [
+    `| | Cases | ${[...results.keys()].join(" | ")} |`,
+    `|---|${"--:|".repeat(results.size + 1)}`,
+    ...categories.map(({ category, accuracy }, index) =>
+      row(category, accuracy.total, (summary) => summary.categories[index].accuracy.count),
+    ),
+    row("**Right** (95% interval)", total, (summary) => withInterval(summary.overall.accuracy)),
+    row("Valid", total, (summary) => percent(summary.overall.validity.rate)),
+    row("Replies with a call", total, (_, index) => runs[index].filter(({ calls }) => calls.length).length),
+    row("Errors", total, (summary) => summary.errors),
+  ];
+  const ours = results.get("surecall");
+  if (!ours) return lines.join("\n");
+  const leads = [...results].flatMap(([name, theirs]) => {
+    if (theirs === ours) return [];
+    const { won, lost, points, margin } = pairedLead(ours, theirs);
+    return `Lead over ${name}: ${points.toFixed(1)} ± ${margin.toFixed(1)} points (${won} cases won, ${lost} lost)`;
+  });
+  return [...lines, "", ...leads, ...formatConfidence(summarize(ours).confidence)].join("\n");
+}
+
+/** Only the cases on which two runners differ count, so the 95% margin is tighter than their own. */
+export function pairedLead(
+  ours: readonly Pick<CaseResult, "wrong">[],
+  theirs: readonly Pick<CaseResult, "wrong">[],
+): { won: number; lost: number; points: number; margin: number } {
+  const won = ours.filter(({ wrong }, index) => !wrong && theirs[index].wrong).length;
+  const lost = ours.filter(({ wrong }, index) => wrong && !theirs[index].wrong).length;
+  const spread = Math.sqrt(won + lost - (won - lost) ** 2 / ours.length);
+  return {
+    won,
+    lost,
+    points: (100 * (won - lost)) / ours.length,
+    margin: (100 * Z_95 * spread) / ours.length,
+  };
+}
+
+function withInterval({ rate, interval }: Proportion): string {
+  return `**${percent(rate)}** (${interval.map(percent).join(" to ")})`;
+}
