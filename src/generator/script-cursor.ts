@@ -1,3 +1,4 @@
+import { either } from "../constrainer/grammar.ts";
 import { canExtend, Matcher } from "../constrainer/matcher.ts";
 import { endingOf, forcedBytes, type State } from "../constrainer/state.ts";
 import type { Model } from "../models/model.ts";
@@ -78,7 +79,7 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
     const [{ part }] = this.threads;
     if (part.kind === "control" && this.threads.length === 1) return [part.token];
     if (!this.threads.every(takesBytes)) return [];
-    const bytes = this.threads.map(({ joined }) => forcedBytes(joined)).reduce(commonPrefix);
+    const bytes = forcedBytes(either(this.threads.map(({ joined }) => joined)));
     const after = bytes.length > 0 ? this.advance(bytes) : undefined;
     if (!after) return [];
 
@@ -216,9 +217,4 @@ function spansOf(last: Thread, offset: number): Span[] {
     spans.unshift({ part: thread.part, start: thread.start, end: spans[0]?.start ?? offset });
   }
   return spans;
-}
-
-function commonPrefix(left: Uint8Array, right: Uint8Array): Uint8Array {
-  const differs = left.findIndex((byte, index) => byte !== right[index]);
-  return differs < 0 ? left : left.subarray(0, differs);
 }
