@@ -128,6 +128,17 @@ describe("objects", () => {
     expect(nextCharacters(after(schema, '{"a":1,"b":'))).toBe('"[fnt{');
   });
 
+  it("ends a recursive object without recursing", () => {
+    const self = () => ({ $ref: "#" });
+    const schema = {
+      type: "object",
+      not: { propertyNames: { const: "a" } },
+      properties: { b: self() },
+      patternProperties: { "^b$": self() },
+    };
+    expect(Buffer.from(endingOf(after(schema, '{"b":').state, 100)).toString()).toBe('{"":0}}');
+  });
+
   it("follows enforceOrder, and skips what is optional", () => {
     check({ enforceOrder: ["b", "a"] }, ['{"b":1,"c":1,"a":1}', '{"a":1}'], ['{"a":1,"b":1}']);
     expect(after({ enforceOrder: ["b", "a"], required: ["b"] }, '{"a').allows(0x22)).toBe(false);

@@ -147,8 +147,9 @@ export class Solver implements Oracle {
     ): Reader[] => {
       const found: Reader[] = [];
       for (const shape of candidates) {
-        // A failure is not kept: it may rest on a draft.
-        const proof = (this.proofs.get(shape) as Proven<Reader> | undefined) ?? proveOne.call(this, shape);
+        const attempt = this.proofs.has(shape) ? undefined : proveOne.call(this, shape);
+        // The first proof stays, since a later one may rest on it. A failure may rest on a draft.
+        const proof = (this.proofs.get(shape) as Proven<Reader> | undefined) ?? attempt;
         if (proof === undefined) continue;
         this.proofs.set(shape, proof);
         examples.push(proof.example);
