@@ -61,7 +61,7 @@ export class Matcher {
   }
 }
 
-/** Whether some token begins with `bytes` and goes on with more that `state` can read. */
+/** @internal Whether some token begins with `bytes` and goes on with more that `state` can read. */
 export function canExtend({ trie }: Vocabulary, bytes: Uint8Array, state: State): boolean {
   const readsTokenBelow = (node: number, current: State): boolean => {
     for (let child = node + 1; child < trie.end(node); child = trie.end(child)) {
