@@ -21,6 +21,11 @@ export abstract class State {
     return this.step(byte) !== undefined;
   }
 
+  /** Whether any run of up to `length` bytes from these groups of a trie is sure to be read. */
+  readsAll(_groups: number, _length: number): boolean {
+    return false;
+  }
+
   /** Writes the text tokens that may come next into an empty mask. */
   fillMask(vocabulary: Vocabulary, mask: Uint32Array): void {
     allowTokens(vocabulary.trie, 0, this, mask);
@@ -41,8 +46,9 @@ export function allowTokens(trie: TokenTrie, node: number, state: State, mask: U
     }
     const next = state.step(trie.byte(child));
     if (next === undefined) continue;
-    trie.allow(child, mask);
-    allowTokens(trie, child, next, mask);
+    const isWholeSubtree = next.readsAll(trie.groupsBelow(child), trie.height(child));
+    trie.allow(child, mask, isWholeSubtree ? trie.end(child) : child + 1);
+    if (!isWholeSubtree) allowTokens(trie, child, next, mask);
   }
 }
 

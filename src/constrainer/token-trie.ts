@@ -19,9 +19,12 @@ export const BYTE_GROUPS: readonly string[] = [
   "_",
 ];
 
+export const DIGIT_BYTES = 1 << BYTE_GROUPS.indexOf("0123456789");
+export const OTHER_BYTES = 1 << BYTE_GROUPS.length;
+
 const GROUP_BITS = Uint8Array.from({ length: 256 }, (_, byte) => {
   const group = BYTE_GROUPS.findIndex((members) => members.includes(String.fromCharCode(byte)));
-  return 1 << (group < 0 ? BYTE_GROUPS.length : group);
+  return group < 0 ? OTHER_BYTES : 1 << group;
 });
 
 /**
@@ -83,7 +86,7 @@ export class TokenTrie {
     return this.nodes[node] >>> 8;
   }
 
-  /** The groups of all bytes below the node, and one higher bit for any other byte. */
+  /** The groups of all bytes below the node, as bits. */
   groupsBelow(node: number): number {
     return this.below[node] & 0xff;
   }

@@ -16,8 +16,6 @@ export class Vocabulary {
   readonly longestToken: number;
   /** @internal Every token that is text. */
   readonly trie: TokenTrie;
-  /** @internal The tokens that hold a double quote: the only ones that can leave a JSON string. */
-  readonly quoteTokens: number[] = [];
   private readonly packed: PackedTokens;
 
   /** @param tokenBytes The bytes of each token by id, or null for a control token. */
@@ -48,7 +46,6 @@ export class Vocabulary {
       if (!bytes?.length) continue;
       data.set(bytes, offsets[token]);
       textTokens.push(token);
-      if (bytes.includes(0x22)) this.quoteTokens.push(token);
     }
     this.packed = { data, offsets };
     this.trie = new TokenTrie(this.packed, textTokens);
@@ -61,9 +58,16 @@ export class Vocabulary {
     return data.subarray(offsets[token], offsets[token + 1]);
   }
 
-  /** @internal A trie of some of the text tokens. */
-  trieOf(tokens: readonly number[]): TokenTrie {
-    return new TokenTrie(this.packed, tokens);
+  /** @internal A trie of the text tokens that pass a test, which sees each byte as one character. */
+  trieOf(passes: (text: string) => boolean): TokenTrie {
+    const { data, offsets } = this.packed;
+    const all = new TextDecoder("utf-16le").decode(new Uint16Array(data));
+    const members: number[] = [];
+    for (let token = 0; token < this.size; token++) {
+      const text = all.slice(offsets[token], offsets[token + 1]);
+      if (text !== "" && passes(text)) members.push(token);
+    }
+    return new TokenTrie(this.packed, members);
   }
 
   /** @internal A mask with no token in it. */

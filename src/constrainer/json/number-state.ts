@@ -1,5 +1,8 @@
 import { MAX_EXPONENT_DIGITS, type NumberSpeller } from "../plans/number-speller.ts";
-import { cheapest, State, utf8 } from "../state.ts";
+import { allowTokens, cheapest, State, utf8 } from "../state.ts";
+import { DIGIT_BYTES } from "../token-trie.ts";
+import type { Vocabulary } from "../vocabulary.ts";
+import { plausibleTokens } from "./plausible-tokens.ts";
 import type { Branch, Slot } from "./slot.ts";
 
 /** What the text ends with. */
@@ -61,6 +64,26 @@ class NumberState extends State {
       if (quick || (quick === false && this.branches.length === 1)) return quick;
     }
     return super.reads(byte);
+  }
+
+  override readsAll(groups: number, length: number): boolean {
+    const { phase, isNegative, units, divisor } = this;
+    if (groups !== DIGIT_BYTES || (phase !== "whole" && phase !== "fraction")) return false;
+    const highest = phase === "whole" ? (units + 1) * 10 ** length - 1 : (units + 1) / divisor;
+    const digits = this.digitCount + length;
+    return this.branches.some(({ reader }) =>
+      reader.hasAll(isNegative, units / divisor, highest, digits, phase === "fraction"),
+    );
+  }
+
+  override fillMask(vocabulary: Vocabulary, mask: Uint32Array): void {
+    // Any text at all may follow a number that is the whole document.
+    allowTokens(
+      this.slot.depth === 0 ? vocabulary.trie : plausibleTokens(vocabulary, "between"),
+      0,
+      this,
+      mask,
+    );
   }
 
   towardEnd(): Uint8Array {

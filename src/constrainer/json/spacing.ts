@@ -1,5 +1,7 @@
 import { literalBytes } from "../grammar.ts";
-import { State, utf8 } from "../state.ts";
+import { allowTokens, State, utf8 } from "../state.ts";
+import type { Vocabulary } from "../vocabulary.ts";
+import { plausibleTokens } from "./plausible-tokens.ts";
 
 export type Whitespace = "flexible" | "spaced" | "compact";
 
@@ -25,6 +27,10 @@ class Gap extends State {
     if (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09) return undefined;
     this.narrower ??= this.room > 1 ? new Gap(this.next, this.room - 1) : this.next;
     return this.narrower;
+  }
+
+  override fillMask(vocabulary: Vocabulary, mask: Uint32Array): void {
+    allowTokens(plausibleTokens(vocabulary, "between"), 0, this, mask);
   }
 
   towardEnd(): Uint8Array {

@@ -2,10 +2,11 @@ import type { Term } from "../shapes/term.ts";
 import { allowTokens, cheapest, type State, utf8 } from "../state.ts";
 import { CharacterState } from "../text/character-state.ts";
 import { BACKSLASH, escapeText, QUOTE } from "../text/characters.ts";
-import { type Cursor, type StringShape, startCursor } from "../text/cursor.ts";
+import { type Cursor, LanguageCursor, type StringShape, startCursor } from "../text/cursor.ts";
 import { allowInnerTokens } from "../text/cursor-masks.ts";
+import { OTHER_BYTES } from "../token-trie.ts";
 import type { Vocabulary } from "../vocabulary.ts";
-import { exitTrie, type StringPlace } from "./exit-tries.ts";
+import { plausibleTokens, type StringPlace } from "./plausible-tokens.ts";
 import type { Branch, Slot } from "./slot.ts";
 
 /** Where a finished string goes: a key to its object, a value to its slot. */
@@ -39,6 +40,13 @@ export class StringState<Owner> extends CharacterState {
     if (byte !== QUOTE) return super.reads(byte);
     for (const cursor of this.cursors) if (cursor.accepts) return true;
     return false;
+  }
+
+  override readsAll(groups: number): boolean {
+    return (
+      groups < OTHER_BYTES &&
+      this.cursors.some((cursor) => cursor instanceof LanguageCursor && cursor.takesAnything)
+    );
   }
 
   take(codePoint: number): State | undefined {
@@ -81,7 +89,7 @@ export class StringState<Owner> extends CharacterState {
 
   override fillMask(vocabulary: Vocabulary, mask: Uint32Array): void {
     allowInnerTokens(this.cursors, true, vocabulary, mask);
-    allowTokens(exitTrie(vocabulary, this.sink.place), 0, this, mask);
+    allowTokens(plausibleTokens(vocabulary, this.sink.place), 0, this, mask);
   }
 
   override isRespelling(byte: number): boolean {

@@ -30,6 +30,11 @@ export class Magnitudes {
     return this.ranges[this.firstReaching(low)]?.low.approximate <= high;
   }
 
+  /** Whether one range holds the whole interval, as far as doubles can tell. */
+  covers(low: number, high: number): boolean {
+    return this.overlaps(high, low);
+  }
+
   /**
    * The fewest digits, from `fewest` to `most` of them, that make a member when written after `digits`,
    * whose last one stands for ten to the `scale`.

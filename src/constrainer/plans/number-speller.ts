@@ -68,6 +68,13 @@ export class NumberSpeller {
     return isOnStep && side.overlaps(magnitude, magnitude) ? true : undefined;
   }
 
+  /** Whether every number of at most so many digits between the two magnitudes is sure to be a member. */
+  hasAll(isNegative: boolean, low: number, high: number, digits: number, hasPoint: boolean): boolean {
+    if (digits >= SAFE_DIGITS || !this.isStepTrivial) return false;
+    if (hasPoint && (this.shape.step !== undefined || this.decoratedDigits === 0)) return false;
+    return (isNegative ? this.negative : this.positive).covers(low, high);
+  }
+
   /** Whether the text, a whole JSON number, is a member. */
   has(text: string): boolean {
     const [, , whole, point, fraction, e] = PARTS.exec(text) as RegExpExecArray;
