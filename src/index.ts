@@ -59,3 +59,5 @@ export type {
 } from "./prompters/prompter.ts";
 export type { Infer } from "./schema/infer.ts";
 export type { Schema } from "./schema/standard-schema.ts";
+export { type CallToolOptions, callTool } from "./tools/call-tool.ts";
+export { type Tool, type ToolScope, tool } from "./tools/tool.ts";

@@ -1,0 +1,40 @@
+import { stringifyExactJson } from "../core/exact-json.ts";
+
+/** About 2,000 tokens, which leaves room in a small model's context. */
+export const DEFAULT_MAX_OUTPUT = 8000;
+
+/** Some templates drop a message without content, and the model then calls again. */
+const NO_OUTPUT = "(no output)";
+
+export interface ToolResultMessage {
+  role: "tool";
+  tool_call_id: string;
+  content: string;
+}
+
+export function toolMessage(id: string, content: string, maxOutput = DEFAULT_MAX_OUTPUT): ToolResultMessage {
+  return { role: "tool", tool_call_id: id, content: cut(content, maxOutput) || NO_OUTPUT };
+}
+
+export function describeResult(result: unknown): string {
+  if (typeof result === "string") return result;
+  if (result === undefined) return "";
+  try {
+    return stringifyExactJson(result);
+  } catch (error) {
+    // Told only of an error, a model would run a tool that changes things a second time.
+    return `The tool ran, but its result cannot be shown. ${(error as Error).message}`;
+  }
+}
+
+export function describeFailure(thrown: unknown): string {
+  const { message, name } = Object(thrown) as Partial<Error>;
+  const reason = typeof message === "string" ? message || name : describeResult(thrown);
+  return `Error: ${reason || "The tool failed."}`;
+}
+
+function cut(content: string, maxOutput: number): string {
+  if (content.length <= maxOutput) return content;
+  const start = content.slice(0, maxOutput).replace(/\p{Surrogate}$/u, "");
+  return `${start}\n[${content.length - start.length} more characters were cut]`;
+}
