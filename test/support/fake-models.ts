@@ -1,12 +1,11 @@
 import type { Model, PredictOptions } from "../../src/models/model.ts";
+import { rankTokens } from "../../src/testing/rank-tokens.ts";
 import { loadTokenizer, type TokenizerName } from "./vocabularies.ts";
 
 export interface FakeModel extends Model {
   /** The tokens of every pass so far. Ranking the same tokens again under a mask is no new pass. */
   readonly passes: number[][];
 }
-
-const isSet = (mask: Uint32Array, token: number) => (mask[token >>> 5] & (1 << token)) !== 0;
 
 /** Real tokens, ranked by `prefer`. Those that it leaves out come after, in an order that `salt` picks. */
 export function fakeModel(
@@ -22,21 +21,11 @@ export function fakeModel(
     tokenize: (text) => tokenizer.tokenize(text),
     contextSize: 8192,
     passes,
-    async predict(tokens: readonly number[], { count, allowed }: PredictOptions) {
+    async predict(tokens: readonly number[], options: PredictOptions) {
       if (tokens.length > model.contextSize) throw new Error("The model was given more than its context");
-      if (!allowed) passes.push([...tokens]);
-      const { logits, salt = 0 } = prefer(tokens);
-      const ranked = [...logits].filter(([token]) => !allowed || isSet(allowed, token));
-      ranked.sort((a, b) => b[1] - a[1]);
-      const floor = Math.min(0, ...logits.values()) - 20;
-      // A stride that is prime to the size visits every token once.
-      for (let rank = 0; rank < size && ranked.length < count; rank++) {
-        const token = (salt + rank * 7919) % size;
-        if (!logits.has(token) && (!allowed || isSet(allowed, token)))
-          ranked.push([token, floor - rank / size]);
-      }
-      const best = ranked.slice(0, count);
-      return { tokens: best.map(([token]) => token), logits: best.map(([, logit]) => logit) };
+      if (!options.allowed) passes.push([...tokens]);
+      const { logits, salt } = prefer(tokens);
+      return rankTokens(logits, size, options, salt);
     },
     ...overrides,
   };

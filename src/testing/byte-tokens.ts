@@ -1,0 +1,50 @@
+// The scripted model's tokens. A sequence is held as a string with one UTF-16 unit for each token,
+// so that following a script is a matter of comparing strings.
+
+import { Vocabulary } from "../constrainer/vocabulary.ts";
+import type { ChatTemplate } from "../prompters/prompter.ts";
+
+const CONTROLS = ["<|end|>", "<|reply|>", "<tool_call>", "</tool_call>"];
+export const [END, REPLY, CALL, CALL_END] = CONTROLS.map((_, index) => String.fromCharCode(256 + index));
+
+export const CONTROL_TOKENS = new Map(CONTROLS.map((text, index) => [text, 256 + index]));
+
+/**
+ * This token spans the end of an object, and is never chosen. It leaves a choice at the closing brace,
+ * so that a required call without parameters still reaches the model and takes its place in the script.
+ */
+const SPANNING = new TextEncoder().encode("} \0");
+
+export function byteVocabulary(): Vocabulary {
+  const bytes = Array.from({ length: 256 }, (_, byte) => Uint8Array.of(byte));
+  return new Vocabulary([...bytes, ...CONTROLS.map(() => null), SPANNING], { endTokens: [256] });
+}
+
+export const CHAT_TEMPLATE: ChatTemplate = {
+  source: [
+    "{% if tools %}tools: {{ tools | tojson }}<|end|>{{ '\\n' }}{% endif %}",
+    "{% for message in messages %}{{ message.role }}: {{ message.content or '' }}",
+    "{% for call in message.tool_calls or [] %}",
+    '<tool_call>\n{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}\n</tool_call>',
+    "{% endfor %}<|end|>{{ '\\n' }}{% endfor %}<|reply|>",
+  ].join(""),
+};
+
+export function tokenize(text: string): number[] {
+  return Array.from(new TextEncoder().encode(text));
+}
+
+export function toUnits(tokens: readonly number[]): string {
+  return tokens.map((token) => String.fromCharCode(token)).join("");
+}
+
+export function spell(text: string): string {
+  return toUnits(tokenize(text));
+}
+
+/** For a person to read: the marks between messages are left out. */
+export function readable(tokens: readonly number[]): string {
+  const shown = tokens.filter((token) => token !== END.charCodeAt(0));
+  const bytes = shown.flatMap((token) => (token < 256 ? token : tokenize(CONTROLS[token - 256] ?? "")));
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(Uint8Array.from(bytes));
+}

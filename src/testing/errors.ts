@@ -1,0 +1,15 @@
+import { SurecallError } from "../core/errors.ts";
+
+/** A scripted model was asked for more replies than it was given. */
+export class ScriptExhaustedError extends SurecallError {
+  override name = "ScriptExhaustedError";
+
+  constructor(
+    replies: number,
+    readonly prompt: string,
+  ) {
+    super(
+      `The model was asked for reply ${replies + 1}, but its script has ${replies}. The prompt ends:\n${prompt.slice(-400)}`,
+    );
+  }
+}
