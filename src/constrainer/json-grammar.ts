@@ -1,5 +1,5 @@
 import { UnsatisfiableSchemaError, UnsupportedSchemaError } from "../core/errors.ts";
-import type { SchemaNode } from "../schema/schema-node.ts";
+import { keywordsOf, type SchemaNode } from "../schema/schema-node.ts";
 import { type Document, RootSlot } from "./json/slot.ts";
 import { SPACINGS, type Whitespace } from "./json/spacing.ts";
 import { ValueState } from "./json/value-state.ts";
@@ -7,7 +7,7 @@ import { MAX_WORK, WorkBudget } from "./limits.ts";
 import { Solver } from "./plans/solver.ts";
 import { hasValue } from "./plans/values.ts";
 import { Refusal } from "./shapes/refusal.ts";
-import { relax } from "./shapes/relaxation.ts";
+import { refusedPatterns, relax } from "./shapes/relaxation.ts";
 import { Term } from "./shapes/term.ts";
 import type { State } from "./state.ts";
 
@@ -79,26 +79,40 @@ function analyse(
 ): { solver: Solver; refusals: Refusal[] } {
   const { keyOrder = "any", extraKeys = true, plainNumbers = false, unsupported, functionName } = options;
   const refusals: Refusal[] = [];
-  for (let spent = 0; ; ) {
+  const attempt = (view: (node: SchemaNode) => SchemaNode, budget: WorkBudget): Solver => {
+    const solver = new Solver(view, { keyOrder, extraKeys, plainNumbers }, budget);
+    solver.explore(term);
+    return solver;
+  };
+  for (let attempts = 0, spent = 0; attempts < MAX_ATTEMPTS && spent <= MAX_TOTAL_WORK; attempts++) {
     const budget = new WorkBudget(MAX_WORK);
-    const solver = new Solver(relax(root, refusals), { keyOrder, extraKeys, plainNumbers }, budget);
     try {
-      solver.explore(term);
-      return { solver, refusals };
+      return { solver: attempt(relax(root, refusals), budget), refusals };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      spent += budget.spent;
-      const isRepeat = refusals.some(({ node, keyword }) => node === error.node && keyword === error.keyword);
-      if (
-        unsupported !== "validate" ||
-        isRepeat ||
-        spent > MAX_TOTAL_WORK ||
-        refusals.push(error) > MAX_ATTEMPTS
-      ) {
+      if (unsupported !== "validate")
         throw new UnsupportedSchemaError(error.message, { ...describe(error), functionName });
-      }
+      const isLikeIt = ({ node, keyword }: Refusal): boolean =>
+        node === error.node && keyword === error.keyword;
+      if (refusals.some(isLikeIt)) break;
+      // Real schemas repeat an odd pattern hundreds of times, so all of those go in one attempt.
+      const isFirstPattern =
+        error.keyword === "pattern" && refusals.every(({ keyword }) => keyword !== "pattern");
+      refusals.push(
+        error,
+        ...(isFirstPattern ? refusedPatterns(root).filter((each) => !isLikeIt(each)) : []),
+      );
+      spent += budget.spent;
     }
   }
+  const typeOnly = (node: SchemaNode): SchemaNode =>
+    node === root ? { pointer: root.pointer, ...(root.type && { type: root.type }) } : node;
+  const reason = "too much of the schema was refused, so the mask holds only the type of the whole value";
+  const dropped = keywordsOf(root).filter((keyword) => keyword !== "type");
+  return {
+    solver: attempt(typeOnly, new WorkBudget(MAX_WORK)),
+    refusals: dropped.map((keyword) => new Refusal(root, keyword, reason)),
+  };
 }
 
 function describe({ node, keyword, message }: Refusal): UnenforcedKeyword {

@@ -1,3 +1,5 @@
+import type { Keyword } from "../schema/schema-node.ts";
+
 /** Steps of analysis for one schema. With `not` and `oneOf` the problem is NP-hard, so it is capped. */
 export const MAX_WORK = 1_500_000;
 /** Steps for one decision while decoding. Past it, the choice in question is not offered. */
@@ -12,9 +14,21 @@ export const MAX_SHORTEST_VALUE = 10_000_000;
 export const MAX_CONTAINS = 6;
 /** The `minItems` of an array that also has `uniqueItems` or `contains`. */
 export const MAX_PLANNED_ITEMS = 500;
+/** The `minProperties` of an object. Each of those keys is planned ahead. */
+export const MAX_PLANNED_MEMBERS = 1_000;
+/** Entries in one `patternProperties`. Each pattern is cut against all the others. */
+export const MAX_KEY_PATTERNS = 256;
 
 /** Thrown inside the analysis. Whoever knows the keyword at fault turns it into the public error. */
-export class LimitReached extends Error {}
+export class LimitReached extends Error {
+  /** @param suspects The keywords to blame first, where the limit points to some. */
+  constructor(
+    reason: string,
+    readonly suspects: readonly Keyword[] = [],
+  ) {
+    super(reason);
+  }
+}
 
 export class WorkBudget {
   spent = 0;

@@ -65,3 +65,9 @@ export interface SchemaNode {
 }
 
 export type Keyword = Exclude<keyof SchemaNode, "pointer" | "spelling" | "bareIntegers">;
+
+const NOT_KEYWORDS: readonly string[] = ["pointer", "spelling", "bareIntegers"];
+
+export function keywordsOf(node: SchemaNode): Keyword[] {
+  return Object.keys(node).filter((key): key is Keyword => !NOT_KEYWORDS.includes(key));
+}

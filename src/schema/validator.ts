@@ -7,6 +7,7 @@ import { checkExactKeywords } from "./validation/exact-keywords.ts";
 import { explain, inWords } from "./validation/explain.ts";
 import { Instance, type Problem, type Slot } from "./validation/instance.ts";
 import { checkUnevaluated } from "./validation/unevaluated.ts";
+import { checkParts } from "./validation/wide-keywords.ts";
 
 /**
  * The final check of a result, by Ajv. The function returns undefined for a valid JSON text, and
@@ -71,6 +72,7 @@ class Run {
 const KEYWORDS: Record<NodeKeyword, (node: SchemaNode, slot: Slot, run: Run) => Problem | undefined> = {
   subschema: (node, slot, run) => run.check(node, slot),
   unevaluated: (node, slot, run) => checkUnevaluated(node, slot, run.check),
+  parts: (node, slot, run) => checkParts(node, slot, run.check),
   exact: (node, slot, run) => {
     const message = checkExactKeywords(node, slot, run.instance);
     return message === undefined ? undefined : { path: "", message };

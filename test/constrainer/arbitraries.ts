@@ -94,11 +94,45 @@ const nested = fc.oneof(leaf, leaf, schemaOf(everything, leaf, 1));
 const typed = (name: string, schemas) =>
   fc.tuple(schemas, schemas).map(([first, second]) => ({ ...first, ...second, type: name }));
 
+/** Few possible items, so that an array with unique items runs out of them. */
+const uniqueArraySchema = fc.record(
+  {
+    type: fc.constant("array"),
+    uniqueItems: fc.constant(true),
+    minItems: count,
+    items: fc.oneof(
+      typed("array", schemaOf(arrayKeywords, leaf, 0)),
+      typed("object", schemaOf(objectKeywords, leaf, 1)),
+      fc.constantFrom(
+        true,
+        { type: "array", maxItems: 2, items: { type: "boolean" } },
+        { type: "object", propertyNames: { enum: ["a", "b"] }, additionalProperties: { enum: [0, [], {}] } },
+      ),
+    ),
+  },
+  { noNullPrototype: true },
+);
+
+const negatedChoice = fc
+  .array(typed("object", schemaOf(objectKeywords, leaf, 0)), { minLength: 3, maxLength: 4 })
+  .map((oneOf) => ({ not: { oneOf } }));
+
 export const schema = fc.oneof(
   schemaOf(() => [...GENERAL, ...SCALARS], leaf, 2),
   typed("array", schemaOf(arrayKeywords, nested, 1)),
   typed("object", schemaOf(objectKeywords, nested, 2)),
   schemaOf(everything, nested, 2),
+  uniqueArraySchema,
+  negatedChoice,
 );
 
 export const picks = fc.array(fc.nat(100_000), { maxLength: 40, size: "max" });
+
+const part = fc.constantFrom(0, true, false, [], {});
+export const similarContainers = fc.array(
+  fc.oneof(
+    fc.array(part, { maxLength: 2 }),
+    fc.dictionary(fc.constantFrom("a", "b"), part, { noNullPrototype: true }),
+  ),
+  { maxLength: 7 },
+);

@@ -5,7 +5,7 @@ import { JsonSchemaConstraint } from "../../src/constrainer/json-schema-constrai
 import { UnsatisfiableSchemaError, UnsupportedSchemaError } from "../../src/core/errors.ts";
 import { readSchema } from "../../src/schema/read-schema.ts";
 import { createValidator } from "../../src/schema/validator.ts";
-import { jsonValue, picks, schema } from "./arbitraries.ts";
+import { jsonValue, picks, schema, similarContainers } from "./arbitraries.ts";
 import { maskErrors, produces, SMALL_VOCABULARY, walk } from "./support.ts";
 
 // SEED and RUNS explore further than the suite has time for.
@@ -22,7 +22,7 @@ function compile(source, options?) {
   }
 }
 
-const values = fc.array(jsonValue, { minLength: 30, maxLength: 30 });
+const values = fc.array(fc.oneof(jsonValue, jsonValue, similarContainers), { minLength: 30, maxLength: 30 });
 
 describe("on generated schemas", () => {
   it("produces exactly the values that the final check accepts", () => {

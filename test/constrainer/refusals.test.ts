@@ -33,6 +33,22 @@ describe("what the mask cannot enforce", () => {
     ]);
   });
 
+  it("takes any number of odd patterns", () => {
+    const properties = Object.fromEntries(
+      Array.from({ length: 300 }, (_, index) => [index, { ...BACKREFERENCE }]),
+    );
+    const constraint = new JsonSchemaConstraint({ properties }, { unsupported: "validate" });
+    expect(constraint.unenforced).toHaveLength(300);
+    expect(['{"7":"ab"}', '{"7":1}'].map((text) => produces(constraint, text))).toEqual([true, false]);
+  });
+
+  it("falls back on the type alone once too much is refused", () => {
+    const prefixItems = Array.from({ length: 150 }, () => ({ not: { uniqueItems: true } }));
+    const constraint = new JsonSchemaConstraint({ type: "array", prefixItems }, { unsupported: "validate" });
+    expect(constraint.unenforced).toMatchObject([{ keyword: "prefixItems", pointer: "/prefixItems" }]);
+    expect(["[[1,1]]", "{}"].map((text) => produces(constraint, text))).toEqual([true, false]);
+  });
+
   it.each([
     [{ not: BACKREFERENCE }, '"ab"'],
     [{ oneOf: [BACKREFERENCE, { const: "ab" }] }, '"ab"'],

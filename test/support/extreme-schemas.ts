@@ -51,6 +51,11 @@ export const HOSTILE_SCHEMAS: Record<string, { build: () => JsonSchema; keyword:
     }),
     keyword: "allOf",
   },
+  "a million members": { build: () => ({ type: "object", minProperties: 1e6 }), keyword: "minProperties" },
+  "3,000 patterns for keys": {
+    build: () => ({ patternProperties: fields(3000, "^k") }),
+    keyword: "patternProperties",
+  },
   "an exponential pattern": { build: () => ({ pattern: "a.{40}$" }), keyword: "pattern" },
   "a shortest value of a gigabyte": {
     build: () => nest(3, (items) => ({ type: "array", minItems: 1000, items })),

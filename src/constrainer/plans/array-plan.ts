@@ -63,7 +63,10 @@ export function checkPlannable(shape: ArrayShape): void {
     longest,
   );
   if (longest > MAX_PLANNED_ITEMS || states > MAX_SEARCH_WORK) {
-    throw new LimitReached(`it needs planning ahead for too many items (at most ${MAX_PLANNED_ITEMS})`);
+    throw new LimitReached(`it needs planning ahead for too many items (at most ${MAX_PLANNED_ITEMS})`, [
+      "contains",
+      "uniqueItems",
+    ]);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { JsonValue } from "../../core/json-schema.ts";
 import { Term } from "../shapes/term.ts";
+import { identityOf } from "../shapes/without-values.ts";
 import type { Oracle } from "./values.ts";
 
 /** The term, less the values. */
@@ -7,13 +8,15 @@ export function excluding(term: Term, values: readonly JsonValue[]): Term {
   return values.length === 0 ? term : term.and(Term.of({ pointer: "", enum: values }).not());
 }
 
-/** Equal for equal values, whatever the order of their keys. */
-function identityOf(value: JsonValue): string {
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  const members = Object.entries(value).map(
-    ([key, member]) => `${JSON.stringify(key)}:${identityOf(member)}`,
-  );
-  return `${Array.isArray(value) ? "[" : "{"}${members.sort()}}`;
+const exclusions = new WeakMap<Oracle, Map<string, Term>>();
+
+/** The same term for the same values, or the analysis of a recursive array would never meet one again. */
+function noneOf(values: readonly JsonValue[], oracle: Oracle): Term {
+  const known = exclusions.get(oracle) ?? new Map<string, Term>();
+  const identity = identityOf([...values]);
+  const term = known.get(identity) ?? excluding(Term.ANYTHING, [...values]);
+  exclusions.set(oracle, known.set(identity, term));
+  return term;
 }
 
 /**
@@ -40,7 +43,11 @@ export function distinctValues(
     const values = candidates.get(terms[slot]) as JsonValue[];
     for (;;) {
       oracle.spend(values.length);
-      const example = oracle.valuesOf(excluding(terms[slot], [...taken, ...values])).example;
+      const remaining =
+        taken.length === 0
+          ? terms[slot].and(noneOf(values, oracle))
+          : excluding(terms[slot], [...taken, ...values]);
+      const example = oracle.valuesOf(remaining).example;
       if (example === undefined) break;
       const value = example.value();
       values.push(value);

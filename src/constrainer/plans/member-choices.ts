@@ -36,6 +36,9 @@ export function memberChoices(
   oracle: Oracle,
 ): MemberChoice[] {
   if (!hasRoom(layout, usage, keyClass) || !hasValue(keyClass.term, oracle)) return [];
+  const isSkipped = ({ index, rank }: KeyClass): boolean =>
+    rank !== UNORDERED && rank < keyClass.rank && usage.uses[index] === 0;
+  if (plan.members.some(({ keyClass: next }) => isSkipped(next) && layout.required.includes(next))) return [];
   const isOpen = (clause: ClassClause): boolean => usage.open.includes(clause);
   const atoms = [...keyClass.settles].flatMap(([atom, clauses]) =>
     atom !== Term.ANYTHING && clauses.some(isOpen) ? atom : [],

@@ -1,3 +1,4 @@
+import { LimitReached, MAX_PLANNED_MEMBERS } from "../limits.ts";
 import { type Analysis, intersect, subtract } from "../shapes/algebra.ts";
 import { type Clause, memberTerm, type ObjectShape } from "../shapes/object-shape.ts";
 import { ANY_STRING, hasString, stringAlgebra, without } from "../shapes/string-shape.ts";
@@ -49,6 +50,8 @@ export class ObjectLayout {
     order: readonly string[],
     analysis: Analysis,
   ) {
+    if (shape.minProperties > MAX_PLANNED_MEMBERS && shape.minProperties <= shape.maxProperties)
+      throw new LimitReached(`an object needs more than ${MAX_PLANNED_MEMBERS} members`, ["minProperties"]);
     const facts = shape.clauses.flat();
     const keySets = [...shape.rules, ...facts].flatMap((part) => ("keys" in part ? part.keys : []));
     this.names = toWords([

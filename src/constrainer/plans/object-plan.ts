@@ -66,8 +66,17 @@ export class PlanSearch {
     const open = clauses.filter((clause) => !this.isSettled(clause));
     if (open.length === 0) return this.fill();
 
+    // Most clauses hold as long as some key stays out. Only the others need a decision.
+    const pressing = open.filter(({ absent }) => !absent.some((keyClass) => this.canLeaveOut(keyClass)));
+    if (pressing.length === 0 && !this.isShort()) {
+      for (const { absent } of open) this.absent.add(absent.find(this.canLeaveOut, this) as KeyClass);
+      return true;
+    }
+
     // The tightest clause first, so that a hopeless one fails before the others branch.
-    const { absent, present } = cheapest(open, (clause) => this.countWays(clause));
+    const { absent, present } = cheapest(pressing.length > 0 ? pressing : open, (clause) =>
+      this.countWays(clause),
+    );
     for (const keyClass of absent) {
       if (!this.canLeaveOut(keyClass)) continue;
       this.absent.add(keyClass);
@@ -101,18 +110,21 @@ export class PlanSearch {
   /** Adds the smallest members there are, up to `minProperties`. */
   private fill(): boolean {
     const before = this.members.length;
-    const isShort = (): boolean => this.usage.count + this.members.length < this.layout.shape.minProperties;
-    if (!isShort()) return true;
+    if (!this.isShort()) return true;
     const bySize = this.layout.classes
       .map((keyClass) => ({ keyClass, size: memberSize({ keyClass, term: keyClass.term }, this.oracle) }))
       .filter(({ size }) => size < Infinity)
       .sort((left, right) => left.size - right.size);
     for (const { keyClass } of bySize) {
-      while (isShort() && this.add(keyClass, keyClass.term)) this.budget.spend(1);
+      while (this.isShort() && this.add(keyClass, keyClass.term)) this.budget.spend(1);
     }
-    if (!isShort()) return true;
+    if (!this.isShort()) return true;
     this.removeDownTo(before);
     return false;
+  }
+
+  private isShort(): boolean {
+    return this.usage.count + this.members.length < this.layout.shape.minProperties;
   }
 
   private isSettled({ absent, present }: ClassClause): boolean {

@@ -45,8 +45,10 @@ export class Solver implements Oracle {
   private readonly normalizer: Normalizer;
   private readonly settled = new WeakMap<Term, Values>();
   private readonly proofs = new WeakMap<object, Proven<unknown>>();
+  private readonly emptyShapes = new WeakSet<object>();
   private readonly closedShapes = new WeakMap<ObjectShape, ObjectShape>();
-  private readonly drafts = new Map<Term, Values>();
+  /** What is known so far of unsettled terms. It outlives a search, because proofs that rest on it do. */
+  private readonly drafts = new WeakMap<Term, Values>();
   private readonly visited = new Set<Term>();
   private draftsRead = 0;
   private hasGrown = false;
@@ -91,14 +93,15 @@ export class Solver implements Oracle {
         this.hasGrown = false;
         this.visit(term);
       } while (this.hasGrown && !this.settled.has(term));
-      for (const [each, values] of this.drafts)
-        if (!this.hasGrown && this.visited.has(each)) this.settled.set(each, values);
+      for (const each of this.hasGrown ? [] : this.visited) {
+        const draft = this.drafts.get(each);
+        if (draft !== undefined) this.settled.set(each, draft);
+      }
     } catch (error) {
       if (!(this.isDecoding && error instanceof Refusal)) throw error;
       // A combination that only decoding brought up is too costly. Not offering it is safe.
       this.settled.set(term, NO_VALUES);
     } finally {
-      this.drafts.clear();
       this.visited.clear();
     }
     return this.settled.get(term) as Values;
@@ -132,7 +135,10 @@ export class Solver implements Oracle {
       checkSize(values.example?.size ?? 0);
       return values;
     } catch (error) {
-      throw isLimit(error) ? this.normalizer.blame(term, error.message) : error;
+      // A level can take many frames, so the stack may run out before MAX_DEPTH does.
+      if (error instanceof RangeError)
+        throw this.normalizer.blame(term, new LimitReached("its analysis is nested too deeply"));
+      throw isLimit(error) ? this.normalizer.blame(term, error) : error;
     } finally {
       this.depth--;
     }
@@ -147,10 +153,16 @@ export class Solver implements Oracle {
     ): Reader[] => {
       const found: Reader[] = [];
       for (const shape of candidates) {
+        if (this.emptyShapes.has(shape)) continue;
+        const draftsReadBefore = this.draftsRead;
         const attempt = this.proofs.has(shape) ? undefined : proveOne.call(this, shape);
-        // The first proof stays, since a later one may rest on it. A failure may rest on a draft.
+        // The first proof stays, since a later one may rest on it.
         const proof = (this.proofs.get(shape) as Proven<Reader> | undefined) ?? attempt;
-        if (proof === undefined) continue;
+        if (proof === undefined) {
+          // A failure that rests on a draft may not last.
+          if (this.draftsRead === draftsReadBefore) this.emptyShapes.add(shape);
+          continue;
+        }
         this.proofs.set(shape, proof);
         examples.push(proof.example);
         found.push(proof.reader);
@@ -212,5 +224,8 @@ function scalar(text: string): Example {
 
 function checkSize(size: number): void {
   if (size > MAX_SHORTEST_VALUE)
-    throw new LimitReached(`its shortest value has more than ${MAX_SHORTEST_VALUE} characters`);
+    throw new LimitReached(`its shortest value has more than ${MAX_SHORTEST_VALUE} characters`, [
+      "minLength",
+      "minItems",
+    ]);
 }

@@ -48,6 +48,13 @@ export function intersect<Shape>(
   return unite(algebra, shapes);
 }
 
+const knownComplements = new WeakMap<readonly unknown[], () => readonly unknown[]>();
+
+/** Tells `subtract` a cheaper way to all that lies outside this very list than negating each shape. */
+export function knowComplement<Shape>(shapes: readonly Shape[], build: () => readonly Shape[]): void {
+  knownComplements.set(shapes, build);
+}
+
 /** A shape that shares nothing with what is removed stays whole: the common case of a tagged `oneOf`. */
 export function subtract<Shape>(
   algebra: Algebra<Shape>,
@@ -56,6 +63,8 @@ export function subtract<Shape>(
   analysis: Analysis,
 ): readonly Shape[] {
   if (shapes.length === 0 || removed.includes(algebra.any)) return [];
+  const outside = knownComplements.get(removed)?.() as readonly Shape[] | undefined;
+  if (outside !== undefined) return intersect(algebra, shapes, outside, analysis);
   let rest = shapes;
   for (const other of removed) {
     let complement: readonly Shape[] | undefined;

@@ -13,11 +13,12 @@ export function decimal(units: bigint, exponent = 0): Decimal {
 }
 
 export function parseDecimal(text: string): Decimal {
-  const [mantissa, power = "0"] = text.split(/e/i);
-  const [whole, fraction = ""] = mantissa.split(".");
+  const e = text.search(/e/i);
+  const mantissa = e < 0 ? text : text.slice(0, e);
+  const point = mantissa.indexOf(".");
   return {
-    units: BigInt(whole + fraction),
-    exponent: Number(power) - fraction.length,
+    units: BigInt(point < 0 ? mantissa : mantissa.slice(0, point) + mantissa.slice(point + 1)),
+    exponent: (e < 0 ? 0 : Number(text.slice(e + 1))) - (point < 0 ? 0 : mantissa.length - point - 1),
     approximate: Number(text),
   };
 }
@@ -31,12 +32,22 @@ export function toDecimal(value: number | bigint): Decimal {
 
 const bits = new DataView(new ArrayBuffer(8));
 
+/** An array of unique numbers asks for the same neighbours after every item, and 17 digits are slow to spell. */
+const neighbours = new Map<number, Decimal>();
+const MAX_NEIGHBOURS = 20_000;
+
 /** The next double above or below. Anything closer would turn into `value` in `JSON.parse`. */
-export function neighbour(value: Decimal, direction: 1 | -1): Decimal | undefined {
-  if (value.approximate === 0) return toDecimal(direction * Number.MIN_VALUE);
-  bits.setFloat64(0, value.approximate);
-  bits.setBigUint64(0, bits.getBigUint64(0) + BigInt(direction * Math.sign(value.approximate)));
-  return Number.isFinite(bits.getFloat64(0)) ? toDecimal(bits.getFloat64(0)) : undefined;
+export function neighbour({ approximate }: Decimal, direction: 1 | -1): Decimal | undefined {
+  let next = direction * Number.MIN_VALUE;
+  if (approximate !== 0) {
+    bits.setFloat64(0, approximate);
+    bits.setBigUint64(0, bits.getBigUint64(0) + BigInt(direction * Math.sign(approximate)));
+    next = bits.getFloat64(0);
+  }
+  if (!Number.isFinite(next)) return undefined;
+  if (neighbours.size >= MAX_NEIGHBOURS) neighbours.clear();
+  if (!neighbours.has(next)) neighbours.set(next, toDecimal(next));
+  return neighbours.get(next);
 }
 
 export function negate({ units, exponent, approximate }: Decimal): Decimal {

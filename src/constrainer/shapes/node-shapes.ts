@@ -14,7 +14,7 @@ import {
 } from "./assertions.ts";
 import { inClauseForm } from "./clause-form.ts";
 import { numberAlgebra } from "./number-shape.ts";
-import { objectAssertions, propertyNames, unevaluatedProperties } from "./object-assertions.ts";
+import { mentioning, objectAssertions, propertyNames, unevaluatedProperties } from "./object-assertions.ts";
 import { ANY_OBJECT, objectAlgebra, withoutKey } from "./object-shape.ts";
 import {
   ALL_SHAPES,
@@ -130,7 +130,10 @@ function anyOf(branches: readonly Shapes[], scope: Scope): Shapes {
 function narrowByCondition(shapes: Shapes, condition: SchemaNode, scope: Scope, node: SchemaNode): Shapes {
   if (node.then === undefined && node.else === undefined && !scope.isAnnotating) return shapes;
   const met = intersectShapes(shapes, scope.applied(condition), scope);
-  const unmet = subtractShapes(shapes, scope.tested(condition), scope);
+  const tested = scope.tested(condition);
+  // A key that only the condition declares may also have a value that fails it.
+  const declared = { ...ALL_SHAPES, objects: [mentioning(tested.objects)] };
+  const unmet = intersectShapes(subtractShapes(shapes, tested, scope), declared, scope);
   return uniteShapes([
     intersectShapes(met, scope.applied(node.then), scope),
     intersectShapes(unmet, scope.applied(node.else), scope),

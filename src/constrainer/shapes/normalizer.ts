@@ -1,4 +1,4 @@
-import type { Keyword, SchemaNode } from "../../schema/schema-node.ts";
+import { type Keyword, keywordsOf, type SchemaNode } from "../../schema/schema-node.ts";
 import { LimitReached, MAX_DEPTH, type WorkBudget } from "../limits.ts";
 import type { Words } from "../text/words.ts";
 import type { Analysis } from "./algebra.ts";
@@ -13,6 +13,7 @@ import {
   subtractShapes,
 } from "./shapes.ts";
 import { Term } from "./term.ts";
+import { withoutValues } from "./without-values.ts";
 
 /** How many values deep a probe looks. It only prunes, so giving up is safe. */
 const MAX_PROBE_DEPTH = 16;
@@ -74,17 +75,17 @@ export class Normalizer implements Analysis {
       return shapes;
     } catch (error) {
       if (!isLimit(error) || (error === UNDECIDED && this.probeDepth > 0)) throw error;
-      throw site ? new Refusal(site.node, site.keyword, error.message) : this.blame(term, error.message);
+      throw site ? new Refusal(site.node, site.keyword, error.message) : this.blame(term, error);
     } finally {
       this.underway.delete(term);
     }
   }
 
-  blame(term: Term, reason: string): Refusal {
+  blame(term: Term, error: Error): Refusal {
     return blame(
       term.atoms.flatMap((atom) => atom.node ?? []),
       this.view,
-      reason,
+      error,
     );
   }
 
@@ -110,6 +111,13 @@ export class Normalizer implements Analysis {
 
   // Negations come last, when the most is known about what they are taken from.
   private combine(atoms: readonly Term[]): Shapes {
+    const newest = atoms[atoms.length - 1];
+    const listed = newest.isNegated ? this.view(newest.node as SchemaNode) : undefined;
+    if (listed?.enum !== undefined && listed.enum.length > 1 && keywordsOf(listed).length === 1) {
+      // As for a unique item. The rest of the term stays the same from item to item, and so do its shapes.
+      const rest = Term.all(atoms.slice(0, -1));
+      return withoutValues(this.shapesOf(rest), listed.enum, listed.pointer, this);
+    }
     let shapes = ALL_SHAPES;
     for (const atom of atoms)
       if (!atom.isNegated) shapes = intersectShapes(shapes, this.shapesOf(atom), this);

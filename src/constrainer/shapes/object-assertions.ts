@@ -1,4 +1,5 @@
 import type { SchemaNode } from "../../schema/schema-node.ts";
+import { LimitReached, MAX_KEY_PATTERNS } from "../limits.ts";
 import type { StringShape } from "../text/cursor.ts";
 import { toWords } from "../text/words.ts";
 import { type Analysis, subtract } from "./algebra.ts";
@@ -13,6 +14,9 @@ export function objectAssertions(node: SchemaNode, analysis: Analysis): ObjectSh
   const { required = [], minProperties = 0, maxProperties = Infinity } = node;
   const keyed = properties ?? patternProperties ?? additionalProperties ?? dependentRequired ?? enforceOrder;
   if ((keyed ?? node.required ?? node.minProperties ?? node.maxProperties) === undefined) return ANY_OBJECT;
+
+  if ((patternProperties?.size ?? 0) > MAX_KEY_PATTERNS)
+    throw new LimitReached(`it has more than ${MAX_KEY_PATTERNS} patterns`);
 
   const terms = new Map<string, Term>();
   for (const [key, schema] of properties ?? []) terms.set(key, Term.of(schema));
@@ -68,6 +72,14 @@ const COVERS_REST: Declaration = {
   coversRest: true,
   order: [],
 };
+
+/** Constrains nothing and evaluates nothing, but makes the keys of the shapes count as declared. */
+export function mentioning(shapes: readonly ObjectShape[]): ObjectShape {
+  const declarations = [...new Set(shapes.flatMap((shape) => shape.declarations))];
+  const mentioned = declarations.flatMap(({ properties = [] }) => properties);
+  if (mentioned.length === 0) return ANY_OBJECT;
+  return { ...ANY_OBJECT, declarations: [{ ...COVERS_REST, coversRest: false, mentioned }] };
+}
 
 /** What `unevaluatedProperties` adds to the shape. */
 export function unevaluatedProperties(

@@ -43,14 +43,14 @@ const SUSPECTS: readonly Keyword[] = [
 export function blame(
   nodes: readonly SchemaNode[],
   view: (node: SchemaNode) => SchemaNode,
-  reason: string,
+  error: Error,
 ): Refusal {
   const applied = new Set(nodes);
   for (const node of applied)
     for (const part of [...(view(node).$ref ?? []), ...(view(node).allOf ?? [])]) applied.add(part);
-  for (const keyword of SUSPECTS) {
+  for (const keyword of [...(error instanceof LimitReached ? error.suspects : []), ...SUSPECTS]) {
     for (const node of applied)
-      if (view(node)[keyword] !== undefined) return new Refusal(node, keyword, reason);
+      if (view(node)[keyword] !== undefined) return new Refusal(node, keyword, error.message);
   }
-  return new Refusal(nodes[0], "properties", reason);
+  return new Refusal(nodes[0], "properties", error.message);
 }

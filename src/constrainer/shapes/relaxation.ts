@@ -1,5 +1,6 @@
 import type { Keyword, SchemaNode } from "../../schema/schema-node.ts";
-import type { Refusal } from "./refusal.ts";
+import { patternStrings } from "./assertions.ts";
+import { isLimit, Refusal } from "./refusal.ts";
 
 /**
  * Each subschema with the refused keywords left out, such that it accepts at least what it did before.
@@ -45,16 +46,44 @@ export function relax(root: SchemaNode, refusals: readonly Refusal[]): (node: Sc
   return (node) => views.get(node) ?? node;
 }
 
+/** Every `pattern` that cannot be enforced even by itself. */
+export function refusedPatterns(root: SchemaNode): Refusal[] {
+  const reasons = new Map<string, string | undefined>();
+  return [...parentsOf(root).keys()].flatMap((node) => {
+    const { pattern, type } = node;
+    if (pattern === undefined || type?.includes("string") === false) return [];
+    if (!reasons.has(pattern)) reasons.set(pattern, whyRefused(pattern));
+    const reason = reasons.get(pattern);
+    return reason === undefined ? [] : new Refusal(node, "pattern", reason);
+  });
+}
+
+function whyRefused(pattern: string): string | undefined {
+  try {
+    patternStrings(pattern);
+    return undefined;
+  } catch (error) {
+    if (isLimit(error)) return error.message;
+    throw error;
+  }
+}
+
 /** The nodes, and every subschema that leads to one of them. */
 function ancestorsOf(root: SchemaNode, nodes: readonly SchemaNode[]): Set<SchemaNode> {
+  const parents = parentsOf(root);
+  const ancestors = new Set(nodes);
+  for (const node of ancestors) for (const parent of parents.get(node) ?? []) ancestors.add(parent);
+  return ancestors;
+}
+
+/** Every subschema, with those that lead to it directly. */
+function parentsOf(root: SchemaNode): Map<SchemaNode, SchemaNode[]> {
   const parents = new Map<SchemaNode, SchemaNode[]>([[root, []]]);
   for (const parent of parents.keys()) {
     for (const child of childrenOf(parent))
       if (!parents.get(child)?.push(parent)) parents.set(child, [parent]);
   }
-  const ancestors = new Set(nodes);
-  for (const node of ancestors) for (const parent of parents.get(node) ?? []) ancestors.add(parent);
-  return ancestors;
+  return parents;
 }
 
 function childrenOf(node: SchemaNode): SchemaNode[] {

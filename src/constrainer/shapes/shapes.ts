@@ -1,5 +1,5 @@
 import type { StringShape } from "../text/cursor.ts";
-import { type Algebra, type Analysis, intersect, subtract, unite } from "./algebra.ts";
+import { type Algebra, type Analysis, intersect, knowComplement, subtract, unite } from "./algebra.ts";
 import { ANY_ARRAY, type ArrayShape, arrayAlgebra } from "./array-shape.ts";
 import { ANY_NUMBER, type NumberShape, numberAlgebra } from "./number-shape.ts";
 import { ANY_OBJECT, type ObjectShape, objectAlgebra } from "./object-shape.ts";
@@ -87,13 +87,30 @@ export function uniteShapes(all: readonly Shapes[]): Shapes {
   };
 }
 
-/** The values of `within` that are in exactly one branch. Halving keeps a long list of constants cheap. */
+/** The values of `within` that are in exactly one branch. */
 export function exactlyOne(within: Shapes, branches: readonly Shapes[], analysis: Analysis): Shapes {
+  const shapes = byHalves(within, branches, analysis);
+  const lists = branches.map(({ objects }) => objects);
+  // Overlapping branches negate each other in clauses, and negating those again multiplies them.
+  if (branches.length > 2 && shapes.objects.filter(({ clauses }) => clauses.length > 1).length > 2) {
+    const outside = (removed: readonly ObjectShape[]): readonly ObjectShape[] =>
+      subtract(objectAlgebra, [ANY_OBJECT], removed, analysis);
+    const inTwo = (list: readonly ObjectShape[], index: number): readonly ObjectShape[] =>
+      intersect(objectAlgebra, list, lists.slice(0, index).flat(), analysis);
+    knowComplement(shapes.objects, () =>
+      unite(objectAlgebra, [...outside(within.objects), ...outside(lists.flat()), ...lists.flatMap(inTwo)]),
+    );
+  }
+  return shapes;
+}
+
+/** Halving keeps a long list of constants cheap. */
+function byHalves(within: Shapes, branches: readonly Shapes[], analysis: Analysis): Shapes {
   if (branches.length <= 1) return intersectShapes(within, branches[0] ?? NO_SHAPES, analysis);
   const halves = [branches.slice(0, branches.length >> 1), branches.slice(branches.length >> 1)];
   return uniteShapes(
     halves.map((half, index) =>
-      subtractShapes(exactlyOne(within, half, analysis), uniteShapes(halves[1 - index]), analysis),
+      subtractShapes(byHalves(within, half, analysis), uniteShapes(halves[1 - index]), analysis),
     ),
   );
 }

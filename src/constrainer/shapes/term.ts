@@ -1,4 +1,4 @@
-import type { SchemaNode } from "../../schema/schema-node.ts";
+import { keywordsOf, type SchemaNode } from "../../schema/schema-node.ts";
 
 let nextId = 0;
 const atoms = new WeakMap<SchemaNode, Term>();
@@ -31,11 +31,16 @@ export class Term {
     if (node === undefined) return Term.ANYTHING;
     let term = atoms.get(node);
     if (term === undefined) {
-      const isTrue = Object.keys(node).every((key) => key === "pointer" || key === "spelling");
+      const isTrue = keywordsOf(node).length === 0;
       term = isTrue ? Term.ANYTHING : node.type?.length === 0 ? Term.NOTHING : new Term(undefined, node);
       atoms.set(node, term);
     }
     return term;
+  }
+
+  /** The term of these atoms, which are distinct, oldest first, and hold no pair of opposites. */
+  static all(atoms: readonly Term[]): Term {
+    return atoms.length === 0 ? Term.ANYTHING : atoms.reduce((term, atom) => term.extendedBy(atom));
   }
 
   /** The negation of an atom, or of ANYTHING. */
@@ -57,7 +62,7 @@ export class Term {
     const all = new Set([...this.atoms, ...other.atoms]);
     if (other.atoms.some((atom) => atom.opposite !== undefined && all.has(atom.opposite)))
       return Term.NOTHING;
-    return [...all].sort((left, right) => left.id - right.id).reduce((term, atom) => term.extendedBy(atom));
+    return Term.all([...all].sort((left, right) => left.id - right.id));
   }
 
   includes(atom: Term): boolean {

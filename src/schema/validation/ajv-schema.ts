@@ -1,9 +1,10 @@
 import type { AnySchema, SchemaObject } from "ajv";
 import type { SchemaNode } from "../schema-node.ts";
 import { hasExactKeywords } from "./exact-keywords.ts";
+import { isWide } from "./wide-keywords.ts";
 
 /** Keywords of our own. The value of each is the number under which a node was filed. */
-export type NodeKeyword = "subschema" | "exact" | "unevaluated";
+export type NodeKeyword = "subschema" | "exact" | "unevaluated" | "parts";
 
 type File = (node: SchemaNode) => number;
 
@@ -11,11 +12,17 @@ const COPIED = [
   ...["type", "minLength", "maxLength", "pattern", "minItems", "maxItems", "minContains", "maxContains"],
   ...["required", "minProperties", "maxProperties"],
 ] as readonly (keyof SchemaNode)[];
-const SINGLES = ["contains", "additionalProperties", "propertyNames", "not", "if", "then", "else"] as const;
+const SINGLES = ["contains", "propertyNames", "not", "if", "then", "else"] as const;
 const APPLICATORS = [
   ...SINGLES,
   ...(["$ref", "allOf", "anyOf", "oneOf", "prefixItems", "items", "unevaluatedItems", "properties"] as const),
-  ...(["patternProperties", "dependentRequired", "dependentSchemas", "unevaluatedProperties"] as const),
+  ...([
+    "patternProperties",
+    "additionalProperties",
+    "dependentRequired",
+    "dependentSchemas",
+    "unevaluatedProperties",
+  ] as const),
 ];
 
 /** Ajv nests a block of code for each alternative, and overflows the stack on some thousands. */
@@ -29,8 +36,6 @@ export function toAjvSchema(node: SchemaNode, file: File): AnySchema {
   if (node.type?.length === 0) return false;
   const inner = (child: SchemaNode): AnySchema =>
     APPLICATORS.some((keyword) => keyword in child) ? { subschema: file(child) } : toAjvSchema(child, file);
-  const members = (map: ReadonlyMap<string, SchemaNode> = new Map()): Record<string, AnySchema> =>
-    Object.fromEntries([...map].map(([key, child]) => [key, inner(child)]));
 
   const schema: SchemaObject = {};
   const allOf = [...(node.$ref ?? []), ...(node.allOf ?? []), ...dependenciesOf(node)];
@@ -46,19 +51,27 @@ export function toAjvSchema(node: SchemaNode, file: File): AnySchema {
   }
   if (allOf.length > 0) schema.allOf = allOf.map(inner);
 
+  if (isWide(node)) schema.parts = file(node);
+  else addParts(schema, node, inner);
+  if (hasExactKeywords(node)) schema.exact = file(node);
+  if (node.unevaluatedItems ?? node.unevaluatedProperties) schema.unevaluated = file(node);
+  return schema;
+}
+
+function addParts(schema: SchemaObject, node: SchemaNode, inner: (child: SchemaNode) => AnySchema): void {
+  const members = (map: ReadonlyMap<string, SchemaNode> = new Map()): Record<string, AnySchema> =>
+    Object.fromEntries([...map].map(([key, child]) => [key, inner(child)]));
+
   if (node.prefixItems) schema.items = node.prefixItems.map(inner);
   if (node.items) schema[node.prefixItems ? "additionalItems" : "items"] = inner(node.items);
 
   if (node.properties) schema.properties = members(node.properties);
   if (node.patternProperties) schema.patternProperties = members(node.patternProperties);
+  if (node.additionalProperties) schema.additionalProperties = inner(node.additionalProperties);
   // Ajv drops this name wherever it is a key of the schema, so it is spelled as a pattern.
   const [named, matched] = [node.properties?.get("__proto__"), node.patternProperties?.get("__proto__")];
   if (named) addPattern(schema, "^__proto__$", inner(named));
   if (matched) addPattern(schema, "(?:__proto__)", inner(matched));
-
-  if (hasExactKeywords(node)) schema.exact = file(node);
-  if (node.unevaluatedItems ?? node.unevaluatedProperties) schema.unevaluated = file(node);
-  return schema;
 }
 
 function addPattern(schema: SchemaObject, pattern: string, value: AnySchema): void {
