@@ -43,6 +43,7 @@ export {
 export { HuggingfaceModel, type HuggingfaceOptions } from "./models/huggingface-model.ts";
 export { LlamaModel, type LlamaOptions } from "./models/llama-model.ts";
 export type { Model, Prediction, PredictOptions } from "./models/model.ts";
+export { bulleted, lines, numbered, tagged, term } from "./programs/text/sections.ts";
 export { ChatTemplatePrompter } from "./prompters/chat-template-prompter.ts";
 export { CompletionModelPrompter } from "./prompters/completion-model-prompter.ts";
 export { ChatTemplateError } from "./prompters/errors.ts";
