@@ -9,15 +9,9 @@ export const [END, REPLY, CALL, CALL_END] = CONTROLS.map((_, index) => String.fr
 
 export const CONTROL_TOKENS = new Map(CONTROLS.map((text, index) => [text, 256 + index]));
 
-/**
- * This token spans the end of an object, and is never chosen. It leaves a choice at the closing brace,
- * so that a required call without parameters still reaches the model and takes its place in the script.
- */
-const SPANNING = new TextEncoder().encode("} \0");
-
 export function byteVocabulary(): Vocabulary {
   const bytes = Array.from({ length: 256 }, (_, byte) => Uint8Array.of(byte));
-  return new Vocabulary([...bytes, ...CONTROLS.map(() => null), SPANNING], { endTokens: [256] });
+  return new Vocabulary([...bytes, ...CONTROLS.map(() => null)], { endTokens: [256] });
 }
 
 export const CHAT_TEMPLATE: ChatTemplate = {

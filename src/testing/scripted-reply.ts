@@ -53,11 +53,9 @@ export function followerOf(scripted: ScriptedReply): Follower {
 /** What is there at the first step is a `prefix`, which the text may repeat or go on from. */
 function followText(text: string): Follower {
   const own = spell(text);
-  let prefix: string | undefined;
+  let whole: string | undefined;
   return (written) => {
-    // A prefix's closing brace is taken back and written again, since a longer token begins with it.
-    if (prefix === undefined || (written === `${prefix}}` && own[0] !== "}")) prefix = written;
-    const whole = own.startsWith(prefix) ? own : prefix + own;
+    whole ??= own.startsWith(written) ? own : written + own;
     return whole.startsWith(written) ? (whole[written.length] ?? "") : "";
   };
 }

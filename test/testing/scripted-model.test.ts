@@ -78,12 +78,10 @@ describe("scriptedModel", () => {
     await fc.assert(property, { seed: 1, numRuns: 60 });
   });
 
-  it("spends a reply even where the schema leaves no choice", async () => {
-    const generator = generatorOf({ name: "get_time" }, { name: "get_time" }, { output: {} }, "Last");
+  it("is not asked where the schema leaves no choice", async () => {
+    const generator = generatorOf("First");
     await generator.generate("?", { functionCall: "get_time" });
-    await generator.respond("?", { toolChoice: "get_time" });
-    await generator.respond("?", { output: { const: {} }, toolChoice: "none" });
-    expect((await generator.respond("?")).message.content).toBe("Last");
+    expect((await generator.respond("?")).message.content).toBe("First");
   });
 
   it("reasons, goes on from a prefix, and stops", async () => {
