@@ -1,0 +1,2 @@
+export { McpError } from "./errors.ts";
+export { type McpClient, mcpTools } from "./mcp-tools.ts";

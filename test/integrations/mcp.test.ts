@@ -1,0 +1,109 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport as TransportV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { callTool, Generator, InvalidArgumentError } from "../../src/index.ts";
+import { type McpClient, McpError, mcpTools } from "../../src/integrations/mcp/index.ts";
+import { scriptedModel } from "../../src/testing/index.ts";
+import { temporaryFolder } from "../models/temporary-folder.ts";
+import { toolCall } from "../support/tool-call.ts";
+
+const SERVER = createRequire(import.meta.url).resolve(
+  "@modelcontextprotocol/server-filesystem/dist/index.js",
+);
+const identity = { name: "test", version: "1.0.0" };
+const launch = (folder: string) => ({
+  command: process.execPath,
+  args: [SERVER, folder],
+  stderr: "ignore" as const,
+});
+
+const CONNECT = {
+  "version 2": async (folder: string) => {
+    const client = new Client(identity);
+    await client.connect(new StdioClientTransport(launch(folder)));
+    return client;
+  },
+  "version 1": async (folder: string) => {
+    const client = new ClientV1(identity);
+    await client.connect(new TransportV1(launch(folder)));
+    return client;
+  },
+};
+
+it.each(Object.entries(CONNECT))("uses the filesystem server through the client's %s", async (_, connect) => {
+  const folder = temporaryFolder({ "dot.png": Uint8Array.of(0x89, 0x50) });
+  const client = await connect(folder);
+  onTestFinished(() => client.close());
+  const tools = await mcpTools(client);
+  const named = (name: string) => tools.filter((tool) => tool.name === name)[0];
+  const ask = async (name: string, file: string) =>
+    (await callTool(tools, toolCall(name, { path: join(folder, file) }))).content;
+  expect([named("read_text_file").effects, named("write_file").effects]).toEqual(["reads", "changes"]);
+
+  const path = join(folder, "note.txt");
+  const generator = new Generator(
+    tools,
+    scriptedModel([{ name: "write_file", arguments: { path, content: "Grüße" } }]),
+  );
+  expect(generator.unenforced).toEqual([]);
+  const [call] = (await generator.respond("Write a note")).message.tool_calls ?? [];
+  await callTool(tools, call);
+  expect(readFileSync(path, "utf8")).toBe("Grüße");
+
+  expect(await ask("read_text_file", "note.txt")).toBe("Grüße");
+  expect(await ask("read_text_file", "missing.txt")).toMatch(/^Error: ENOENT/);
+  expect(await ask("read_media_file", "dot.png")).toBe("[image image/png]");
+
+  const scope = { context: undefined, argumentsJson: "{}", signal: AbortSignal.abort(new Error("Stop")) };
+  await expect(named("read_text_file").run({ path }, scope)).rejects.toThrow("Stop");
+});
+
+describe("a client of the same shape", () => {
+  const listed = (name: string) => ({ name, inputSchema: { type: "object" } });
+  const answering = (result: object): McpClient => ({
+    listTools: async () => ({ tools: [listed("a")] }),
+    callTool: async () => result,
+  });
+
+  it("has every page read, and a tool without hints counts as changing things", async () => {
+    const pages = new Map([
+      [undefined, { tools: [listed("a")], nextCursor: "" }],
+      ["", { tools: [], nextCursor: "last" }],
+      ["last", { tools: [listed("b")] }],
+    ]);
+    const tools = await mcpTools({
+      ...answering({}),
+      listTools: async (params) => pages.get(params?.cursor) ?? { tools: [] },
+    });
+    expect(tools.map(({ name, effects }) => `${name} ${effects}`)).toEqual(["a changes", "b changes"]);
+  });
+
+  it("is refused if its list never ends, or if it is no client", async () => {
+    const endless = { ...answering({}), listTools: async () => ({ tools: [], nextCursor: "again" }) };
+    await expect(mcpTools(endless)).rejects.toThrow(McpError);
+    await expect(mcpTools({} as never)).rejects.toThrow(InvalidArgumentError);
+  });
+
+  it.each([
+    [{ content: [] }, "(no output)"],
+    [{ content: [], structuredContent: { n: 1 } }, '{"n":1}'],
+    [
+      {
+        content: [
+          { type: "resource", resource: { uri: "x:a", text: "A" } },
+          { type: "resource_link", uri: "x:b" },
+        ],
+      },
+      "A\n[resource_link x:b]",
+    ],
+    [{ content: [{ type: "text", text: "Error: No" }], isError: true }, "Error: No"],
+    [{ content: [], isError: true }, "Error: The tool failed."],
+  ])("has the result %j worded", async (result, content) => {
+    expect((await callTool(await mcpTools(answering(result)), toolCall("a"))).content).toBe(content);
+  });
+});
