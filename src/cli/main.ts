@@ -4,6 +4,7 @@ import { Command } from "commander";
 import { SurecallError } from "../core/errors.ts";
 import { callCommand } from "./call.ts";
 import { evalCommand } from "./eval/command.ts";
+import { typesCommand } from "./types/command.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
 
@@ -11,7 +12,8 @@ const program = new Command("surecall")
   .description(description)
   .version(version)
   .addCommand(callCommand())
-  .addCommand(evalCommand());
+  .addCommand(evalCommand())
+  .addCommand(typesCommand());
 
 try {
   await program.parseAsync();

@@ -1,0 +1,14 @@
+import { Command } from "commander";
+import { readFunctionsFile } from "../functions-file.ts";
+
+export function typesCommand(): Command {
+  return new Command("types")
+    .description("print TypeScript declarations for a file of functions")
+    .argument("<file>", "a JSON list of { name, description, parameters }")
+    .action(async (file: string) => {
+      const functions = await readFunctionsFile(file);
+      // Loaded here because it brings a formatter, which would slow the start of every command.
+      const { writeDeclarations } = await import("./declarations.ts");
+      process.stdout.write(await writeDeclarations(functions));
+    });
+}
