@@ -1,0 +1,2 @@
+export { PluginLoadError, StoreError } from "./errors.ts";
+export { SqliteStore } from "./sqlite-store.ts";
