@@ -54,7 +54,11 @@ export class JsonGrammar {
   ) {
     const { whitespace = "flexible", objectOnly = false, functionName } = options;
     this.term = objectOnly ? Term.of({ pointer: "", type: ["object"], allOf: [root] }) : Term.of(root);
-    const { solver, refusals } = analyse(root, this.term, options);
+    let { solver, refusals } = analyse(root, this.term, options);
+    if (options.extraKeys === false && !hasValue(this.term, solver)) {
+      // Where only undeclared keys can satisfy the schema, it gets them.
+      ({ solver, refusals } = analyse(root, this.term, { ...options, extraKeys: true }));
+    }
     if (!hasValue(this.term, solver)) {
       const reason = `no ${objectOnly ? "object" : "value"} validates against it`;
       throw new UnsatisfiableSchemaError(reason, {

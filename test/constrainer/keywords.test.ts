@@ -182,6 +182,27 @@ describe("arrays", () => {
     expect(Buffer.from(endingOf(after(schema, "[1,").state, 100)).toString()).toBe('"a long value"]');
   });
 
+  it("ends a recursive unique array with a long item rather than with itself", () => {
+    const schema = {
+      type: "array",
+      uniqueItems: true,
+      minItems: 2,
+      items: { anyOf: [{ $ref: "#" }, { enum: [1, "a long value"] }] },
+    };
+    expect(Buffer.from(endingOf(start(schema).state, 100)).toString()).toBe('[1,"a long value"]');
+  });
+
+  it("makes recursive items differ without recursing", () => {
+    const items = { type: "object", properties: { a: { $ref: "#" } } };
+    const matcher = start({ type: "array", uniqueItems: true, minItems: 2, items });
+    expect(Buffer.from(endingOf(matcher.state, 100)).toString()).toBe('[{},{"":0}]');
+  });
+
+  it("does not make items differ by undeclared keys", () => {
+    const schema = { uniqueItems: true, items: { type: "object", properties: {} } };
+    expect(nextCharacters(after(schema, "[{}", { extraKeys: false }))).toBe("]");
+  });
+
   it("keeps room for what it must contain", () => {
     expect(nextCharacters(after({ maxItems: 2, contains: { type: "null" } }, "[1,"))).toBe("n");
   });

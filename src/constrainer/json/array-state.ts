@@ -30,13 +30,11 @@ class ArrayContainer extends Container<ArrayProgress> {
 
   nextElement(): State | undefined {
     const expectations = this.branches.flatMap(({ owner, reader }) =>
-      reader
-        .choices(this.items)
-        .map((choice) => ({
-          term: choice.term,
-          next: { owner, reader: reader.after(choice) },
-          helps: reader.helps(choice),
-        })),
+      reader.choices(this.items).map((choice) => ({
+        term: choice.term,
+        next: { owner, reader: reader.after(choice) },
+        helps: reader.helps(choice),
+      })),
     );
     return expectations.length === 0 ? undefined : new ValueState(new ItemSlot(this, expectations));
   }

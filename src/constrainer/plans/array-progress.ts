@@ -12,8 +12,8 @@ import {
   planItems,
   type Tallies,
 } from "./array-plan.ts";
-import { distinctValues, excluding, reservedValues } from "./distinct-items.ts";
-import { type Example, exampleOf, hasValue, type Oracle, type Progress } from "./values.ts";
+import { distinctItems, excluding, reservedValues } from "./distinct-items.ts";
+import { exampleOf, hasValue, type Oracle, type Progress, type Proven } from "./values.ts";
 
 export class ArrayProgress implements Progress {
   private constructor(
@@ -25,12 +25,21 @@ export class ArrayProgress implements Progress {
   ) {}
 
   /** Undefined where no array has the shape. */
-  static start(shape: ArrayShape, oracle: Oracle): ArrayProgress | undefined {
+  static start(shape: ArrayShape, oracle: Oracle): Proven<ArrayProgress> | undefined {
     checkPlannable(shape);
     const tallies = shape.counts.map(() => 0);
     const plan = planItems(shape, 0, tallies, oracle);
-    if (plan === undefined || (shape.isUnique && !distinctValues(plan.terms(), [], oracle))) return undefined;
-    return new ArrayProgress(shape, oracle, 0, tallies, plan);
+    if (plan === undefined) return undefined;
+    const reader = new ArrayProgress(shape, oracle, 0, tallies, plan);
+    if (!shape.isUnique) {
+      const value = (): JsonValue => plan.terms().map((term) => exampleOf(term, oracle));
+      return { reader, example: { size: 2 + plan.size, opening: "[", value } };
+    }
+    // Items that must differ are larger than the plan says, and an example must not understate its size.
+    const items = distinctItems(plan.terms(), [], oracle);
+    if (items === undefined) return undefined;
+    const size = items.reduce((sum, item) => sum + item.size + 1, 2);
+    return { reader, example: { size, opening: "[", value: () => items.map(({ value }) => value) } };
   }
 
   get canClose(): boolean {
@@ -43,15 +52,6 @@ export class ArrayProgress implements Progress {
 
   cost(): number {
     return this.currentPlan().size;
-  }
-
-  example(): Example {
-    const value = (): JsonValue => {
-      const terms = this.currentPlan().terms();
-      if (this.needsItems) return distinctValues(terms, [], this.oracle) as JsonValue[];
-      return terms.map((term) => exampleOf(term, this.oracle));
-    };
-    return { size: 2 + this.cost(), opening: "[", value };
   }
 
   /** Every term that an item may be read against, uniqueness aside. */

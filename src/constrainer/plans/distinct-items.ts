@@ -19,29 +19,35 @@ function noneOf(values: readonly JsonValue[], oracle: Oracle): Term {
   return term;
 }
 
+interface Item {
+  readonly value: JsonValue;
+  readonly size: number;
+}
+
 /**
  * A different value for each term, and none of those `taken`, or undefined where that is impossible.
  * This is a bipartite matching; a term never needs more candidates than there are terms.
  */
-export function distinctValues(
+export function distinctItems(
   terms: readonly Term[],
   taken: readonly JsonValue[],
   oracle: Oracle,
-): JsonValue[] | undefined {
-  const candidates = new Map<Term, JsonValue[]>(terms.map((term) => [term, []]));
+): Item[] | undefined {
+  const candidates = new Map<Term, Item[]>(terms.map((term) => [term, []]));
   const holders = new Map<string, number>();
-  const chosen: JsonValue[] = [];
+  const chosen: Item[] = [];
 
-  const choose = (slot: number, value: JsonValue): true => {
-    holders.set(identityOf(value), slot);
-    chosen[slot] = value;
+  const choose = (slot: number, item: Item): true => {
+    holders.set(identityOf(item.value), slot);
+    chosen[slot] = item;
     return true;
   };
 
   const place = (slot: number, disturbed: Set<number>): boolean => {
     disturbed.add(slot);
-    const values = candidates.get(terms[slot]) as JsonValue[];
+    const items = candidates.get(terms[slot]) as Item[];
     for (;;) {
+      const values = items.map(({ value }) => value);
       oracle.spend(values.length);
       const remaining =
         taken.length === 0
@@ -49,14 +55,14 @@ export function distinctValues(
           : excluding(terms[slot], [...taken, ...values]);
       const example = oracle.valuesOf(remaining).example;
       if (example === undefined) break;
-      const value = example.value();
-      values.push(value);
-      if (!holders.has(identityOf(value))) return choose(slot, value);
+      const item = { value: example.value(), size: example.size };
+      items.push(item);
+      if (!holders.has(identityOf(item.value))) return choose(slot, item);
     }
-    return values.some((value) => {
-      const holder = holders.get(identityOf(value));
+    return items.some((item) => {
+      const holder = holders.get(identityOf(item.value));
       const isFreed = holder === undefined || (!disturbed.has(holder) && place(holder, disturbed));
-      return isFreed && choose(slot, value);
+      return isFreed && choose(slot, item);
     });
   };
 
@@ -70,7 +76,7 @@ export function reservedValues(
   oracle: Oracle,
 ): JsonValue[] | undefined {
   // Taking any value outside one assignment leaves that assignment intact.
-  return distinctValues(later, taken, oracle)?.filter(
-    (value) => !distinctValues(later, [...taken, value], oracle),
-  );
+  return distinctItems(later, taken, oracle)
+    ?.map(({ value }) => value)
+    .filter((value) => !distinctItems(later, [...taken, value], oracle));
 }

@@ -83,10 +83,15 @@ export class PlanSearch {
       if (this.settle(open)) return true;
       this.absent.delete(keyClass);
     }
-    return present.some(
-      ({ keyClass, atom }) =>
-        this.settleByOld(keyClass, atom, open) || this.settleByNew(keyClass, atom, open),
-    );
+    // Small values first, or a recursive object could be told to differ by holding another like itself.
+    const sizeOfFact = ({ keyClass }: ClassClause["present"][0]): number =>
+      sizeOf(keyClass.term, this.oracle);
+    return present
+      .toSorted((left, right) => sizeOfFact(left) - sizeOfFact(right) || 0)
+      .some(
+        ({ keyClass, atom }) =>
+          this.settleByOld(keyClass, atom, open) || this.settleByNew(keyClass, atom, open),
+      );
   }
 
   private settleByOld(keyClass: KeyClass, atom: Term, open: readonly ClassClause[]): boolean {

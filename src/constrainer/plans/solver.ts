@@ -14,7 +14,7 @@ import { keyOrderOf, withDeclaredKeysOnly } from "./narrowing.ts";
 import { NumberSpeller } from "./number-speller.ts";
 import { ObjectLayout } from "./object-layout.ts";
 import { ObjectProgress } from "./object-progress.ts";
-import type { Example, Oracle, Values } from "./values.ts";
+import type { Example, Oracle, Proven, Values } from "./values.ts";
 
 export interface Preferences {
   readonly keyOrder: "any" | "schema";
@@ -31,12 +31,6 @@ const NO_VALUES: Values = {
   example: undefined,
 };
 
-/** A shape that has a value, with the reader for it. */
-interface Proven<Reader> {
-  readonly reader: Reader;
-  readonly example: Example;
-}
-
 /**
  * Works out which shapes of a term hold a value. In a recursive schema that is a least fixed point: a
  * term that is met again counts as what is known of it so far, and rounds repeat until nothing grows.
@@ -46,7 +40,6 @@ export class Solver implements Oracle {
   private readonly settled = new WeakMap<Term, Values>();
   private readonly proofs = new WeakMap<object, Proven<unknown>>();
   private readonly emptyShapes = new WeakSet<object>();
-  private readonly closedShapes = new WeakMap<ObjectShape, ObjectShape>();
   /** What is known so far of unsettled terms. It outlives a search, because proofs that rest on it do. */
   private readonly drafts = new WeakMap<Term, Values>();
   private readonly visited = new Set<Term>();
@@ -173,21 +166,9 @@ export class Solver implements Oracle {
     const numbers = readers(shapes.numbers, this.proveNumber);
     const strings = readers(shapes.strings, proveString);
     const arrays = readers(shapes.arrays, this.proveArray);
-    const narrowed = this.preferences.extraKeys ? [] : shapes.objects.map(this.close, this);
-    const closed = readers(narrowed, this.proveObject);
-    // Where only undeclared keys satisfy the schema, it gets them, and keeps them in later rounds.
-    const open = shapes.objects.filter(
-      (shape, index) => shape !== narrowed[index] && (closed.length === 0 || this.proofs.has(shape)),
-    );
-    const objects = closed.concat(readers(open, this.proveObject));
+    const objects = readers(shapes.objects, this.proveObject);
     const example = examples.length === 0 ? undefined : cheapest(examples, ({ size }) => size);
     return { constants, numbers, strings, arrays, objects, example };
-  }
-
-  private close(shape: ObjectShape): ObjectShape {
-    const closed = this.closedShapes.get(shape) ?? withDeclaredKeysOnly(shape, this.normalizer);
-    this.closedShapes.set(shape, closed);
-    return closed;
   }
 
   private proveNumber(shape: NumberShape): Proven<NumberSpeller> | undefined {
@@ -197,13 +178,12 @@ export class Solver implements Oracle {
   }
 
   private proveArray(shape: ArrayShape): Proven<ArrayProgress> | undefined {
-    const reader = ArrayProgress.start(shape, this);
-    return reader && { reader, example: reader.example() };
+    return ArrayProgress.start(shape, this);
   }
 
   private proveObject(shape: ObjectShape): Proven<ObjectProgress> | undefined {
     const layout = new ObjectLayout(
-      shape,
+      this.preferences.extraKeys ? shape : withDeclaredKeysOnly(shape, this.normalizer),
       keyOrderOf(shape, this.preferences.keyOrder === "schema"),
       this.normalizer,
     );

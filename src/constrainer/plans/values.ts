@@ -15,6 +15,12 @@ export interface Example {
   value(): JsonValue;
 }
 
+/** A shape that has a value, with the reader for it. */
+export interface Proven<Reader> {
+  readonly reader: Reader;
+  readonly example: Example;
+}
+
 /** The shapes of a term that really hold a value, ready to be read. */
 export interface Values {
   readonly constants: readonly Constant[];
