@@ -1,4 +1,6 @@
 import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { InvalidArgumentError } from "../core/errors.ts";
 import type { GeneratorOptions } from "../generator/options.ts";
@@ -27,6 +29,8 @@ export interface ModelFlags {
   readonly contextSize?: number;
   readonly gpu?: "auto" | "cuda" | "metal" | "vulkan" | "off";
   readonly gpuLayers?: number;
+  /** A folder, or false for `--no-prefix-cache`. */
+  readonly prefixCache?: string | false;
   readonly device?: string;
   readonly dtype?: string;
   readonly prompter?: keyof typeof PROMPTERS;
@@ -53,6 +57,11 @@ export function addModelFlags(command: Command): Command {
       "layers that llama.cpp puts on the GPU (default: all that fit)",
       parseNumber,
     )
+    .option(
+      "--prefix-cache <folder>",
+      "where llama.cpp's state is kept between runs (default: ~/.cache/surecall)",
+    )
+    .option("--no-prefix-cache", "keep nothing between runs")
     .option("--device <name>", "the ONNX device, such as cpu or cuda")
     .option("--dtype <name>", "the ONNX weights, such as fp16 or q4")
     .addOption(oneOf("--prompter <name>", "in place of the model's own", Object.keys(PROMPTERS)))
@@ -70,14 +79,28 @@ export async function loadModel(flags: ModelFlags): Promise<LlamaModel | Hugging
   const { model, runtime = runtimeOf(model), threads, contextSize, gpu, gpuLayers, device, dtype } = flags;
   if (runtime === "llama") {
     refuse({ "--device": device, "--dtype": dtype }, `${model} runs on llama.cpp`);
-    return LlamaModel.load(model, { threads, contextSize, gpu: gpu === "off" ? false : gpu, gpuLayers });
+    const prefixCache = flags.prefixCache === false ? undefined : (flags.prefixCache ?? defaultPrefixCache());
+    return LlamaModel.load(model, {
+      threads,
+      contextSize,
+      gpu: gpu === "off" ? false : gpu,
+      gpuLayers,
+      prefixCache,
+    });
   }
-  refuse({ "--gpu": gpu, "--gpu-layers": gpuLayers }, `${model} runs on ONNX`);
+  refuse(
+    { "--gpu": gpu, "--gpu-layers": gpuLayers, "--prefix-cache": flags.prefixCache || undefined },
+    `${model} runs on ONNX`,
+  );
   return HuggingfaceModel.load(model, { threads, contextSize, device, dtype });
 }
 
 export function generatorOptions({ prompter, keyOrder }: ModelFlags): GeneratorOptions {
   return { prompter: prompter && new PROMPTERS[prompter](), keyOrder };
+}
+
+function defaultPrefixCache(): string {
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "surecall");
 }
 
 function refuse(flags: Record<string, unknown>, reason: string): void {

@@ -33,6 +33,8 @@ export type Verdict = { value: unknown } | { problem: string };
 /** A schema's mask, and the checks that its results go through afterwards. */
 export class CheckedSchema {
   readonly grammar: JsonGrammar;
+  /** The declared keys of the outermost object, from which the next key is guessed. */
+  readonly keys: readonly string[];
   /** Whether a stream keeps a result back until it has passed, so that it can still be retried. */
   readonly isHeld: boolean;
   private readonly validate: (json: string) => string | undefined;
@@ -50,6 +52,7 @@ export class CheckedSchema {
       objectOnly: functionName !== undefined,
       functionName,
     });
+    this.keys = Object.keys(source.json.properties ?? {});
     this.isHeld = this.grammar.unenforced.length > 0 || (source.isStandard && !isPlainZod(source.given));
     this.validate = createValidator(root);
   }

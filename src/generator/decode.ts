@@ -1,4 +1,4 @@
-import type { Model } from "../models/model.ts";
+import type { Guess, Model } from "../models/model.ts";
 import type { Budget } from "./budget.ts";
 import type { Cursor } from "./cursor.ts";
 import { BudgetTooSmallError, DeadEndError } from "./errors.ts";
@@ -36,6 +36,8 @@ export interface DecodeJob<C> {
   readonly budget: Budget;
   readonly sampler: Sampler;
   readonly signal: AbortSignal | undefined;
+  /** How the result may go on from here, for the model to evaluate ahead. */
+  readonly guess?: ((decoding: Decoding<C>) => Iterable<Guess>) | undefined;
   readonly onStep: (step: Step, decoding: Decoding<C>) => void;
 }
 
@@ -72,7 +74,10 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
 
     // The model chooses among the allowed tokens, and chooses again while its choice leaves no room.
     const isFull = tokens.length >= model.contextSize;
-    const ranking = isFull ? undefined : await rank(model, tokens, cursor, sampler.width, signal);
+    const guesses = job.guess?.(run);
+    const ranking = isFull
+      ? undefined
+      : await rank(model, tokens, cursor, sampler.width, { guesses, signal });
     const { favourite, allowed = [] } = ranking ?? {};
     let choice: Candidate<C> | undefined;
     let isCut = isFull;

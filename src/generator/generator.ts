@@ -15,7 +15,7 @@ import {
   type NameOf,
   readFunctions,
 } from "./functions.ts";
-import { checkInput } from "./input.ts";
+import { checkInput, lastRequest } from "./input.ts";
 import { checkModel, withModel } from "./model-queue.ts";
 import { Offer } from "./offer.ts";
 import {
@@ -195,7 +195,7 @@ export class Generator<const Functions extends Definitions = Definitions> {
     const abort = (): void => controller.abort(options.signal?.reason);
     for (const signal of [options.signal, left]) signal?.addEventListener("abort", abort);
 
-    const writer = new Writer(this.model, { ...options, signal: controller.signal });
+    const writer = new Writer(this.model, { ...options, signal: controller.signal }, lastRequest(input));
     const result = task({ offer: this.#offer, writer, input, retries: options.retries ?? DEFAULT_RETRIES });
     this.#running.set(controller, result);
     try {

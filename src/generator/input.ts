@@ -13,6 +13,14 @@ export function checkInput(input: Input): void {
   }
 }
 
+/** The text of the user's latest message. */
+export function lastRequest(input: Input): string {
+  const content = typeof input === "string" ? input : input.findLast(({ role }) => role === "user")?.content;
+  return typeof content === "string"
+    ? content
+    : (content ?? []).map(({ text }) => (typeof text === "string" ? text : "")).join("\n");
+}
+
 function faultIn(message: Partial<AssistantMessage>): string | undefined {
   if (!isObject(message)) return "must be an object with a role and content";
   const content = message.content ?? "";

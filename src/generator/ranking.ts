@@ -1,4 +1,4 @@
-import type { Model, Prediction } from "../models/model.ts";
+import type { Model, Prediction, PredictOptions } from "../models/model.ts";
 import { closersLike } from "./closers.ts";
 import type { Cursor } from "./cursor.ts";
 import { softmax } from "./sampler.ts";
@@ -35,11 +35,12 @@ export async function rank<C extends Cursor<C>>(
   tokens: readonly number[],
   cursor: C,
   width: number,
-  signal: AbortSignal | undefined,
+  { guesses, signal }: Pick<PredictOptions, "guesses" | "signal">,
 ): Promise<Ranking<C>> {
   const { size } = model.vocabulary;
   let count = Math.min(Math.max(2 * width, LEAST_COUNT), size);
-  const picks = await model.predict(tokens, { count, signal });
+  const margin = width === 1 ? NEGLIGIBLE_LOGITS : undefined;
+  const picks = await model.predict(tokens, { count, guesses, signal });
   const logits = Array.from(picks.logits);
   const favourite = logits.length ? { token: picks.tokens[0], probability: softmax(logits)[0] } : undefined;
 
@@ -50,7 +51,7 @@ export async function rank<C extends Cursor<C>>(
   // not: after `1` and a refused `,`, that can be `0`.
   if (favourite && cursor.inJson && allowed[0]?.token !== favourite.token) {
     const closers = closersLike(favourite.token, model.vocabulary, cursor);
-    const others = closers && (await model.predict(tokens, { count, allowed: closers, signal }));
+    const others = closers && (await model.predict(tokens, { count, allowed: closers, margin, signal }));
     const closing = others ? keepAllowed(others, cursor, wanted) : [];
     if (closing.length > 0) return { favourite, allowed: closing };
   }
@@ -61,7 +62,11 @@ export async function rank<C extends Cursor<C>>(
 
   const mask = cursor.mask();
   if (mask) {
-    allowed = keepAllowed(await model.predict(tokens, { count, allowed: mask, signal }), cursor, wanted);
+    allowed = keepAllowed(
+      await model.predict(tokens, { count, allowed: mask, margin, signal }),
+      cursor,
+      wanted,
+    );
   }
   while (!mask && allowed.length < width && count < size) {
     count = Math.min(count * 32, size);

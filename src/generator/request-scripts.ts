@@ -49,8 +49,8 @@ export function nameScript(
   );
 }
 
-export function argumentsScript(name: string, { grammar }: CheckedSchema): Part[] {
-  return [json(grammar, () => [END_ANYHOW], name)];
+export function argumentsScript(name: string, schema: CheckedSchema): Part[] {
+  return [json(schema, () => [END_ANYHOW], name)];
 }
 
 export function reasoningScript({ thinkClose }: Format): Part[] {
@@ -78,7 +78,7 @@ export function replyScript(shape: ReplyShape): readonly Part[] {
     throw new InvalidArgumentError("The prompter's format needs an `open` that tells a call from an answer.");
   }
   const call = functions.size > 0 ? marked(format.open, firstCall) : { stops: [], parts: [] };
-  if (output) return [...call.parts, json(output.grammar, () => [END_AT_SPACE])];
+  if (output) return [...call.parts, json(output, () => [END_AT_SPACE])];
   const stopped = stops.flatMap((stop) => markup([stop], () => [END_ANYHOW]));
   return [text("text", [...call.stops, ...stops], () => [END_TOKEN, ...detour([...stopped, ...call.parts])])];
 }
@@ -92,8 +92,8 @@ function callsFrom(index: number, shape: ReplyShape): Next {
     isLast ? [END_ANYHOW] : markup(format.close, () => anotherOrEnd(format, callsFrom(index + 1, shape))),
   );
   return once(() =>
-    Array.from(functions, ([name, { grammar }]) =>
-      functionName(name, () => markup(format.beforeArguments, () => [json(grammar, afterArguments, name)])),
+    Array.from(functions, ([name, schema]) =>
+      functionName(name, () => markup(format.beforeArguments, () => [json(schema, afterArguments, name)])),
     ),
   );
 }

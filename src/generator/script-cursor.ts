@@ -139,7 +139,8 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
     return settled;
   }
 
-  private advance(bytes: Uint8Array): ScriptCursor | undefined {
+  /** Where bytes lead, if they are allowed. */
+  advance(bytes: Uint8Array): ScriptCursor | undefined {
     let { threads, offset } = this;
     for (const byte of bytes) {
       const ended = threads.find(({ part }) => part.kind === "end" && part.trailer?.step(byte));

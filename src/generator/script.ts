@@ -1,6 +1,6 @@
 import { choice, END, either, freeText } from "../constrainer/grammar.ts";
-import type { JsonGrammar } from "../constrainer/json-grammar.ts";
 import type { State } from "../constrainer/state.ts";
+import type { CheckedSchema } from "./checked-schema.ts";
 
 /**
  * A script is a graph of parts, and any path through it is a valid result. It adds to the
@@ -18,6 +18,8 @@ export interface BytesPart {
   readonly role: Role;
   /** The function that a name or arguments belong to. */
   readonly name?: string;
+  /** The keys that JSON is likely to have, in their likely order. */
+  readonly keys?: readonly string[];
   /** This part alone, which tells where it ends. */
   readonly start: State;
   /** This part and what follows, for the masks: one token may span both, as `"}}` does. */
@@ -74,12 +76,13 @@ export function functionName(name: string, next: Next): BytesPart {
   return { ...fixed(name, once(next)), role: "name", name };
 }
 
-export function json(grammar: JsonGrammar, next: Next, name?: string): BytesPart {
+export function json({ grammar, keys }: CheckedSchema, next: Next, name?: string): BytesPart {
   const following = once(next);
   return {
     kind: "bytes",
     role: name === undefined ? "output" : "arguments",
     name,
+    keys,
     start: grammar.begin(END),
     joined: once(() => grammar.begin(join(following()))),
     next: following,

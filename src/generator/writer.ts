@@ -2,7 +2,9 @@ import { ContextOverflowError } from "../models/errors.ts";
 import type { Model } from "../models/model.ts";
 import { Budget, type Limits } from "./budget.ts";
 import type { Cursor } from "./cursor.ts";
-import { type Decoding, decode, type Step } from "./decode.ts";
+import { type DecodeJob, type Decoding, decode, type Step } from "./decode.ts";
+import { guessesAfter } from "./guesses.ts";
+import { Guesswork } from "./guesswork.ts";
 import { DEFAULT_MAX_TOKENS, type DecodeOptions } from "./options.ts";
 import { bytesOf, textOf } from "./prompt-tokens.ts";
 import type { TracedToken, Usage } from "./results.ts";
@@ -17,6 +19,7 @@ export interface Passage<C> {
   readonly prompt: readonly number[];
   /** Tighter limits than the request's own. */
   readonly limits?: Partial<Limits>;
+  readonly guess?: DecodeJob<C>["guess"];
   readonly onProgress?: (decoding: Decoding<C>) => void;
 }
 
@@ -24,12 +27,15 @@ export interface Passage<C> {
 export class Writer {
   readonly usage: Usage = { promptTokens: 0, completionTokens: 0, forcedTokens: 0 };
   private readonly sampler: Sampler;
+  private readonly guesswork: Guesswork;
 
   constructor(
     readonly model: Model,
     readonly options: DecodeOptions,
+    request = "",
   ) {
     this.sampler = new Sampler(options);
+    this.guesswork = new Guesswork(request);
   }
 
   /** What is left for a passage after this prompt. */
@@ -51,6 +57,10 @@ export class Writer {
   async write(script: readonly Part[], passage: Passage<ScriptCursor> & { heal: boolean }): Promise<Draft> {
     const { model } = this;
     const { prompt } = passage;
+    const guessed: Passage<ScriptCursor> = {
+      ...passage,
+      guess: ({ cursor, bytes }) => guessesAfter(model, cursor, bytes, this.guesswork),
+    };
     const start = ScriptCursor.start(model, script);
     const lastBytes = bytesOf(model, prompt[prompt.length - 1]);
     const lastText = textOf(lastBytes);
@@ -61,9 +71,9 @@ export class Writer {
         markup([lastText], () => script),
       );
       const fits = this.budget(prompt, passage.limits).fits(healed, prompt.length - 1);
-      if (fits) return this.decode(healed, passage, lastBytes.length);
+      if (fits) return this.decode(healed, guessed, lastBytes.length);
     }
-    return this.decode(start, passage);
+    return this.decode(start, guessed);
   }
 
   async decode<C extends Cursor<C>>(start: C, passage: Passage<C>, healedBytes = 0): Promise<Decoding<C>> {
@@ -80,6 +90,7 @@ export class Writer {
       budget,
       sampler,
       signal: this.options.signal,
+      guess: passage.guess,
       onStep: (step, progress) => {
         const { offset } = progress.cursor;
         if (offset > Math.max(step.offset, healedBytes)) trace?.(step);

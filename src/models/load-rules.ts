@@ -12,6 +12,7 @@ export const LOAD_RULES: Rules<LlamaOptions & HuggingfaceOptions> = {
   gpu: oneOf("auto", "cuda", "metal", "vulkan", false),
   gpuLayers: either(integerFrom(0), oneOf("auto", "max")),
   cacheDir: ofType("string"),
+  prefixCache: ["a folder's path", (value) => typeof value === "string" && value !== ""],
   signal: SIGNAL,
   tokenizer: [
     "a name, a folder or a loaded transformers.js tokenizer",

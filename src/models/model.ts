@@ -8,11 +8,25 @@ export interface Prediction {
   readonly logits: ArrayLike<number>;
 }
 
+/** Tokens that may come next, up to where a prediction would be wanted again. */
+export interface Guess {
+  readonly tokens: readonly number[];
+  /** A rough chance that this guess and all before it are right. */
+  readonly chance: number;
+}
+
 export interface PredictOptions {
   /** How many tokens to return, where that many are allowed. */
   readonly count: number;
   /** Rank only these tokens: token t is bit `t & 31` of word `t >>> 5`. */
   readonly allowed?: Uint32Array | undefined;
+  /** Tokens whose logits lie this far below the best allowed one may be left out, to save work. */
+  readonly margin?: number | undefined;
+  /**
+   * How the tokens may go on, worked out only as it is read. A runtime may evaluate some guesses in the
+   * same pass and keep their logits, or ignore them.
+   */
+  readonly guesses?: Iterable<Guess> | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 

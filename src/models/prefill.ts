@@ -21,10 +21,6 @@ export function commonPrefixLength(a: readonly number[], b: readonly number[]): 
   return length;
 }
 
-export function sameTokens(a: readonly number[], b: readonly number[]): boolean {
-  return a.length === b.length && commonPrefixLength(a, b) === a.length;
-}
-
 /**
  * Brings the sequence to a prefix of `tokens`, reusing all it can, and returns the rest: at least one token
  * and at most one chunk, which the caller evaluates to get logits.

@@ -1,8 +1,9 @@
 import type { Vocabulary } from "../constrainer/vocabulary.ts";
 import { InvalidArgumentError } from "../core/errors.ts";
 import type { ChatTemplate } from "../prompters/prompter.ts";
+import { LONGEST_DRAFT } from "./drafts.ts";
 import { ContextOverflowError, ModelDisposedError } from "./errors.ts";
-import type { Model, Prediction, PredictOptions } from "./model.ts";
+import type { Guess, Model, Prediction, PredictOptions } from "./model.ts";
 import { checkOptions, integerFrom } from "./option-rules.ts";
 import type { ModelTokenizer } from "./token-table.ts";
 
@@ -60,7 +61,11 @@ export abstract class RuntimeModel implements Model {
     checkOptions({ count: options.count ?? null }, { count: integerFrom(1) });
     // The caller may reuse its arrays while this call waits for its turn.
     const ownTokens = [...tokens];
-    const ownOptions = { ...options, allowed: options.allowed?.slice() };
+    const ownOptions = {
+      ...options,
+      allowed: options.allowed?.slice(),
+      guesses: this.#usable(options.guesses ?? [], this.contextSize - tokens.length),
+    };
     const prediction = this.#queue.then(() => {
       options.signal?.throwIfAborted();
       return this.#session.predict(ownTokens, ownOptions);
@@ -73,6 +78,16 @@ export abstract class RuntimeModel implements Model {
   dispose(): Promise<void> {
     this.#disposal ??= this.#queue.then(() => this.#session.dispose());
     return this.#disposal;
+  }
+
+  *#usable(guesses: Iterable<Guess>, room: number): Generator<Guess> {
+    let left = Math.min(room, LONGEST_DRAFT);
+    for (const guess of guesses) {
+      left -= guess.tokens.length;
+      if (left < 0) return;
+      this.#checkTokens(guess.tokens);
+      yield guess;
+    }
   }
 
   #checkAlive(): void {

@@ -1,14 +1,21 @@
 import { execFile } from "node:child_process";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-/** Runs `surecall` from its source, in the repository's root. */
-export function runCommand(...args: string[]): Promise<{ code: unknown; stdout: string; stderr: string }> {
+/** Runs `surecall` from its source, in the repository's root, with a cache folder of its own. */
+export async function runCommand(
+  ...args: string[]
+): Promise<{ code: unknown; stdout: string; stderr: string }> {
   const tsx = ["--import", "tsx", "src/cli/main.ts"];
-  return new Promise((resolve) => {
-    execFile(process.execPath, [...tsx, ...args], { cwd: ROOT }, (error, stdout, stderr) =>
+  const cache = await mkdtemp(join(tmpdir(), "surecall-test-"));
+  const env = { ...process.env, XDG_CACHE_HOME: cache };
+  return new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
+    execFile(process.execPath, [...tsx, ...args], { cwd: ROOT, env }, (error, stdout, stderr) =>
       resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
     );
-  });
+  }).finally(() => rm(cache, { recursive: true }));
 }

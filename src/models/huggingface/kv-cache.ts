@@ -49,6 +49,11 @@ export async function copyCache(
   return copy;
 }
 
+/** The bytes of a cache in main memory. */
+export function sizeOf(cache: KvCache): number {
+  return Object.values(cache).reduce((sum, { data }) => sum + (data as Float32Array).byteLength, 0);
+}
+
 /** The garbage collector frees main memory, but not a GPU's. */
 export function releaseCache(cache: KvCache): void {
   for (const tensor of Object.values(cache)) {

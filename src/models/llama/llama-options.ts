@@ -7,6 +7,11 @@ export interface LlamaOptions extends LoadOptions {
   readonly gpuLayers?: "auto" | "max" | number | undefined;
   /** Where downloads are kept. Default: `~/.node-llama-cpp/models`. */
   readonly cacheDir?: string | undefined;
+  /**
+   * A folder where `dispose()` leaves the last prompt's state, so that a later run skips what it shares
+   * with it. Default: none. It takes up to 2 GiB, and holds the prompt's and the reply's tokens.
+   */
+  readonly prefixCache?: string | undefined;
   /** Stops the download or the loading. */
   readonly signal?: AbortSignal | undefined;
 }

@@ -1,8 +1,12 @@
 import type * as LlamaCpp from "node-llama-cpp";
+import { chooseDraft, type Draft, NO_DRAFT, Outlook, type PassCosts } from "../drafts.ts";
 import type { Prediction, PredictOptions } from "../model.ts";
-import { prefill, type Sequence, sameTokens } from "../prefill.ts";
+import { prefill, type Sequence } from "../prefill.ts";
+import { losesMuch, PrefixCache, type Restorable, type Snapshot } from "../prefix-cache.ts";
 import { isAllowed, rankLogits } from "../ranking.ts";
 import type { Session } from "../runtime-model.ts";
+import { readState, writeState } from "./sequence-state.ts";
+import type { StateFile, StateFiles } from "./state-files.ts";
 
 type Token = LlamaCpp.Token;
 type Ranking = (readonly [token: number, logit: number])[];
@@ -19,42 +23,67 @@ const LIFT = 1000;
 /** Each is a copy of a recurrent model's state: tens of megabytes. */
 const MOST_CHECKPOINTS = 8;
 
+/** Measured on a CPU. Two tokens cost as much as two passes, but sixteen only as much as four. */
+const COSTS: PassCosts = { batch: 2.3, token: 0.12, logits: 0.12 };
+
+/** The states that earlier runs left on disk, and where this run leaves its own. */
+export interface DiskCache {
+  readonly files: StateFiles;
+  readonly found: readonly StateFile[];
+}
+
 /**
  * llama.cpp shows logits only while it evaluates a token. So the best of them are kept, and the last
  * token is evaluated again only when those do not hold enough allowed tokens.
  */
-export class LlamaSession implements Session, Sequence {
+export class LlamaSession implements Session, Sequence, Restorable {
   evaluatedTokens = 0;
   readonly #runtime: typeof LlamaCpp;
   readonly #model: LlamaCpp.LlamaModel;
   readonly #sequence: LlamaCpp.LlamaContextSequence;
   readonly #vocabularySize: number;
-  #shortlist: { readonly after: readonly number[]; readonly ranking: Ranking } | undefined;
+  readonly #prefixes: PrefixCache;
+  readonly #disk: DiskCache | undefined;
+  /** The stored states that have not proved damaged. */
+  readonly #stored: Set<StateFile>;
+  #shortlists: Outlook<Ranking> | undefined;
 
-  constructor(runtime: typeof LlamaCpp, context: LlamaCpp.LlamaContext, vocabularySize: number) {
+  constructor(
+    runtime: typeof LlamaCpp,
+    context: LlamaCpp.LlamaContext,
+    vocabularySize: number,
+    disk?: DiskCache,
+  ) {
     this.#runtime = runtime;
     this.#model = context.model;
     this.#sequence = context.getSequence({ checkpoints: { max: MOST_CHECKPOINTS } });
     this.#vocabularySize = vocabularySize;
+    this.#disk = disk;
+    this.#stored = new Set(disk?.found);
+    this.#prefixes = new PrefixCache(
+      this,
+      disk?.found.map((file) => this.#snapshotOf(file)),
+    );
   }
 
-  async predict(tokens: readonly number[], { count, allowed, signal }: PredictOptions): Promise<Prediction> {
-    if (!this.#shortlist || !sameTokens(this.#shortlist.after, tokens)) {
-      this.#shortlist = { after: tokens, ranking: await this.#evaluate(tokens, SHORTLIST, signal) };
-    }
-    const found = this.#shortlist.ranking.filter(([token]) => isAllowed(allowed, token)).slice(0, count);
-    if (found.length === count) return toPrediction(found);
+  async predict(tokens: readonly number[], options: PredictOptions): Promise<Prediction> {
+    const { count, allowed, margin = Number.POSITIVE_INFINITY, signal } = options;
+    const shortlist = this.#shortlists?.after(tokens) ?? (await this.#lookAhead(tokens, options));
+    const found = shortlist.filter(([token]) => isAllowed(allowed, token)).slice(0, count);
+    const restIsFar = found.length > 0 && found[0][1] - shortlist[shortlist.length - 1][1] > margin;
+    if (found.length === count || restIsFar) return toPrediction(found);
 
     const others = this.#allowedBeyond(found, allowed);
     if (others.length === 0) return toPrediction(found);
     // The runtime ignores a bias on an end token.
     if (others.length > MOST_LIFTED || others.some((token) => this.#model.isEogToken(token))) {
       const logits = new Float32Array(this.#vocabularySize);
-      for (const [token, logit] of await this.#evaluate(tokens, logits.length, signal)) logits[token] = logit;
+      for (const [token, logit] of await this.#readAgain(tokens, logits.length, signal))
+        logits[token] = logit;
       return rankLogits(logits, count, allowed);
     }
     const bias = this.#runtime.TokenBias.for(this.#model).set(others, { logit: LIFT });
-    const lifted = await this.#evaluate(tokens, Math.min(count - found.length, others.length), signal, bias);
+    const lifted = await this.#readAgain(tokens, Math.min(count - found.length, others.length), signal, bias);
     for (const [token, logit] of lifted) found.push([token, logit - LIFT]);
     return toPrediction(found.sort((a, b) => b[1] - a[1]));
   }
@@ -81,25 +110,73 @@ export class LlamaSession implements Session, Sequence {
     return this.#sequence.takeCheckpoint();
   }
 
-  dispose(): Promise<void> {
-    return this.#model.dispose();
+  async snapshot(): Promise<Snapshot | undefined> {
+    const { tokens } = this;
+    const data = await readState(this.#sequence);
+    return data && { tokens, bytes: data.length, restore: () => writeState(this.#sequence, data) };
   }
 
-  async #evaluate(
+  async dispose(): Promise<void> {
+    this.#prefixes.clear();
+    // A cache that cannot be written costs only time.
+    await this.#saveToDisk().catch(() => undefined);
+    await this.#model.dispose();
+  }
+
+  async #saveToDisk(): Promise<void> {
+    const { tokens } = this;
+    const isNew = [{ tokens: [] }, ...this.#stored].every((stored) => losesMuch(tokens, stored.tokens));
+    if (!this.#disk || this.needsCheckpoints || !isNew) return;
+    const data = await readState(this.#sequence);
+    if (data) await this.#disk.files.save({ tokens, data });
+  }
+
+  #snapshotOf(file: StateFile): Snapshot {
+    const restore = async (): Promise<boolean> => {
+      const data = await file.read();
+      const isUsable = data !== undefined && (await writeState(this.#sequence, data));
+      if (!isUsable) this.#stored.delete(file);
+      return isUsable;
+    };
+    return { tokens: file.tokens, bytes: 0, restore };
+  }
+
+  /** Evaluates the tokens and the guesses that are worth it, and keeps a shortlist after each. */
+  async #lookAhead(tokens: readonly number[], { guesses = [], signal }: PredictOptions): Promise<Ranking> {
+    // A recurrent state can take back neither a wrong guess nor the end of another prompt.
+    if (!this.needsCheckpoints) await this.#prefixes.approach(tokens);
+    const rest = await prefill(this, tokens, signal);
+    const draft = this.needsCheckpoints ? NO_DRAFT : chooseDraft(guesses, rest.length, COSTS);
+    const rankingAt = await this.#evaluate(rest, draft, SHORTLIST);
+    this.#shortlists = new Outlook(tokens, draft, rankingAt);
+    return this.#shortlists.after(tokens) ?? [];
+  }
+
+  async #readAgain(
     tokens: readonly number[],
     topK: number,
     signal: AbortSignal | undefined,
-    tokenBias?: LlamaCpp.TokenBias,
+    bias?: LlamaCpp.TokenBias,
   ): Promise<Ranking> {
-    const rest = (await prefill(this, tokens, signal)) as Token[];
+    const rankingAt = await this.#evaluate(await prefill(this, tokens, signal), NO_DRAFT, topK, bias);
+    return rankingAt(0);
+  }
+
+  async #evaluate(
+    rest: readonly number[],
+    draft: Draft,
+    topK: number,
+    tokenBias?: LlamaCpp.TokenBias,
+  ): Promise<(stop: number) => Ranking> {
     // These settings leave the logits as they are, and only cut the list.
     const generateNext = { logits: true, options: { temperature: 1, topP: 1, topK, tokenBias } };
-    this.evaluatedTokens += rest.length;
-    const outputs = await this.#sequence.controlledEvaluate([
-      ...rest.slice(0, -1),
-      [rest[rest.length - 1], { generateNext }],
-    ]);
-    return [...(outputs[rest.length - 1]?.next.logits ?? [])];
+    const batch = [...rest, ...draft.tokens] as Token[];
+    const last = rest.length - 1;
+    this.evaluatedTokens += batch.length;
+    const outputs = await this.#sequence.controlledEvaluate(
+      batch.map((token, index) => (draft.stops.includes(index - last) ? [token, { generateNext }] : token)),
+    );
+    return (stop) => [...(outputs[last + stop]?.next.logits ?? [])];
   }
 
   /** The allowed tokens that are not in `found`. Stops at one more than can be lifted. */

@@ -1,3 +1,5 @@
+import { realpath, stat } from "node:fs/promises";
+import { resolve } from "node:path";
 import type * as LlamaCpp from "node-llama-cpp";
 import { SurecallError } from "../../core/errors.ts";
 import { ModelLoadError, reasonOf } from "../errors.ts";
@@ -8,7 +10,8 @@ import type { ModelParts } from "../runtime-model.ts";
 import { downloadGguf, findGguf } from "./gguf-source.ts";
 import { readGgufTokenizer } from "./gguf-tokenizer.ts";
 import type { LlamaOptions } from "./llama-options.ts";
-import { LlamaSession } from "./llama-session.ts";
+import { type DiskCache, LlamaSession } from "./llama-session.ts";
+import { StateFiles } from "./state-files.ts";
 
 type Runtime = typeof LlamaCpp;
 
@@ -73,13 +76,36 @@ async function open(runtime: Runtime, modelPath: string, options: LlamaOptions):
       // The runtime drops the start of the prompt once all but one of its cells are full.
       contextSize: contextSize + 1,
       threads: options.threads ?? backend.cpuMathCores,
+      // On a CPU its kernel for short batches, which forced tokens and drafts are, is the slower one.
+      flashAttention: model.gpuLayers === 0 ? false : "auto",
       createSignal: signal,
     });
     const { name, architecture } = model.fileInfo.metadata.general;
-    const session = new LlamaSession(runtime, context, tokenizer.vocabulary.size);
+    const { prefixCache } = options;
+    const disk = prefixCache === undefined ? undefined : await openDiskCache(prefixCache, modelPath, context);
+    const session = new LlamaSession(runtime, context, tokenizer.vocabulary.size, disk);
     return { name: name ?? architecture, contextSize, tokenizer, session };
   } catch (error) {
     await model.dispose();
     throw error;
   }
+}
+
+async function openDiskCache(
+  folder: string,
+  modelPath: string,
+  context: LlamaCpp.LlamaContext,
+): Promise<DiskCache> {
+  const { llama, gpuLayers } = context.model;
+  // Hashing gigabytes of weights would take longer than the cache saves.
+  const { size, mtimeMs, ctimeMs } = await stat(modelPath);
+  const weights = [await realpath(modelPath), size, mtimeMs, ctimeMs];
+  const files = new StateFiles(resolve(folder), [
+    weights,
+    llama.llamaCppRelease,
+    llama.gpu,
+    gpuLayers,
+    context.flashAttention,
+  ]);
+  return { files, found: await files.list(context.contextSize - 1) };
 }

@@ -1,0 +1,100 @@
+/** Text that may come next, and a rough chance that it does, given that it is allowed. */
+export type Hunch = readonly [text: string, chance: number];
+
+/** Words that a value tends to copy whole: a quotation, a URL, or a run of capitalized words inside a sentence. */
+const PHRASE =
+  /(?<=(?:^|\s)['"])[^'"\n]{1,80}(?=['"])|https?:\/\/\S{1,200}|(?<=[^\s.?!] )\p{Lu}[\p{L}\d]+(?: \p{Lu}[\p{L}\d]+)*/gu;
+const NUMBER = /(?<![\p{L}\d.])-?\d+(?:\.\d+)?/gu;
+
+/** Only this much of a request's end is searched, which bounds the work for each guess. */
+const SEARCHED_LENGTH = 2000;
+
+/** Guesses how a JSON document goes on, from its schema's keys and the words of the request. */
+export class Guesswork {
+  private readonly request: string;
+  private readonly phrases: readonly string[];
+  private readonly numbers: readonly string[];
+
+  constructor(request: string) {
+    this.request = request.slice(-SEARCHED_LENGTH);
+    this.phrases = this.request.match(PHRASE) ?? [];
+    this.numbers = this.request.match(NUMBER) ?? [];
+  }
+
+  /** Best first. The schema decides between them, by refusing those of the wrong type. */
+  after(json: string, keys: readonly string[]): Hunch[] {
+    const { open, string, isKey } = scan(json);
+    if (string !== undefined) return isKey ? restOfKey(string, keys) : this.restOfString(string, json);
+    const last = json.trimEnd().at(-1) ?? ":";
+    if (last === "{" || (last === "," && open === "{")) return spaced([['"', 0.95]], json);
+    if (":[,".includes(last)) return spaced(this.values(json), json);
+    if (isKey) return [[":", 1]];
+
+    const digits = /[-\d.]*$/.exec(json)?.[0];
+    const longer = digits
+      ? this.unused(this.numbers, json).find((number) => number.startsWith(digits))
+      : undefined;
+    if (digits && longer) return [[longer.slice(digits.length), 0.85]];
+    return open === "["
+      ? [["]", 0.5]]
+      : [
+          [",", 0.7],
+          ["}", 0.9],
+        ];
+  }
+
+  private values(json: string): Hunch[] {
+    const numbers = this.unused(this.numbers, json).map((number): Hunch => [number, 0.65]);
+    return [['"', 0.95], ...numbers.slice(0, 2), ["[", 0.9], ["{", 0.9], ["false", 0.5]];
+  }
+
+  private restOfString(start: string, json: string): Hunch[] {
+    const phrase = this.unused(this.phrases, json).find((each) => each.startsWith(start));
+    if (phrase) return [[`${phrase.slice(start.length)}"`, start === "" ? 0.45 : 0.8]];
+    if (start === "") return [];
+    if (this.phrases.includes(start)) return [['"', 0.8]];
+    // A copy that has run for a while tends to run to the end of its clause.
+    const at = this.request.indexOf(start);
+    const rest = at < 0 ? "" : /^[^"\\\n,.?!]{0,80}/.exec(this.request.slice(at + start.length))?.[0];
+    return rest && start.includes(" ") ? [[rest, 0.5]] : [['"', 0.4]];
+  }
+
+  private unused(words: readonly string[], json: string): string[] {
+    return words.filter((word) => !json.includes(word));
+  }
+}
+
+/** Models mostly keep to the schema's order, and the schema refuses a key that is already there. */
+function restOfKey(start: string, keys: readonly string[]): Hunch[] {
+  const fitting = keys.filter((key) => key.startsWith(start));
+  return fitting.map((key) => [`${key.slice(start.length)}"`, start === "" ? 0.7 : 0.9]);
+}
+
+/** With a space before it after a colon or comma, unless the call format is compact. */
+function spaced(hunches: readonly Hunch[], json: string): Hunch[] {
+  if (!/[:,]$/.test(json)) return [...hunches];
+  return [...hunches.map(([text, chance]): Hunch => [` ${text}`, chance]), ...hunches];
+}
+
+interface Place {
+  /** The innermost open bracket. */
+  readonly open: string | undefined;
+  /** The text so far of a string that is open. */
+  readonly string: string | undefined;
+  /** Whether a member has begun and has no colon yet. */
+  readonly isKey: boolean;
+}
+
+/** The text is known to begin a JSON document, so only strings and nesting need following. */
+function scan(json: string): Place {
+  const brackets: string[] = [];
+  let string: string | undefined;
+  let isKey = false;
+  for (const [piece, content, closingQuote] of json.matchAll(/"((?:[^"\\]|\\.?)*)("?)|[{}[\]:,]/g)) {
+    string = closingQuote === "" ? content : undefined;
+    if (piece === "{" || piece === "[") brackets.push(piece);
+    if (piece === "}" || piece === "]") brackets.pop();
+    if (content === undefined) isKey = (piece === "{" || piece === ",") && brackets.at(-1) === "{";
+  }
+  return { open: brackets.at(-1), string, isKey };
+}
