@@ -32,7 +32,11 @@ export function formatComparison(results: ReadonlyMap<RunnerName, readonly CaseR
     const { won, lost, points, margin } = pairedLead(ours, theirs);
     return `Lead over ${name}: ${points.toFixed(1)} ± ${margin.toFixed(1)} points (${won} cases won, ${lost} lost)`;
   });
-  return [...lines, "", ...leads, ...formatConfidence(summarize(ours).confidence)].join("\n");
+  return [
+    ...lines,
+    ...(leads.length > 0 ? ["", ...leads] : []),
+    ...formatConfidence(summarize(ours).confidence),
+  ].join("\n");
 }
 
 /** Only the cases on which two runners differ count, so the 95% margin is tighter than their own. */

@@ -46,6 +46,7 @@ async function run(file: string, options: Options): Promise<void> {
   const { sample: size, seed, threads, maxTokens, only, keep } = options;
   checkOptions({ maxTokens }, RESPOND_RULES);
   const all = await readEvalSet(file);
+  if (new Set(all.map(({ id }) => id)).size < all.length) command.error("error: two cases have the same id");
   const cases = byFunctions(size === undefined ? all : sampleCases(all, { size, seed }));
 
   const model = await LlamaModel.load(options.model, { threads });
