@@ -33,6 +33,11 @@ export type {
   ToolChoice,
 } from "./generator/options.ts";
 export type { Call, Reply, StreamEvent, TracedToken, Usage } from "./generator/results.ts";
+export { NotFoundError, RunTakenOverError } from "./journal/errors.ts";
+export type { Change } from "./journal/events.ts";
+export { MemoryStore } from "./journal/memory-store.ts";
+export type { Store, StoredEvent } from "./journal/store.ts";
+export type { ApprovalRequest, CallTree, Turn } from "./journal/turn.ts";
 export {
   ContextOverflowError,
   ModelDisposedError,
@@ -43,7 +48,25 @@ export {
 export { HuggingfaceModel, type HuggingfaceOptions } from "./models/huggingface-model.ts";
 export { LlamaModel, type LlamaOptions } from "./models/llama-model.ts";
 export type { Model, Prediction, PredictOptions } from "./models/model.ts";
+export { approval } from "./plugins/approval.ts";
+export { compaction } from "./plugins/compaction.ts";
+export { delegate } from "./plugins/delegate.ts";
+export { ai } from "./programs/ai.ts";
+export { type Conversation, conversation } from "./programs/conversation.ts";
+export type { Program, RunOptions } from "./programs/definition.ts";
+export {
+  ApprovalRequiredError,
+  BlockedError,
+  PluginError,
+  StepLimitError,
+  TurnStateError,
+} from "./programs/errors.ts";
+export type { Plugin } from "./programs/plugin.ts";
+export { program } from "./programs/program.ts";
+export type { Prompt as ProgramPrompt } from "./programs/prompt.ts";
+export { configure, type Settings } from "./programs/settings.ts";
 export { bulleted, lines, numbered, tagged, term } from "./programs/text/sections.ts";
+export type { ProgramToolScope } from "./programs/tool-calls.ts";
 export { ChatTemplatePrompter } from "./prompters/chat-template-prompter.ts";
 export { CompletionModelPrompter } from "./prompters/completion-model-prompter.ts";
 export { ChatTemplateError } from "./prompters/errors.ts";

@@ -1,0 +1,94 @@
+import type { FinishReason, Usage } from "../generator/results.ts";
+import type { Change, StepKind } from "./events.ts";
+import { descend, type Question, type RunRecord, type Status, type Step } from "./run-record.ts";
+
+/** A tool call that waits for a person. */
+export interface ApprovalRequest {
+  readonly id: string;
+  readonly turn: string;
+  readonly tool: string;
+  readonly arguments: Record<string, unknown>;
+  /** The exact text, which keeps every digit of a 64-bit integer. */
+  readonly argumentsJson: string;
+  readonly reason: string;
+}
+
+/** A step of a turn, with the steps that it took. */
+export interface CallTree {
+  readonly id: string;
+  readonly kind: StepKind;
+  /** The program's or the tool's name. For a generation, that of the program or plugin that asked. */
+  readonly name: string;
+  readonly status: Status;
+  readonly input?: unknown;
+  readonly output?: unknown;
+  readonly error?: string | undefined;
+  readonly rating?: unknown;
+  /** For a generation. */
+  readonly usage?: Usage | undefined;
+  readonly finishReason?: FinishReason | undefined;
+  readonly children: readonly CallTree[];
+}
+
+/** A turn as it stood when it was read. */
+export interface Turn<Output = unknown> {
+  readonly id: string;
+  readonly status: Status;
+  /** As the `turnStart` hooks left it. */
+  readonly input: unknown;
+  /** Undefined until the turn is done. */
+  readonly output: Output | undefined;
+  readonly error: string | undefined;
+  readonly rating: unknown;
+  /** What the plugins changed, inside delegates too, in the order that it happened. */
+  readonly changes: readonly Change[];
+  readonly pending: readonly ApprovalRequest[];
+  tree(): CallTree;
+}
+
+export function turnOf(record: RunRecord): Turn {
+  const { id, status, steps } = record;
+  const tree = treeOf(steps.get(id) as Step, status);
+  const { input, output, error, rating } = tree;
+  const changes = [...record.changes.values()];
+  const pending = record.pending.map((question) => requestOf(id, question));
+  return { id, status, input, output, error, rating, changes, pending, tree: () => tree };
+}
+
+export function requestOf(turn: string, { id, step, arguments: json, reason }: Question): ApprovalRequest {
+  return { id, turn, tool: step.name, arguments: JSON.parse(json), argumentsJson: json, reason };
+}
+
+export function inputOf(step: Step): unknown {
+  if (step.ranWith !== undefined) return JSON.parse(step.ranWith);
+  return step.received ? step.received.input : step.input;
+}
+
+/** The tokens of every generation at or below a step. */
+export function usageOf(step: Step): Usage {
+  const usages = descend(step).flatMap(({ finished }) => finished?.reply?.usage ?? []);
+  const sum = (key: keyof Usage): number => usages.reduce((total, usage) => total + usage[key], 0);
+  return {
+    promptTokens: sum("promptTokens"),
+    completionTokens: sum("completionTokens"),
+    forcedTokens: sum("forcedTokens"),
+  };
+}
+
+function treeOf(step: Step, ofRun: Status): CallTree {
+  const { id, kind, name, finished, rating, parent } = step;
+  const unfinished = step.error !== undefined ? "failed" : ofRun === "done" ? "interrupted" : ofRun;
+  const status = !parent ? ofRun : finished ? "done" : unfinished;
+  return {
+    id,
+    kind,
+    name,
+    status,
+    input: inputOf(step),
+    output: finished?.output,
+    ...(status === "failed" && { error: step.error }),
+    ...(rating !== undefined && { rating }),
+    ...(finished?.reply && { usage: finished.reply.usage, finishReason: finished.reply.finishReason }),
+    children: step.children.map((child) => treeOf(child, ofRun)),
+  };
+}

@@ -1,0 +1,56 @@
+import { InvalidArgumentError } from "../core/errors.ts";
+import type { JsonSchema } from "../core/json-schema.ts";
+import { checkOptions, ofType } from "../models/option-rules.ts";
+import type { Program } from "../programs/definition.ts";
+import type { ProgramToolScope } from "../programs/tool-calls.ts";
+import { toJsonSchema } from "../schema/standard-schema.ts";
+import { readTool, type Tool } from "../tools/tool.ts";
+
+export interface DelegateOptions {
+  /** The tool's name. Default: the program's. */
+  readonly name?: string | undefined;
+  /** When to ask it. Default: the program's description. */
+  readonly description?: string | undefined;
+  /**
+   * Default: `"reads"`, since the program's own tools each pass the plugins. Say `"changes"` if its
+   * body changes things by other means.
+   */
+  readonly effects?: Tool["effects"];
+}
+
+/** Makes a program a tool. Inside a conversation it remembers what it was asked on the same branch. */
+export function delegate<Input, Output>(
+  program: Program<Input, Output>,
+  options: DelegateOptions = {},
+): Tool<Record<string, unknown>, Promise<Output>> & { readonly program: Program<Input, Output> } {
+  checkOptions(options, { name: ofType("string"), description: ofType("string"), effects: ofType("string") });
+  if (program?.input === undefined) {
+    throw new InvalidArgumentError(
+      "delegate() needs a program with an `input` schema, which the model fills in.",
+    );
+  }
+  // JSON Schema, so that the program alone applies the schema's defaults and transforms.
+  const schema = toJsonSchema(program.input);
+  const isObject = typeof schema === "object" && schema.type === "object";
+  const helper = program as Program<unknown, Output>;
+  const made = {
+    name: options.name ?? program.name,
+    description: options.description ?? program.description,
+    parameters: isObject ? schema : wrapped(schema),
+    effects: options.effects ?? "reads",
+    program,
+    run(args: Record<string, unknown>, { converse, context, signal }: ProgramToolScope): Promise<Output> {
+      const input = isObject ? args : args.input;
+      return converse ? converse(helper, input) : helper(input, { context, signal });
+    },
+  };
+  readTool(made);
+  return made;
+}
+
+/** Arguments are an object. The `$id` keeps the schema's own references pointing into it. */
+function wrapped(schema: JsonSchema): JsonSchema {
+  const hasReferences = typeof schema === "object" && JSON.stringify(schema).includes('"$ref"');
+  const input = hasReferences ? { $id: "input", ...schema } : schema;
+  return { type: "object", properties: { input }, required: ["input"] };
+}

@@ -1,0 +1,88 @@
+import { NotFoundError } from "../journal/errors.ts";
+import type { Answered, Finished } from "../journal/events.ts";
+import { randomId } from "../journal/holder.ts";
+import { Journal } from "../journal/journal.ts";
+import { MemoryStore } from "../journal/memory-store.ts";
+import type { Step } from "../journal/run-record.ts";
+import type { Store } from "../journal/store.ts";
+import { checkOptions } from "../models/option-rules.ts";
+import { type Definition, RUN_RULES, type RunOptions, type TurnOptions } from "./definition.ts";
+import { messageOf } from "./errors.ts";
+import { checkPlugins } from "./plugin.ts";
+import { digest, Run, type RunSetup } from "./run.ts";
+import { configured, layer } from "./settings.ts";
+import { takeTurn } from "./turns.ts";
+
+export type Outcome = { readonly output: unknown } | { readonly interruption: Error };
+
+/** Takes a run that this journal holds as far as it goes: to its output, to a question, or to an error. */
+export async function carryOut(
+  definition: Definition,
+  input: unknown,
+  setup: RunSetup & TurnOptions,
+): Promise<Outcome> {
+  const { journal } = setup;
+  const step = journal.record.steps.get(journal.record.id) as Step;
+  const settings = layer(configured(), definition.settings, setup);
+  for (;;) {
+    const run = new Run(setup);
+    const turn = takeTurn({ run, step, path: digest([definition.name]), definition, settings, input });
+    const [result] = await Promise.allSettled<Finished>([turn]);
+    await run.end();
+
+    if (run.awaited.size === 0) {
+      if (result.status === "fulfilled") {
+        await journal.write(result.value);
+        return { output: result.value.output };
+      }
+      await journal.write({ type: "failed", step: step.id, error: messageOf(result.reason) });
+      throw result.reason;
+    }
+    // Whoever answers while the run is held leaves it to the holder to go on.
+    const awaited = [...run.awaited];
+    const waiting = { type: "waiting", requests: awaited.map(({ id }) => id) } as const;
+    if (await journal.decide(() => (awaited.some(({ answer }) => answer) ? undefined : waiting))) {
+      return { interruption: run.interruption() };
+    }
+  }
+}
+
+/** A call of a program on its own. */
+export async function callAlone(
+  definition: Definition,
+  input: unknown,
+  options: RunOptions,
+): Promise<unknown> {
+  checkOptions(options, RUN_RULES);
+  checkPlugins(options.plugins);
+  const { runId = randomId(), approvals = {} } = options;
+  // Without a name, nobody could find the run again, so nothing keeps it.
+  const store = options.store ?? (options.runId === undefined ? new MemoryStore() : defaultStore(definition));
+  const journal = await Journal.open(store, runId);
+  const answers = Object.entries(approvals).map(([request, approved]): Answered => {
+    if (journal.record.questions.has(request)) return { type: "answered", request, approved };
+    throw new NotFoundError(
+      `This run has no request ${JSON.stringify(request)}. Pass the runId and store it had.`,
+    );
+  });
+
+  const outcome = await journal.holding(async (holder) => {
+    await journal.write({ type: "claimed", holder });
+    const { steps, questions } = journal.record;
+    if (!steps.has(runId))
+      await journal.write({ type: "started", step: runId, kind: "turn", name: definition.name });
+    for (const answer of answers) if (!questions.get(answer.request)?.answer) await journal.write(answer);
+    return carryOut(definition, input, { ...options, journal, store });
+  });
+  if ("interruption" in outcome) throw outcome.interruption;
+  return outcome.output;
+}
+
+const defaultStores = new WeakMap<Definition, Store>();
+
+/** One for each program, so it is freed with the program. */
+export function defaultStore(definition: Definition): Store {
+  const store = defaultStores.get(definition) ?? new MemoryStore();
+  defaultStores.set(definition, store);
+  return store;
+}

@@ -1,0 +1,61 @@
+import { InvalidArgumentError } from "../core/errors.ts";
+import { RESPOND_RULES } from "../generator/options.ts";
+import { checkOptions, ofType, type Rules } from "../models/option-rules.ts";
+import type { Infer, InferInput } from "../schema/infer.ts";
+import type { Schema } from "../schema/standard-schema.ts";
+import type { Tool } from "../tools/tool.ts";
+import { callAlone } from "./carry-out.ts";
+import { type Definition, definitions, type Program, type RunOptions } from "./definition.ts";
+import { inputParser } from "./input.ts";
+import { CALLEE_RULES, type CalleeOptions, type Prompt } from "./prompt.ts";
+import { layer } from "./settings.ts";
+
+export interface ProgramOptions extends CalleeOptions {
+  readonly description?: string | undefined;
+  /** Checks the input and fills in its defaults. `delegate` needs it. */
+  readonly input?: Schema | undefined;
+}
+
+export const PROGRAM_RULES: Rules<ProgramOptions> = {
+  ...CALLEE_RULES,
+  description: ofType("string"),
+  input: RESPOND_RULES.output,
+};
+
+/** What a caller may pass: nothing at all, if an empty object would do. */
+export type Takes<S> = object extends InferInput<S> ? InferInput<S> | undefined : InferInput<S>;
+
+/** A function that builds a prompt in ordinary code. To resume a run, its body is run again. */
+export function program<const S extends Schema, Output>(
+  name: string,
+  body: (p: Prompt, input: Infer<S>) => Output,
+  options: ProgramOptions & { readonly input: S },
+): Program<Takes<S>, Awaited<Output>>;
+export function program<Input, Output>(
+  name: string,
+  body: (p: Prompt, input: Input) => Output,
+  options?: ProgramOptions,
+): Program<Input, Awaited<Output>>;
+export function program(name: string, body: Definition["body"], options: ProgramOptions = {}): Program {
+  checkOptions(options, PROGRAM_RULES);
+  return define(name, body, options);
+}
+
+export function define(
+  name: string,
+  body: Definition["body"],
+  options: ProgramOptions,
+  tools: readonly Tool[] = [],
+): Program<unknown> {
+  if (typeof name !== "string" || name === "" || typeof body !== "function") {
+    throw new InvalidArgumentError(
+      "A program needs a name, which is a non-empty string, and a function as its body.",
+    );
+  }
+  const { description, input, prompt: mode = "new" } = options;
+  const definition = { name, mode, settings: layer(options), tools, parse: inputParser(name, input), body };
+  const call = (given?: unknown, callOptions: RunOptions = {}): Promise<unknown> =>
+    callAlone(definition, given, callOptions);
+  definitions.set(call, definition);
+  return Object.assign(Object.defineProperty(call, "name", { value: name }), { description, input });
+}

@@ -1,0 +1,92 @@
+import { InvalidArgumentError } from "../core/errors.ts";
+import {
+  CALL_RULES,
+  type CallOptions,
+  GENERATOR_RULES,
+  type GeneratorOptions,
+} from "../generator/options.ts";
+import { HuggingfaceModel } from "../models/huggingface-model.ts";
+import { LlamaModel } from "../models/llama-model.ts";
+import type { Model } from "../models/model.ts";
+import {
+  checkOptions,
+  either,
+  integerFrom,
+  isObject,
+  ofType,
+  oneOf,
+  type Rule,
+  type Rules,
+} from "../models/option-rules.ts";
+
+export const DEFAULT_MAX_STEPS = 10;
+
+/** Each can be set in `configure`, on a program, on a call of it, or on one generation. The last wins. */
+export interface Settings extends Omit<CallOptions, "signal">, GeneratorOptions {
+  /** A loaded model, or a source, which is loaded on first use and kept for the life of the process. */
+  readonly model?: Model | string | undefined;
+  /** The most replies in one loop of call, run and answer. Default: 10. */
+  readonly maxSteps?: number | undefined;
+  /** Characters of a tool's result that the model is shown. Default: 8000. */
+  readonly maxOutput?: number | undefined;
+  /** Prints each prompt, reasoning, raw answer and tool result, or hands them to a function. Default: false. */
+  readonly debug?: boolean | ((text: string) => void) | undefined;
+}
+
+export const ANYTHING: Rule = ["anything", () => true];
+export const NAME: Rule = ["a non-empty string", (value) => typeof value === "string" && value !== ""];
+export const LIST: Rule = ["an array", Array.isArray];
+
+const { signal: _, ...DECODING_RULES } = CALL_RULES;
+
+export const SETTINGS_RULES: Rules<Settings> = {
+  ...DECODING_RULES,
+  ...GENERATOR_RULES,
+  model: [
+    "a loaded model or its source",
+    (value) => (isObject(value) ? "predict" in value : typeof value === "string" && value !== ""),
+  ],
+  maxSteps: integerFrom(1),
+  maxOutput: either(integerFrom(1), oneOf(Number.POSITIVE_INFINITY)),
+  debug: either(ofType("boolean"), ofType("function")),
+};
+
+let defaults: Settings = {};
+
+/** Sets defaults for every program. It adds to earlier calls, and `undefined` takes a default away. */
+export function configure(settings: Settings): void {
+  checkOptions(settings, SETTINGS_RULES);
+  defaults = { ...defaults, ...settings };
+}
+
+export function configured(): Settings {
+  return defaults;
+}
+
+/** The settings among these options, where a later one wins unless it is undefined. */
+export function layer(...layers: readonly Settings[]): Settings {
+  const entries = layers.flatMap((each) => Object.entries(each));
+  return Object.fromEntries(entries.filter(([name, value]) => name in SETTINGS_RULES && value !== undefined));
+}
+
+export function printer({ debug }: Settings): ((text: string) => void) | undefined {
+  return debug === true ? (text) => console.log(text) : debug || undefined;
+}
+
+const loaded = new Map<string, Promise<Model>>();
+
+export async function modelOf({ model }: Settings): Promise<Model> {
+  if (model === undefined) {
+    throw new InvalidArgumentError("No model is set. Pass `model`, or call `configure({ model })` first.");
+  }
+  if (typeof model !== "string") return model;
+  const runtime = /^(hf|https?):|\.gguf$/i.test(model) ? LlamaModel : HuggingfaceModel;
+  const loading = loaded.get(model) ?? runtime.load(model);
+  loaded.set(model, loading);
+  try {
+    return await loading;
+  } catch (error) {
+    loaded.delete(model);
+    throw error;
+  }
+}
