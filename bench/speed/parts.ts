@@ -1,0 +1,15 @@
+import type { Benchmark } from "./measurement.ts";
+
+/** Loaded on demand, so that a part's process holds only the runtimes that it measures. */
+export const PARTS = {
+  masks: async () => (await import("./masks/masks.ts")).measureMasks,
+  sizes: async () => (await import("./masks/sizes.ts")).measureSizes,
+  gguf: async () => (await import("./calls/gguf.ts")).measureGguf,
+  onnx: async () => (await import("./calls/onnx.ts")).measureOnnx,
+  prefix: async () => (await import("./calls/prefix.ts")).measurePrefix,
+  memory: async () => (await import("./calls/memory.ts")).measureMemory,
+} satisfies Record<string, () => Promise<Benchmark>>;
+
+export type PartName = keyof typeof PARTS;
+
+export const PART_NAMES = Object.keys(PARTS) as PartName[];
