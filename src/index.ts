@@ -61,7 +61,7 @@ export {
   StepLimitError,
   TurnStateError,
 } from "./programs/errors.ts";
-export type { Plugin } from "./programs/plugin.ts";
+export type { HookScope, Plugin } from "./programs/plugin.ts";
 export { program } from "./programs/program.ts";
 export type { Prompt as ProgramPrompt } from "./programs/prompt.ts";
 export { configure, type Settings } from "./programs/settings.ts";
