@@ -65,13 +65,11 @@ export function ai(options: AiOptions): Program<unknown> {
 
   async function body(p: Prompt, input: unknown): Promise<unknown> {
     // A resumed or shared prompt may have been through this once already.
-    if (
-      instruction &&
-      !p.messages.some(({ role, content }) => role === "system" && content === instruction)
-    ) {
-      p.system(instruction);
+    const isInstructed = p.messages.some(({ role, content }) => role === "system" && content === instruction);
+    if (instruction && !isInstructed) p.system(instruction);
+    for (const example of isInstructed ? [] : examples) {
+      p.example(asText(await parse(example.input)), show(example.output));
     }
-    for (const example of examples) p.example(asText(await parse(example.input)), show(example.output));
     return p.user(asText(input)).answer({ tools, output, think });
   }
 

@@ -143,6 +143,7 @@ export class Conversation<Input = unknown, Output = unknown> {
 
   /** Undefined if another process added a turn first. The log that was begun is then never referred to. */
   async #trySend(input: unknown, options: TurnOptions): Promise<Turn<Output> | undefined> {
+    options.signal?.throwIfAborted();
     const store = this.#store;
     const tip = await readTip(store, this.id);
     const { head: previous = null } = tip;

@@ -44,7 +44,7 @@ export async function evaluate(
   // Every program is found first, so that a missing one shows before any model time is spent.
   const cases = rated.map((step) => {
     const original = answerOf(step);
-    return { step, original, definition: find(original.name, known) };
+    return { step, original, definition: find(original, known) };
   });
 
   const evaluations: Evaluation[] = [];
@@ -63,17 +63,23 @@ function answerOf(rated: Step): Step {
   return step;
 }
 
-/** A tool that runs a program says so in its `program` member, as those from `delegate` do. */
-function find(name: string, known: readonly Definition[]): Definition {
-  const reachable = new Set(known);
-  for (const definition of reachable) {
-    if (definition.name === name) return definition;
-    for (const tool of definition.tools) {
+/** The program of a step. Names may repeat, so a delegate goes by its tool's name where that is known. */
+function find({ name, parent }: Step, [root, ...named]: readonly Definition[]): Definition {
+  if (!parent) return root;
+  const reachable = new Set([...named, root]);
+  const underTool = new Set<Definition>();
+  for (const { tools } of reachable) {
+    for (const tool of tools) {
+      // A tool that runs a program says so in its `program` member, as those from `delegate` do.
       const inner = "program" in tool && definitions.get(tool.program as Program);
       if (inner) reachable.add(inner);
+      if (inner && parent.kind === "tool" && tool.name === parent.name) underTool.add(inner);
     }
   }
-  throw new InvalidArgumentError(`An answer of ${name} is rated. Pass that program in \`programs\`.`);
+  const matches = [...(underTool.size > 0 ? underTool : new Set(named))].filter((each) => each.name === name);
+  if (matches.length === 1) return matches[0];
+  const advice = matches.length === 0 ? "Pass that program in `programs`" : "Several programs have that name";
+  throw new InvalidArgumentError(`An answer of ${name} is rated. ${advice}.`);
 }
 
 async function askAgain(

@@ -69,11 +69,13 @@ export async function converse(
   });
 }
 
-/** The latest turn that a delegate took for the asking branch. */
-async function lastTurnOf(name: string, { run, turn }: Scope): Promise<string | null> {
+/** The latest turn that a program took under this tool, on the asking branch. */
+async function lastTurnOf(name: string, { run, turn, step: tool }: Scope): Promise<string | null> {
   for await (const asking of run.archive.lineage(turn.step.id)) {
     const below = descend(asking, ({ kind }) => kind !== "turn").slice(1);
-    const last = below.findLast((step) => step.kind === "turn" && step.name === name);
+    const last = below.findLast(
+      (step) => step.kind === "turn" && step.name === name && step.parent?.name === tool.name,
+    );
     if (last) return last.id;
   }
   return null;
