@@ -1,2 +1,3 @@
 export { PluginLoadError, StoreError } from "./errors.ts";
+export { loadPlugin } from "./load-plugin.ts";
 export { SqliteStore } from "./sqlite-store.ts";
