@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { createClient } from "@libsql/client/sqlite3";
 import { describe, expect, it } from "vitest";
 import { SqliteStore } from "../../src/node/index.ts";
+import { toStoreError } from "../../src/node/sqlite-faults.ts";
 import { temporaryFolder } from "../models/temporary-folder.ts";
 import { bundle, runScript } from "../support/processes.ts";
 
@@ -77,6 +78,18 @@ describe("the file", () => {
     const store = await SqliteStore.open(path);
     await expect(store.read("a")).rejects.toMatchObject({ name: "StoreError", code: "damaged" });
     await store.close();
+  });
+
+  it("is called full when SQLite says so", async () => {
+    const client = createClient({ url: ":memory:" });
+    const error = await client
+      .executeMultiple("PRAGMA max_page_count = 1; CREATE TABLE a (b)")
+      .catch((error) => error);
+    client.close();
+    expect(toStoreError(error, "log.db")).toMatchObject({
+      code: "full",
+      message: expect.stringMatching(/^log\.db .*the disk is full/),
+    });
   });
 
   it("needs its folder, and is not made when asked not to be", async () => {
