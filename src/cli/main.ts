@@ -4,6 +4,7 @@ import { Command } from "commander";
 import { SurecallError } from "../core/errors.ts";
 import { callCommand } from "./call.ts";
 import { evalCommand } from "./eval/command.ts";
+import { logCommand } from "./log/command.ts";
 import { typesCommand } from "./types/command.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
@@ -13,6 +14,7 @@ const program = new Command("surecall")
   .version(version)
   .addCommand(callCommand())
   .addCommand(evalCommand())
+  .addCommand(logCommand())
   .addCommand(typesCommand());
 
 try {

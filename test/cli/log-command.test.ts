@@ -1,0 +1,52 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { printable } from "../../src/cli/log/describe.ts";
+import { temporaryFolder } from "../models/temporary-folder.ts";
+import { runCommand } from "../support/run-command.ts";
+import { version1Copy } from "../support/version-1-copy.ts";
+
+it("lists conversations, then one's turns, then any turn", async () => {
+  const path = version1Copy();
+  const before = readFileSync(path);
+  expect((await runCommand("log", path)).stdout).toMatch(
+    /^ana {2}5 turns\n {2}mail \{"to": "Cy"\}.*\nben {2}1 turn\n.*may already have taken effect/s,
+  );
+
+  const { stdout } = await runCommand("log", path, "ana");
+  expect(stdout.match(/^\* /gm)).toHaveLength(4);
+  expect(stdout).toMatch(
+    /^ {2}tool clerk {2}waiting.*\n {4}turn clerk .*\n {6}generation .*\n {6}tool mail /m,
+  );
+  expect(stdout).toMatch(/Changes\n {2}polite 2\.1\.0 turnStart .*Pending approvals\n {2}mail /s);
+
+  const [, failed] = /^ {2}(\w+) {2}failed/m.exec(stdout) ?? [];
+  expect((await runCommand("log", path, failed)).stdout).toMatch(
+    /^turn desk {2}failed: The desk is closed\./,
+  );
+  expect(await runCommand("log", path, "nobody")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^error: .*"nobody"/),
+  });
+  expect(readFileSync(path)).toEqual(before);
+});
+
+it("neither creates a file nor changes a foreign one", async () => {
+  const folder = temporaryFolder({ "notes.txt": "Mine" });
+  const [missing, foreign] = await Promise.all(
+    ["log.db", "notes.txt"].map((name) => runCommand("log", join(folder, name))),
+  );
+  expect(missing).toMatchObject({ code: 1, stderr: expect.stringMatching(/^error: .*does not exist\.\n$/) });
+  expect(foreign).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^error: .*not a surecall store.*\n$/),
+  });
+  expect([existsSync(join(folder, "log.db")), readFileSync(join(folder, "notes.txt"), "utf8")]).toEqual([
+    false,
+    "Mine",
+  ]);
+});
+
+it("prints no control character", () => {
+  expect(printable("a\x1b[2J\n\u009b\u202eé")).toBe("a\\u001b[2J\\u000a\\u009b\\u202eé");
+});
