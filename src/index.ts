@@ -81,6 +81,7 @@ export type {
   PromptPart,
   TextPrompter,
 } from "./prompters/prompter.ts";
+export { EvalForbiddenError } from "./schema/errors.ts";
 export type { Infer } from "./schema/infer.ts";
 export type { Schema } from "./schema/standard-schema.ts";
 export { type CallToolOptions, callTool } from "./tools/call-tool.ts";

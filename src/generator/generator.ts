@@ -4,6 +4,7 @@ import { LlamaModel, type LlamaOptions } from "../models/llama-model.ts";
 import { LOAD_RULES } from "../models/load-rules.ts";
 import type { Model } from "../models/model.ts";
 import type { Infer } from "../schema/infer.ts";
+import { requireEval } from "../schema/require-eval.ts";
 import type { Schema } from "../schema/standard-schema.ts";
 import { type Request, writeCall, writeName } from "./calling.ts";
 import { GeneratorDisposedError } from "./errors.ts";
@@ -156,6 +157,7 @@ export class Generator<const Functions extends Definitions = Definitions> {
     // A mistake should not have to wait for a download to show.
     checkOptions(options, { ...GENERATOR_RULES, ...LOAD_RULES });
     readFunctions(functions);
+    requireEval();
     const { prompter, keyOrder, ...loading } = options;
     const model = await load(loading);
     try {

@@ -1,6 +1,7 @@
 import { Ajv, type SchemaValidateFunction, type ValidateFunction } from "ajv";
 import { PatternLimitError } from "../patterns/errors.ts";
 import { matchesPattern } from "../patterns/match.ts";
+import { requireEval } from "./require-eval.ts";
 import type { SchemaNode } from "./schema-node.ts";
 import { type NodeKeyword, toAjvSchema } from "./validation/ajv-schema.ts";
 import { checkExactKeywords } from "./validation/exact-keywords.ts";
@@ -14,6 +15,7 @@ import { checkParts } from "./validation/wide-keywords.ts";
  * otherwise what is wrong and where. Nothing is compiled until a text needs it.
  */
 export function createValidator(root: SchemaNode): (jsonText: string) => string | undefined {
+  requireEval();
   let compiler: Compiler | undefined;
   return (jsonText) => {
     let instance: Instance;
