@@ -1,0 +1,51 @@
+import type { Call, TracedToken } from "../../../src/index.ts";
+import { byId, element } from "./dom.ts";
+
+const percent = new Intl.NumberFormat("en", { style: "percent" }).format;
+
+/** Quoted, so that spaces and line breaks show. */
+function quoted(text: string): HTMLElement {
+  return element("code", "", JSON.stringify(text));
+}
+
+export function clearTrace(): void {
+  for (const id of ["tokens", "overrulings", "steps"]) byId(id).replaceChildren();
+  for (const id of ["result", "details"]) byId(id).hidden = true;
+  for (const origin of ["forced", "chosen", "overruled"]) byId(`${origin}-count`).textContent = "0";
+}
+
+export function showToken({ text, origin, probability, wanted }: TracedToken): void {
+  const chance = origin === "forced" ? "" : percent(probability);
+  const token = element("span", `token ${origin}`, text);
+  token.title = `${origin} ${chance}${wanted ? `, in place of ${JSON.stringify(wanted.text)}` : ""}`.trim();
+  byId("tokens").append(token);
+  byId(`${origin}-count`).textContent = String(byId("tokens").querySelectorAll(`.${origin}`).length);
+
+  const favourite = (): (Node | string)[] =>
+    wanted ? [quoted(wanted.text), ` (${percent(wanted.probability)})`] : [];
+  const cells = [[quoted(text)], [origin], [chance], favourite()];
+  byId("steps").append(element("tr", "", ...cells.map((cell) => element("td", "", ...cell))));
+  byId("details").hidden = false;
+  if (wanted) {
+    byId("overrulings").append(
+      element("li", "", "The model wanted ", ...favourite(), " and got ", quoted(text)),
+    );
+  }
+}
+
+export function showCall(call: Call): void {
+  const isCut = call.finishReason === "length";
+  byId("verdict").className = isCut ? "warning" : "fine";
+  byId("verdict").textContent = isCut ? "Valid, but cut short by the token limit" : "Valid";
+  byId("call-name").textContent = call.name;
+  byId("call-arguments").textContent = call.argumentsJson;
+  const confidences = [
+    ["function", call.confidence.name] as const,
+    ...Object.entries(call.confidence.arguments),
+  ];
+  byId("confidence").replaceChildren(
+    "Confidence: ",
+    confidences.map(([name, value]) => `${name} ${percent(value)}`).join(" · "),
+  );
+  byId("result").hidden = false;
+}

@@ -1,0 +1,33 @@
+/** Holds one model, and makes calls with it. For another model, the page starts another worker. */
+import { Generator, type Model } from "../../../src/index.ts";
+import { loadModel } from "./load-model.ts";
+import type { Command, Job, Report } from "./protocol.ts";
+
+let model: Model | undefined;
+let running: AbortController | undefined;
+
+function report(message: Report): void {
+  postMessage(message);
+}
+
+async function run({ model: choice, functions, request, ...options }: Job): Promise<void> {
+  running = new AbortController();
+  const { signal } = running;
+  try {
+    model ??= await loadModel(choice, report);
+    const start = performance.now();
+    const call = await new Generator(functions, model).generate(request, {
+      ...options,
+      signal,
+      onToken: (token) => report({ type: "token", token }),
+    });
+    report({ type: "done", call, seconds: (performance.now() - start) / 1000 });
+  } catch (error) {
+    report(signal.aborted ? { type: "stopped" } : { type: "failed", message: String(error) });
+  }
+}
+
+addEventListener("message", ({ data: command }: MessageEvent<Command>) => {
+  if (command.type === "run") void run(command.job);
+  else running?.abort();
+});

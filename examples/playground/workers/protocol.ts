@@ -1,0 +1,40 @@
+import type { Call, FunctionDefinition, TracedToken, Usage } from "../../../src/index.ts";
+
+export interface ModelChoice {
+  /** `owner/repo` on the hub, or the path of a folder on this server. */
+  readonly source: string;
+  readonly device: string;
+  readonly dtype: string;
+}
+
+export interface Job {
+  readonly model: ModelChoice;
+  readonly functions: readonly FunctionDefinition[];
+  readonly request: string;
+  readonly temperature: number;
+  readonly maxTokens: number;
+}
+
+export type Command = { type: "run"; job: Job } | { type: "stop" };
+
+export type Report =
+  | { type: "progress"; loaded: number; total: number }
+  | { type: "loaded"; device: string; dtype: string }
+  | { type: "token"; token: TracedToken }
+  | { type: "done"; call: Call & { usage: Usage }; seconds: number }
+  | { type: "stopped" }
+  | { type: "failed"; message: string };
+
+export interface Problem {
+  /** A warning does not keep the functions from running. */
+  readonly severity: "error" | "warning";
+  readonly message: string;
+  /** Where it lies in the editor's text. */
+  readonly offset: number;
+  readonly length: number;
+}
+
+export interface Checked {
+  readonly text: string;
+  readonly problems: readonly Problem[];
+}
