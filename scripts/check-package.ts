@@ -25,7 +25,14 @@ function link(name: string): void {
 
 function call(model: string): { stdout: string; stderr: string } {
   const flags = ["--functions", join(ROOT, "examples/functions.json"), "--model", join(ROOT, model)];
-  const args = [join(installed, manifest.bin.surecall), "call", ...flags, "--threads", "1"];
+  const args = [
+    join(installed, manifest.bin.surecall),
+    "call",
+    ...flags,
+    "--threads",
+    "1",
+    "--no-prefix-cache",
+  ];
   return spawnSync(process.execPath, [...args, "What is the weather like today in Brooklyn?"], {
     cwd: project,
     encoding: "utf8",

@@ -1,4 +1,6 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
+import { temporaryFolder } from "../models/temporary-folder.ts";
 import { runCommand } from "../support/run-command.ts";
 import { TEST_GGUF, TEST_ONNX } from "../support/test-models.ts";
 
@@ -16,4 +18,26 @@ test.each([TEST_GGUF, TEST_ONNX])("surecall call prints only the call on stdout,
   });
   expect(stderr).toMatch(/^name +‹.+› +forced$/m);
   expect(stderr).toMatch(/^arguments +‹.+› +chosen +\d+\.\d%$/m);
+});
+
+test("surecall call keeps its prompt's state in the cache folder, unless told not to", async () => {
+  const call = (...flags: string[]) =>
+    runCommand(
+      "call",
+      "-f",
+      "examples/functions.json",
+      "-m",
+      TEST_GGUF,
+      "--threads",
+      "1",
+      ...flags,
+      "Weather in Oslo?",
+    );
+  const folder = temporaryFolder();
+  const uncached = await call("--prefix-cache", folder, "--no-prefix-cache");
+  expect(uncached.code, uncached.stderr).toBe(0);
+  expect(readdirSync(folder)).toEqual([]);
+  await call("--prefix-cache", folder);
+  expect(await call("--prefix-cache", folder)).toEqual(uncached);
+  expect(readdirSync(folder)).toHaveLength(1);
 });

@@ -124,6 +124,19 @@ describe.each(TEST_RUNTIMES)("a model on $runtime", ({ runtime, load }) => {
     }
   });
 
+  it("spends no pass on allowed tokens that lie beyond the margin", async () => {
+    const tokens = chat(model, QUESTION);
+    const ranked = Array.from((await model.predict(tokens, { count: 5000 })).tokens);
+    const before = model.evaluatedTokens;
+    const rankWith = async (best: number) => {
+      const allowed = maskOf(model, [best, ranked[4999]]);
+      return Array.from((await model.predict(tokens, { count: 5, allowed, margin: 5 })).tokens);
+    };
+    expect((await rankWith(ranked[0]))[0]).toBe(ranked[0]);
+    expect(model.evaluatedTokens).toBe(before);
+    expect(await rankWith(ranked[900])).toEqual([ranked[900], ranked[4999]]);
+  });
+
   it("evaluates a shared prefix once", async () => {
     const prefix = model.tokenize("Once upon a time there was a");
     await cost([...prefix, 500, 501]);

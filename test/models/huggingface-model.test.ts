@@ -19,13 +19,12 @@ async function load(source: Parameters<typeof HuggingfaceModel.load>[0], options
 
 describe("graphs", () => {
   it.each(["gpt2", "recurrent", "cacheless"] as const)("a %s graph keeps no stale state", async (kind) => {
-    const folder = temporaryFolder(toyOnnx(kind));
-    const [model, fresh] = [await load(folder), await load(folder)];
+    const model = await load(temporaryFolder(toyOnnx(kind)));
+    const fresh = await load(temporaryFolder(toyOnnx("cacheless")));
     const edit = fc.record({ drop: fc.nat(80), add: fc.nat(300), from: fc.integer({ min: 10, max: 9000 }) });
     let tokens = [1];
     for (const { drop, add, from } of fc.sample(edit, { seed: 1, numRuns: 12 })) {
       tokens = [...tokens.slice(0, Math.max(1, tokens.length - drop)), ...run(from, add)].slice(0, 400);
-      await fresh.predict([2], { count: 1 });
       const expected = await fresh.predict(tokens, { count: 1 });
       const actual = await model.predict(tokens, { count: 1 });
       expect(actual.logits[0]).toBeCloseTo(expected.logits[0], 3);
@@ -41,6 +40,34 @@ describe("graphs", () => {
     await ask(3000);
     await ask(4000);
     expect(model.evaluatedTokens - before).toBe(80);
+  });
+
+  it.each(["recurrent", "cacheless"] as const)("evaluates no guess on a %s graph", async (kind) => {
+    const model = await load(temporaryFolder(toyOnnx(kind)));
+    await model.predict([10], { count: 1 });
+    await model.predict([10, 11, 12], { count: 1, guesses: [{ tokens: [13, 14, 15], chance: 1 }] });
+    expect(model.evaluatedTokens).toBe(kind === "recurrent" ? 3 : 4);
+  });
+
+  it("stops guessing on a graph that gives only the last position's logits", async () => {
+    const folder = temporaryFolder({ ...toy, "generation_config.json": "{}" });
+    const loaded = await AutoModelForCausalLM.from_pretrained(folder, {
+      session_options: { intraOpNumThreads: 1 },
+    });
+    const forward = loaded.forward.bind(loaded);
+    loaded.forward = async (inputs) => {
+      const { logits, ...cache } = await forward(inputs);
+      return { ...cache, logits: logits.slice(null, logits.dims[1] - 1, null) };
+    };
+    const model = await load(loaded, { tokenizer: folder });
+    const expected = await model.predict([10, 11, 12], { count: 1 });
+    await model.predict([10], { count: 1 });
+    const options = { count: 1, guesses: [{ tokens: [13, 14, 15], chance: 1 }] };
+    expect((await model.predict([10, 11, 12], options)).logits[0]).toBeCloseTo(expected.logits[0], 3);
+    const before = model.evaluatedTokens;
+    await model.predict([10, 11, 12, 20, 21], options);
+    expect(model.evaluatedTokens - before).toBe(2);
+    await loaded.dispose();
   });
 
   it("ranks no padding beyond the vocabulary", async () => {

@@ -16,7 +16,7 @@ import { timed } from "./stopwatch.ts";
 import { compareMeans, describePairs, type Pair, type Run, timeOwnCall } from "./whole-calls.ts";
 import { CallPrompt, callSchemas, MAX_TOKENS, ONNX, readCalls } from "./workload.ts";
 
-const CASES = 16;
+const CASES = 12;
 
 export const measureOnnx: Benchmark = async ({ data, scale, threads }) => {
   const tokenizer = await AutoTokenizer.from_pretrained(resolve(ONNX));

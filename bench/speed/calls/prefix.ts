@@ -67,7 +67,7 @@ export const measurePrefix: Benchmark = async ({ data, scale, threads }) => {
     ],
     readings: [],
     notes: [
-      `Second call: ${rounds} sets of ${FUNCTIONS} BFCL functions on GGUF, with prompts of ${mean(promptLengths).toFixed(0)} tokens on average.`,
+      `Second call: ${rounds} × ${FUNCTIONS} BFCL functions on GGUF, with prompts of ${mean(promptLengths).toFixed(0)} tokens on average.`,
     ],
   };
 };

@@ -1,5 +1,4 @@
 import type { EvalCase } from "../../../src/cli/eval/eval-case.ts";
-import type { FunctionDefinition } from "../../../src/generator/functions.ts";
 import { Generator } from "../../../src/generator/generator.ts";
 import type { Model } from "../../../src/models/model.ts";
 import { type Comparison, mean } from "../measurement.ts";
@@ -13,7 +12,6 @@ export interface Run {
 }
 
 export interface OwnRun extends Run {
-  readonly generator: Generator;
   readonly json: string;
 }
 
@@ -25,7 +23,7 @@ export async function timeOwnCall(
   evalCase: EvalCase,
   prompt: CallPrompt,
 ): Promise<OwnRun | undefined> {
-  const generator = new Generator<readonly FunctionDefinition[]>(evalCase.functions, model);
+  const generator = new Generator(evalCase.functions, model);
   await generator.chooseFunction(prompt.warmUp);
   // A lone name is forced, so choosing it did not run the model.
   await model.predict(prompt.cached, { count: 1 });
@@ -33,8 +31,12 @@ export async function timeOwnCall(
     generator.generate(evalCase.messages, { maxTokens: MAX_TOKENS }),
   );
   if (result.finishReason === "length") return undefined;
-  const json = `{"name": "${result.name}", "arguments": ${result.argumentsJson}}`;
-  return { generator, json, milliseconds, tokens: model.tokenize(json).length };
+  const json = jsonOf(result);
+  return { json, milliseconds, tokens: model.tokenize(json).length };
+}
+
+export function jsonOf({ name, argumentsJson }: { name: string; argumentsJson: string }): string {
+  return `{"name": "${name}", "arguments": ${argumentsJson}}`;
 }
 
 export function compareMeans(

@@ -39,6 +39,8 @@ export class OnnxSession implements Session, Sequence, Restorable {
   #latest: Outlook<Float32Array | undefined> | undefined;
   /** False once the graph has shown that it gives only the last position's logits. */
   #givesRows = true;
+  /** Whether the graph's latest cache could be cropped, as a wrong guess or another prompt's end must be. */
+  #canTakeBack = false;
 
   constructor(
     runtime: typeof Transformers,
@@ -79,7 +81,7 @@ export class OnnxSession implements Session, Sequence, Restorable {
   async append(tokens: readonly number[], rows = 1): Promise<Rows> {
     const all = [...this.tokens, ...tokens];
     // A graph that returns no cache must read everything again.
-    if (Object.keys(this.#state.cache).length === 0) return this.#forward(all, all.length);
+    if (Object.keys(this.#state.cache).length === 0) return this.#forward(all, all.length, rows);
     if (!this.#hasCacheBranch) return this.#forward(all, tokens.length, rows);
     for (const token of tokens.slice(0, -1)) await this.#forward([...this.tokens, token], 1);
     return this.#forward(all, 1);
@@ -125,11 +127,6 @@ export class OnnxSession implements Session, Sequence, Restorable {
     return this.#lookAhead(tokens, { count: 1, signal });
   }
 
-  /** Whether the graph has shown a cache that can be cropped, as a wrong guess or another prompt's end must be. */
-  get #canTakeBack(): boolean {
-    return Object.keys(this.#state.cache).length > 0 && !this.needsCheckpoints;
-  }
-
   /** Evaluates the last `count` of `tokens`; the cache holds the others. */
   async #forward(tokens: readonly number[], count: number, rows = 1): Promise<Rows> {
     const { Tensor, DynamicCache } = this.#runtime;
@@ -142,6 +139,7 @@ export class OnnxSession implements Session, Sequence, Restorable {
     });
     this.evaluatedTokens += count;
     this.#moveTo({ tokens, cache: cacheOf(outputs) });
+    this.#canTakeBack = Object.keys(this.#state.cache).length > 0 && !this.needsCheckpoints;
 
     // Graphs pad their rows beyond the vocabulary.
     const { data, dims } = outputs.logits.to("float32");

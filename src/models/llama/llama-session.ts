@@ -23,8 +23,8 @@ const LIFT = 1000;
 /** Each is a copy of a recurrent model's state: tens of megabytes. */
 const MOST_CHECKPOINTS = 8;
 
-/** Measured on a CPU. Two tokens cost as much as two passes, but sixteen only as much as four. */
-const COSTS: PassCosts = { batch: 2.3, token: 0.12, logits: 0.12 };
+/** Measured on a CPU. Four tokens cost nearly four passes, but sixteen only six. */
+const COSTS: PassCosts = { batch: 2.5, token: 0.22, logits: 0.18 };
 
 /** The states that earlier runs left on disk, and where this run leaves its own. */
 export interface DiskCache {
