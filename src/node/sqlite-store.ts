@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import type { Client, InArgs, ResultSet } from "@libsql/client/sqlite3";
 import { InvalidArgumentError } from "../core/errors.ts";
+import { shareEventLoop } from "../generator/event-loop.ts";
 import type { Store, StoredEvent } from "../journal/store.ts";
 import { toStoreError } from "./sqlite-faults.ts";
 import { openFile } from "./sqlite-file.ts";
@@ -72,11 +73,12 @@ export class SqliteStore implements Store {
   }
 
   async #execute(sql: string, args: InArgs): Promise<ResultSet> {
-    try {
-      return await this.#client.execute({ sql, args });
-    } catch (error) {
+    const result = await this.#client.execute({ sql, args }).catch((error: unknown) => {
       throw toStoreError(error, this.#path);
-    }
+    });
+    // The driver works on this thread, and frees its statements only when the event loop turns.
+    await shareEventLoop();
+    return result;
   }
 }
 
