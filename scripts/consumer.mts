@@ -1,5 +1,8 @@
 /** A user's program, which check-package.ts compiles and runs against the packed library. */
-import { Generator, type Model, type TextPrompter, Vocabulary } from "surecall";
+import { ai, conversation, Generator, type Model, type TextPrompter, tool, Vocabulary } from "surecall";
+import { mcpTools } from "surecall/mcp";
+import { SqliteStore } from "surecall/node";
+import { scriptedModel } from "surecall/testing";
 
 const bytes = Array.from({ length: 256 }, (_, byte) => Uint8Array.of(byte));
 
@@ -29,3 +32,11 @@ export const stream = generator.stream("Hello");
 
 const level: 3 = call.arguments.level;
 if (level !== 3) throw new Error(`Unexpected call: ${call.argumentsJson}`);
+
+export const dim = tool({ name: "dim", run: () => "Dimmed" });
+export const assistant = ai({ tools: [dim], model: scriptedModel([{ name: "dim" }, "Done"]) });
+export const remote = await mcpTools({ listTools: async () => ({ tools: [] }), callTool: async () => ({}) });
+export const store = await SqliteStore.open("log.db");
+export const turn = await conversation(assistant, "ana", { store }).send("Dim the light");
+await store.close();
+if (turn.output !== "Done") throw new Error(`Unexpected turn: ${JSON.stringify(turn)}`);
