@@ -26,11 +26,9 @@ await build({ root, logLevel: "error", build: { outDir: site } });
 
 // The hub's rule for names holds for served models too.
 const name =
-  (folder &&
-    basename(resolve(folder))
-      .replace(/[^A-Za-z0-9]+/g, "-")
-      .replace(/^-|-$/g, "")) ||
-  "model";
+  basename(resolve(folder ?? "."))
+    .match(/[A-Za-z0-9]+/g)
+    ?.join("-") ?? "model";
 const { url } = await serveSite(site, {
   port: Number(program.opts().port),
   models: folder === undefined ? {} : { [name]: folder },

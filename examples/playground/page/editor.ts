@@ -3,7 +3,7 @@ import type { Checked, Problem } from "../workers/protocol.ts";
 import { byId, element } from "./dom.ts";
 
 const TOKENS =
-  /(?<key>"(?:[^"\\\n]|\\.)*"(?=\s*:))|(?<string>"(?:[^"\\\n]|\\.)*")|(?<literal>[\w.+-]+)|[^"\w]+|"/g;
+  /(?<key>"(?:[^"\\\n]|\\.)*"(?=\s*:))|(?<string>"(?:[^"\\\n]|\\.)*")|(?<literal>[\w.+-]+)| +|\s|\S/gu;
 
 /** A plain textarea, with a coloured copy of its text behind it. So it keeps the browser's undo and accessibility. */
 export class Editor {

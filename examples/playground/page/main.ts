@@ -1,7 +1,7 @@
-import functions from "../../functions.json?raw";
 import type { Job, ModelChoice, Report } from "../workers/protocol.ts";
 import { byId } from "./dom.ts";
 import { Editor } from "./editor.ts";
+import functions from "./functions.json?raw";
 import { ModelClient } from "./model-client.ts";
 import { clearTrace, showCall, showToken } from "./trace.ts";
 
@@ -64,10 +64,7 @@ function show(report: Report): void {
       break;
     case "done":
       showCall(report.call);
-      setState(
-        false,
-        `Called ${report.call.name}: ${report.call.usage.completionTokens} tokens in ${report.seconds.toFixed(1)} s`,
-      );
+      setState(false, `Called ${report.call.name} in ${report.seconds.toFixed(1)} s`);
       break;
     case "stopped":
       setState(false, "Stopped");

@@ -1,11 +1,13 @@
 import type { Call, TracedToken } from "../../../src/index.ts";
 import { byId, element } from "./dom.ts";
 
-const percent = new Intl.NumberFormat("en", { style: "percent" }).format;
+function percent(probability: number): string {
+  return probability < 0.01 ? "<1%" : `${Math.round(probability * 100)}%`;
+}
 
-/** Quoted, so that spaces and line breaks show. */
-function quoted(text: string): HTMLElement {
-  return element("code", "", JSON.stringify(text));
+/** A token by itself, with its spaces and line breaks made visible. */
+function chip(text: string): HTMLElement {
+  return element("code", "chip", text.replaceAll(" ", "␣").replaceAll("\n", "↵"));
 }
 
 export function clearTrace(): void {
@@ -22,13 +24,13 @@ export function showToken({ text, origin, probability, wanted }: TracedToken): v
   byId(`${origin}-count`).textContent = String(byId("tokens").querySelectorAll(`.${origin}`).length);
 
   const favourite = (): (Node | string)[] =>
-    wanted ? [quoted(wanted.text), ` (${percent(wanted.probability)})`] : [];
-  const cells = [[quoted(text)], [origin], [chance], favourite()];
+    wanted ? [chip(wanted.text), ` (${percent(wanted.probability)})`] : [];
+  const cells = [[chip(text)], [origin], [chance], favourite()];
   byId("steps").append(element("tr", "", ...cells.map((cell) => element("td", "", ...cell))));
   byId("details").hidden = false;
   if (wanted) {
     byId("overrulings").append(
-      element("li", "", "The model wanted ", ...favourite(), " and got ", quoted(text)),
+      element("li", "", "The model wanted ", ...favourite(), " and got ", chip(text)),
     );
   }
 }
@@ -45,7 +47,7 @@ export function showCall(call: Call): void {
   ];
   byId("confidence").replaceChildren(
     "Confidence: ",
-    confidences.map(([name, value]) => `${name} ${percent(value)}`).join(" · "),
+    confidences.map(([name, value]) => `${name}\u00a0${percent(value)}`).join(" · "),
   );
   byId("result").hidden = false;
 }

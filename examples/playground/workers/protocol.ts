@@ -1,4 +1,4 @@
-import type { Call, FunctionDefinition, TracedToken, Usage } from "../../../src/index.ts";
+import type { Call, FunctionDefinition, TracedToken } from "../../../src/index.ts";
 
 export interface ModelChoice {
   /** `owner/repo` on the hub, or the path of a folder on this server. */
@@ -21,7 +21,7 @@ export type Report =
   | { type: "progress"; loaded: number; total: number }
   | { type: "loaded"; device: string; dtype: string }
   | { type: "token"; token: TracedToken }
-  | { type: "done"; call: Call & { usage: Usage }; seconds: number }
+  | { type: "done"; call: Call; seconds: number }
   | { type: "stopped" }
   | { type: "failed"; message: string };
 
