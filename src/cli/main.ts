@@ -5,6 +5,7 @@ import { SurecallError } from "../core/errors.ts";
 import { callCommand } from "./call.ts";
 import { evalCommand } from "./eval/command.ts";
 import { logCommand } from "./log/command.ts";
+import { serveCommand } from "./serve.ts";
 import { typesCommand } from "./types/command.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
@@ -15,6 +16,7 @@ const program = new Command("surecall")
   .addCommand(callCommand())
   .addCommand(evalCommand())
   .addCommand(logCommand())
+  .addCommand(serveCommand())
   .addCommand(typesCommand());
 
 try {

@@ -1,0 +1,60 @@
+import { Command, Option } from "commander";
+import { withModel } from "../generator/model-queue.ts";
+import { checkOptions, DEFAULT_MAX_TOKENS } from "../generator/options.ts";
+import { DEFAULT_MAX_BODY_BYTES, DEFAULT_MAX_QUEUE } from "../integrations/openai/options.ts";
+import { DEFAULT_HOST, SERVER_RULES, type ServerOptions, startServer } from "../node/openai-server.ts";
+import { addModelFlags, generatorOptions, loadModel, type ModelFlags } from "./model-flags.ts";
+import { parseNumber } from "./number-flag.ts";
+
+type ServeFlags = ModelFlags & Omit<ServerOptions, "prompter">;
+
+const DEFAULT_PORT = 8080;
+const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+
+export function serveCommand(): Command {
+  const command = new Command("serve")
+    .description("serve OpenAI's chat completions API")
+    .option("-p, --port <number>", "0 takes a free one", parseNumber, DEFAULT_PORT)
+    .option("--host <address>", "the address to bind", DEFAULT_HOST)
+    .addOption(new Option("--api-key <key>", "the bearer token to require").env("SURECALL_API_KEY"))
+    .option("--cors <origins...>", "the web origins that may call, or * (default: none)")
+    .option("--allow-host <names...>", "names to answer to on loopback, besides localhost")
+    .optionsGroup("Limits:")
+    .option("--max-tokens <count>", "the budget of a request that sets none", parseNumber, DEFAULT_MAX_TOKENS)
+    .option("--max-body-bytes <count>", "a larger body gets a 413", parseNumber, DEFAULT_MAX_BODY_BYTES)
+    .option("--max-queue <count>", "requests at once; one more gets a 429", parseNumber, DEFAULT_MAX_QUEUE);
+  return addModelFlags(command).action(serve);
+}
+
+async function serve(flags: ServeFlags): Promise<void> {
+  const { port, host, apiKey, cors, allowHost, maxTokens, maxBodyBytes, maxQueue } = flags;
+  const options = { port, host, apiKey, cors, allowHost, maxTokens, maxBodyBytes, maxQueue };
+  // Checked first, since loading may mean a download.
+  checkOptions(options, SERVER_RULES);
+
+  const model = await loadModel(flags);
+  try {
+    const server = await startServer(model, { ...options, ...generatorOptions(flags) });
+    const signalled = firstSignal();
+    if (!server.isLoopback && apiKey === undefined) {
+      console.error("warning: Anyone who can reach this address can use the model. Set --api-key.");
+    }
+    console.log(`Listening on ${server.url}`);
+    await signalled;
+    await server.close();
+  } finally {
+    // An aborted generation may still be in its last pass.
+    await withModel(model, undefined, () => model.dispose());
+  }
+}
+
+/** A second signal finds no listener, and ends the process at once. */
+function firstSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      for (const signal of SIGNALS) process.off(signal, stop);
+      resolve();
+    };
+    for (const signal of SIGNALS) process.on(signal, stop);
+  });
+}

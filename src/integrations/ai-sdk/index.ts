@@ -1,0 +1,2 @@
+export { surecall } from "./language-model.ts";
+export type { ProviderSettings } from "./read-call.ts";

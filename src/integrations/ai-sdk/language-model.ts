@@ -1,0 +1,54 @@
+import type {
+  LanguageModelV3,
+  LanguageModelV3CallOptions,
+  LanguageModelV3StreamPart,
+} from "@ai-sdk/provider";
+import { Generator } from "../../generator/generator.ts";
+import { checkOptions } from "../../generator/options.ts";
+import type { Model } from "../../models/model.ts";
+import { eagerStream } from "../eager-stream.ts";
+import { modelSource } from "../model-source.ts";
+import { PROVIDER_RULES, type ProviderSettings, type ReadCall, readCall } from "./read-call.ts";
+import { contentOf, outcomeOf, partsOf } from "./reply-parts.ts";
+
+/** A model for the AI SDK. A source is loaded at the first call, and kept for the life of the process. */
+export function surecall(model: Model | string, settings: ProviderSettings = {}): LanguageModelV3 {
+  checkOptions(settings, PROVIDER_RULES);
+  const { prompter, keyOrder, ...defaults } = settings;
+  const source = modelSource(model);
+
+  async function prepare(call: LanguageModelV3CallOptions): Promise<ReadCall & { generator: Generator }> {
+    const read = readCall(call, defaults);
+    const loaded = await source.load(call.abortSignal);
+    return { ...read, generator: new Generator(read.functions, loaded, { prompter, keyOrder }) };
+  }
+
+  return {
+    specificationVersion: "v3",
+    provider: "surecall",
+    modelId: source.id,
+    // Files are refused. Claiming every URL keeps the SDK from downloading them first.
+    supportedUrls: { "*/*": [/^/] },
+
+    async doGenerate(call) {
+      const { generator, messages, options, warnings } = await prepare(call);
+      const reply = await generator.respond(messages, { ...options, signal: call.abortSignal });
+      return { content: contentOf(reply), ...outcomeOf(reply), warnings };
+    },
+
+    async doStream(call) {
+      const { generator, messages, options, warnings } = await prepare(call);
+      const stream = await eagerStream<LanguageModelV3StreamPart>(call.abortSignal, async function* (signal) {
+        yield { type: "stream-start", warnings };
+        try {
+          yield* partsOf(generator.stream(messages, { ...options, signal }));
+        } catch (error) {
+          // The SDK expects an abort to fail the stream, and any other error as a part.
+          signal.throwIfAborted();
+          yield { type: "error", error };
+        }
+      });
+      return { stream };
+    },
+  };
+}

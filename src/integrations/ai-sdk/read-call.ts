@@ -1,0 +1,80 @@
+import type {
+  LanguageModelV3CallOptions,
+  LanguageModelV3FunctionTool,
+  SharedV3Warning,
+} from "@ai-sdk/provider";
+import { stringifyExactJson } from "../../core/exact-json.ts";
+import type { JsonSchemaObject } from "../../core/json-schema.ts";
+import type { Message } from "../../core/messages.ts";
+import type { BareFunction, FunctionDefinition } from "../../generator/functions.ts";
+import {
+  checkOptions,
+  GENERATOR_RULES,
+  type GeneratorOptions,
+  RESPOND_RULES,
+  type RespondOptions,
+} from "../../generator/options.ts";
+import type { Rules } from "../../models/option-rules.ts";
+import { answerSchema } from "../answer-schema.ts";
+import { readPrompt } from "./read-prompt.ts";
+
+/** What the AI SDK has no setting for. A call can give these as `providerOptions.surecall`. */
+type CallSettings = Pick<RespondOptions, "think" | "parallel" | "retries" | "maxLength">;
+
+export interface ProviderSettings extends GeneratorOptions, CallSettings {}
+
+const { think, parallel, retries, maxLength } = RESPOND_RULES;
+const CALL_SETTINGS_RULES: Rules<CallSettings> = { think, parallel, retries, maxLength };
+export const PROVIDER_RULES: Rules<ProviderSettings> = { ...GENERATOR_RULES, ...CALL_SETTINGS_RULES };
+
+export interface ReadCall {
+  readonly functions: readonly FunctionDefinition[];
+  readonly messages: readonly Message[];
+  readonly options: RespondOptions;
+  readonly warnings: SharedV3Warning[];
+}
+
+export function readCall(call: LanguageModelV3CallOptions, defaults: CallSettings): ReadCall {
+  const { tools = [], toolChoice, responseFormat: format } = call;
+  const own = call.providerOptions?.surecall ?? {};
+  checkOptions(own, CALL_SETTINGS_RULES);
+  // The SDK's contract is to warn of a setting that a provider lacks, and go on.
+  const lacking = [
+    ...(["presencePenalty", "frequencyPenalty"] as const).filter((name) => call[name]),
+    ...tools.flatMap((tool) => (tool.type === "provider" ? `provider tool ${tool.id}` : [])),
+  ];
+  return {
+    functions: tools.flatMap((tool) => (tool.type === "function" ? readTool(tool) : [])),
+    messages: readPrompt(call.prompt),
+    warnings: lacking.map((feature) => ({ type: "unsupported", feature })),
+    options: {
+      ...defaults,
+      ...Object.fromEntries(Object.entries(own).filter(([, value]) => value !== undefined)),
+      toolChoice: toolChoice?.type === "tool" ? { name: toolChoice.toolName } : toolChoice?.type,
+      output:
+        format?.type === "json"
+          ? answerSchema(format.schema as JsonSchemaObject | undefined, format.description)
+          : undefined,
+      maxTokens: call.maxOutputTokens,
+      stop: call.stopSequences,
+      temperature: call.temperature,
+      topK: call.topK,
+      topP: call.topP,
+      seed: call.seed,
+    },
+  };
+}
+
+function readTool({
+  name,
+  description,
+  inputSchema,
+  inputExamples = [],
+}: LanguageModelV3FunctionTool): BareFunction {
+  const examples = inputExamples.map(({ input }) => `Example: ${stringifyExactJson(input)}`);
+  return {
+    name,
+    description: [description, ...examples].filter(Boolean).join("\n") || undefined,
+    parameters: inputSchema as JsonSchemaObject,
+  };
+}

@@ -1,0 +1,84 @@
+import type {
+  LanguageModelV3Content,
+  LanguageModelV3GenerateResult,
+  LanguageModelV3StreamPart,
+  LanguageModelV3ToolCall,
+} from "@ai-sdk/provider";
+import type { Delta, Reply, StreamEvent } from "../../generator/results.ts";
+
+/** A run of deltas, which the SDK wants opened and closed under one id. */
+interface Block {
+  readonly kind: "text" | "reasoning" | "tool-input";
+  readonly id: string;
+}
+
+export function contentOf(reply: Reply): LanguageModelV3Content[] {
+  const { reasoning_content: reasoning, content } = reply.message;
+  return [
+    ...(reasoning ? [{ type: "reasoning", text: reasoning } as const] : []),
+    ...(content ? [{ type: "text", text: content } as const] : []),
+    ...toolCallsOf(reply),
+  ];
+}
+
+export function outcomeOf(reply: Reply): Pick<LanguageModelV3GenerateResult, "finishReason" | "usage"> {
+  const { finishReason, message, usage } = reply;
+  const unified = finishReason === "stop" && message.tool_calls ? "tool-calls" : finishReason;
+  return {
+    finishReason: { unified, raw: finishReason },
+    usage: {
+      inputTokens: {
+        total: usage.promptTokens,
+        noCache: undefined,
+        cacheRead: undefined,
+        cacheWrite: undefined,
+      },
+      outputTokens: { total: usage.completionTokens, text: undefined, reasoning: undefined },
+      raw: { ...usage },
+    },
+  };
+}
+
+/**
+ * A call's input streams as it is written, for display. The `tool-call` part, on which the SDK runs
+ * the tool, waits for the reply, since only that tells whether the budget closed the call.
+ */
+export async function* partsOf(
+  events: AsyncIterable<StreamEvent>,
+): AsyncGenerator<LanguageModelV3StreamPart> {
+  let block: Block | undefined;
+  let blocks = 0;
+  for await (const event of events) {
+    if (block && (event.type === "done" || !continues(block, event))) {
+      yield { type: `${block.kind}-end`, id: block.id };
+      block = undefined;
+    }
+    if (event.type === "done") {
+      yield* toolCallsOf(event.reply);
+      yield { type: "finish", ...outcomeOf(event.reply) };
+    } else if (event.type === "call") {
+      block = { kind: "tool-input", id: event.id };
+      yield { type: "tool-input-start", id: event.id, toolName: event.name };
+    } else {
+      if (!block && event.type !== "arguments") {
+        block = { kind: event.type, id: String(blocks++) };
+        yield { type: `${event.type}-start`, id: block.id };
+      }
+      if (block) yield { type: `${block.kind}-delta`, id: block.id, delta: event.delta };
+    }
+  }
+}
+
+function continues({ kind }: Block, { type }: Delta): boolean {
+  return kind === (type === "arguments" ? "tool-input" : type);
+}
+
+/** From the message, which leaves out a call that the budget closed. */
+function toolCallsOf({ message }: Reply): LanguageModelV3ToolCall[] {
+  return (message.tool_calls ?? []).map(({ id, function: called }) => ({
+    type: "tool-call",
+    toolCallId: id,
+    toolName: called.name,
+    input: called.arguments,
+  }));
+}
