@@ -1,0 +1,207 @@
+import { generateObject, generateText, jsonSchema, Output, stepCountIs, streamText, tool } from "ai";
+import { describe, expect, it, vi } from "vitest";
+import { z } from "zod";
+import { InvalidArgumentError, InvalidSchemaError, LlamaModel } from "../../src/index.ts";
+import { surecall } from "../../src/integrations/ai-sdk/index.ts";
+import { scriptedModel } from "../../src/testing/index.ts";
+import { randomModel } from "../support/fake-models.ts";
+import { heldModel } from "../support/paced-models.ts";
+import { collect, weatherIn } from "./openai/fixtures.ts";
+
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+const prompt = "Hello";
+
+function weather(run = ({ city }) => ({ city, sky: "rain" })) {
+  const execute = vi.fn(run);
+  const tools = {
+    get_weather: tool({ inputSchema: z.object({ city: z.string() }), execute }),
+    get_time: tool({ inputSchema: z.object({}), execute: () => "Noon" }),
+  };
+  return { execute, tools };
+}
+
+/** `streamText`, read to its end, with an error part thrown. */
+async function streamed(options) {
+  const result = streamText({ ...options, onError() {} });
+  const failed = (await collect(result.fullStream)).find(({ type }) => type === "error");
+  if (failed) throw failed.error;
+  const keys = ["text", "reasoningText", "steps", "finishReason", "toolCalls", "usage", "warnings", "output"];
+  return Object.fromEntries(
+    await Promise.all(keys.map(async (key) => [key, await result[key].then(null, String)])),
+  );
+}
+
+describe.each([
+  ["generateText", generateText],
+  ["streamText", streamed],
+])("%s", (_name, generate) => {
+  it("runs tools over several steps", async () => {
+    const model = scriptedModel([
+      { text: "Looking.", calls: [weatherIn("Oslo"), { name: "get_time" }] },
+      weatherIn("Rome"),
+      "Rain in both",
+    ]);
+    const { tools } = weather();
+    const result = await generate({
+      model: surecall(model),
+      system: "Be brief",
+      prompt,
+      tools,
+      stopWhen: stepCountIs(5),
+    });
+    expect(result.text).toBe("Rain in both");
+    expect(result.steps.map(({ finishReason }) => finishReason)).toEqual([
+      "tool-calls",
+      "tool-calls",
+      "stop",
+    ]);
+    expect(result.steps[0].toolCalls.map(({ input }) => input)).toEqual([{ city: "Oslo" }, {}]);
+    expect(result.usage.outputTokens).toBe("Rain in both".length);
+    expect(model.prompts[2]).toMatch(
+      /Be brief.*Hello.*Looking.*tool: {"city":"Oslo".*tool: Noon.*tool: {"city":"Rome"/s,
+    );
+  });
+
+  it("shows the model a tool's error", async () => {
+    const model = scriptedModel([weatherIn("Oslo"), "Sorry"]);
+    const { tools } = weather(() => Promise.reject(new Error("No signal")));
+    await generate({ model: surecall(model), prompt, tools, stopWhen: stepCountIs(2) });
+    expect(model.prompts[1]).toContain("tool: Error: No signal");
+  });
+
+  it("follows toolChoice", async () => {
+    const options = { model: surecall(scriptedModel(() => "Hi")), prompt, tools: weather().tools };
+    const named = await generate({ ...options, toolChoice: { type: "tool", toolName: "get_weather" } });
+    expect(named.toolCalls).toMatchObject([{ toolName: "get_weather", input: { city: expect.any(String) } }]);
+    expect((await generate({ ...options, toolChoice: "required" })).toolCalls).toHaveLength(1);
+  });
+
+  it("never offers a call that the budget closed", async () => {
+    const { tools, execute } = weather();
+    const model = surecall(scriptedModel([weatherIn("Oslo".repeat(50))]));
+    const result = await generate({ model, prompt, tools, maxOutputTokens: 80, stopWhen: stepCountIs(3) });
+    expect([result.finishReason, result.toolCalls]).toEqual(["length", []]);
+    expect(execute).not.toHaveBeenCalled();
+  });
+
+  it("gives structured output that validates, also after tools", async () => {
+    const model = surecall(scriptedModel([weatherIn("Oslo"), { output: { sky: "rain", chance: 250 } }]));
+    const output = Output.object({
+      schema: z.object({ sky: z.enum(["rain", "sun"]), chance: z.int().max(100) }),
+    });
+    const result = await generate({
+      model,
+      prompt,
+      output,
+      tools: weather().tools,
+      stopWhen: stepCountIs(2),
+    });
+    expect(result.output).toEqual({ sky: "rain", chance: 25 });
+  });
+
+  it("takes stop sequences, settings and provider options, and warns of what it lacks", async () => {
+    const model = surecall(
+      scriptedModel(() => ({ reasoning: "Hm.", text: "One two" })),
+      { think: 50 },
+    );
+    const result = await generate({ model, prompt, stopSequences: [" two"], presencePenalty: 1 });
+    expect([result.reasoningText, result.text]).toEqual(["Hm.", "One"]);
+    expect(result.warnings).toEqual([{ type: "unsupported", feature: "presencePenalty" }]);
+    const plain = await generate({ model, prompt, providerOptions: { surecall: { think: false } } });
+    expect(plain.reasoningText).toBeUndefined();
+    await expect(generate({ model, prompt, providerOptions: { surecall: { thinks: 1 } } })).rejects.toThrow(
+      /thinks/,
+    );
+  });
+
+  it("samples by seed", async () => {
+    const options = { model: surecall(randomModel("qwen3", 1)), prompt, maxOutputTokens: 12, temperature: 2 };
+    const say = async (more) => (await generate({ ...options, ...more })).text;
+    expect(await say({ seed: 1 })).toBe(await say({ seed: 1 }));
+    expect(await say({ seed: 1 })).not.toBe(await say({ seed: 2 }));
+    expect(await say({ topK: 1 })).toBe(await say({ topP: 0 }));
+  });
+
+  it("throws typed errors for a bad schema and for a file, which it does not download", async () => {
+    const model = surecall(scriptedModel([]));
+    const output = Output.object({ schema: jsonSchema({ type: "thing" }) });
+    await expect(generate({ model, prompt, output })).rejects.toThrow(InvalidSchemaError);
+    const experimental_download = vi.fn(async (files) => files.map(() => null));
+    const content = [{ type: "image", image: new URL("https://files.example/a.png") }];
+    const sent = generate({ model, messages: [{ role: "user", content }], experimental_download });
+    await expect(sent).rejects.toThrow(InvalidArgumentError);
+    expect(experimental_download.mock.calls[0][0]).toMatchObject([{ isUrlSupportedByModel: true }]);
+  });
+});
+
+it("stops the model when generateText is aborted", async () => {
+  const { model, state } = heldModel(["One two three"], 3);
+  const controller = new AbortController();
+  const result = generateText({ model: surecall(model), prompt, abortSignal: controller.signal });
+  await vi.waitUntil(() => state.signal);
+  controller.abort();
+  await expect(result).rejects.toMatchObject({ name: "AbortError" });
+  expect(state.passes).toBe(4);
+});
+
+it("stops the model when streamText is aborted", async () => {
+  const { model, state } = heldModel(["One two three"], 3);
+  const controller = new AbortController();
+  const types = [];
+  for await (const { type } of streamText({ model: surecall(model), prompt, abortSignal: controller.signal })
+    .fullStream) {
+    types.push(type);
+    if (type === "text-delta") controller.abort();
+  }
+  expect(types.at(-1)).toBe("abort");
+  expect(types).not.toContain("error");
+  expect(state.passes).toBeLessThanOrEqual(4);
+});
+
+it("opens and closes each block, and keeps a 64-bit integer's digits", async () => {
+  const calls = [{ name: "get", arguments: { id: 9007199254740993n } }, { name: "get" }];
+  const { stream } = await surecall(scriptedModel([{ reasoning: "Hm.", text: "So.", calls }]), {
+    think: 50,
+  }).doStream({
+    prompt: [{ role: "user", content: [{ type: "text", text: prompt }] }],
+    tools: [{ type: "function", name: "get", inputSchema: { properties: { id: { type: "integer" } } } }],
+  });
+  const parts = await collect(stream);
+  const block = (kind) => `${kind}-start (${kind}-delta )+${kind}-end `;
+  const order = `^stream-start ${block("reasoning")}${block("text")}(${block("tool-input")}){2}(tool-call ){2}finish$`;
+  expect(parts.map(({ type }) => type).join(" ")).toMatch(new RegExp(order));
+  const made = parts.filter(({ type }) => type === "tool-call");
+  const deltasOf = (call) => parts.map(({ id, delta }) => (id === call.toolCallId ? delta : "")).join("");
+  expect(made.map(({ input }) => input)).toEqual(['{"id": 9007199254740993}', "{}"]);
+  expect(made.map(deltasOf)).toEqual(made.map(({ input }) => input));
+});
+
+it("serves generateObject and the other kinds of output", async () => {
+  const model = surecall(scriptedModel([{ output: { a: 1 } }, "Maybe", { output: { any: true } }]));
+  expect((await generateObject({ model, prompt, schema: z.object({ a: z.number() }) })).object).toEqual({
+    a: 1,
+  });
+  const chosen = await generateText({ model, prompt, output: Output.choice({ options: ["yes", "no"] }) });
+  expect(["yes", "no"]).toContain(chosen.output);
+  expect((await generateText({ model, prompt, output: Output.json() })).output).toEqual({ any: true });
+});
+
+it("can be aborted while its source loads, and loads it once", async () => {
+  let finish: (model: unknown) => void;
+  const load = vi.spyOn(LlamaModel, "load").mockReturnValue(
+    new Promise((resolve) => {
+      finish = resolve;
+    }),
+  );
+  const model = surecall("slow.gguf");
+  const controller = new AbortController();
+  const waiting = generateText({ model, prompt, abortSignal: controller.signal });
+  await vi.waitUntil(() => load.mock.calls.length);
+  controller.abort();
+  await expect(waiting).rejects.toMatchObject({ name: "AbortError" });
+  finish(scriptedModel(["Hi"]));
+  expect((await generateText({ model, prompt })).text).toBe("Hi");
+  expect(load).toHaveBeenCalledOnce();
+  load.mockRestore();
+});
