@@ -46,7 +46,7 @@ test("without transformers.js it still bundles, and loading a model names what i
   );
 });
 
-test("the check notices an entry that is for Node", async () => {
+test("the check notices a Node module", async () => {
   const { imports } = await bundle([], 'import { readFileSync } from "node:fs"; console.log(readFileSync);');
   expect(imports.filter(isForNode)).toEqual(["node:fs"]);
 });

@@ -71,6 +71,7 @@ function show(report: Report): void {
       break;
     case "failed":
       byId("failure").textContent = report.message;
+      describeModel();
       setState(false, "Failed");
   }
 }

@@ -27,10 +27,15 @@ export class ModelClient {
     this.#worker = new Worker(new URL("../workers/model.ts", import.meta.url), { type: "module" });
     this.#worker.onmessage = ({ data }: MessageEvent<Report>) => {
       if (data.type === "loaded") this.#loaded = JSON.stringify(model);
-      this.report(data);
+      if (data.type === "failed" && data.isFatal) this.#end(data);
+      else this.report(data);
     };
     this.#worker.onerror = ({ message }) =>
-      this.#end({ type: "failed", message: message ?? "The model's worker could not be loaded." });
+      this.#end({
+        type: "failed",
+        message: message ?? "The model's worker could not be loaded.",
+        isFatal: true,
+      });
   }
 
   #end(report?: Report): void {

@@ -1,5 +1,5 @@
 /** Holds one model, and makes calls with it. For another model, the page starts another worker. */
-import { Generator, type Model } from "../../../src/index.ts";
+import { Generator, type Model, SurecallError } from "../../../src/index.ts";
 import { loadModel } from "./load-model.ts";
 import type { Command, Job, Report } from "./protocol.ts";
 
@@ -23,7 +23,9 @@ async function run({ model: choice, functions, request, ...options }: Job): Prom
     });
     report({ type: "done", call, seconds: (performance.now() - start) / 1000 });
   } catch (error) {
-    report(signal.aborted ? { type: "stopped" } : { type: "failed", message: String(error) });
+    // Once its runtime has failed, as for lack of memory, transformers.js repeats that error for good.
+    const isFatal = !model || !(error instanceof SurecallError);
+    report(signal.aborted ? { type: "stopped" } : { type: "failed", message: String(error), isFatal });
   }
 }
 

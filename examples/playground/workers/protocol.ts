@@ -23,7 +23,8 @@ export type Report =
   | { type: "token"; token: TracedToken }
   | { type: "done"; call: Call; seconds: number }
   | { type: "stopped" }
-  | { type: "failed"; message: string };
+  /** After a fatal failure, the worker is of no more use. */
+  | { type: "failed"; message: string; isFatal: boolean };
 
 export interface Problem {
   /** A warning does not keep the functions from running. */
