@@ -12,7 +12,7 @@ export interface Tip {
   readonly position: number;
   /** The turn that the next one follows. */
   readonly head: string | undefined;
-  /** The head, and every other turn that may still need an answer, oldest first. */
+  /** The head, and every other turn that may still need an answer. */
   readonly open: readonly string[];
 }
 
@@ -42,6 +42,17 @@ export async function moveHead(
   return store.append(CONVERSATION_LOG + conversation, tip.position, event);
 }
 
+/** Lists a turn that runs again among the open ones, so that its requests are found. The head stays. */
+export async function reopen(store: Store, conversation: string, turn: string): Promise<void> {
+  for (;;) {
+    const tip = await readTip(store, conversation);
+    const { head, open } = tip;
+    if (head === undefined || open.includes(turn)) return;
+    const widened = { ...tip, open: [turn, ...open] };
+    if (await moveHead(store, conversation, widened, { type: "branch", head })) return;
+  }
+}
+
 /** The ids of the turns on every branch, in the order that they were sent. */
 export async function listTurns(store: Store, conversation: string): Promise<string[]> {
   const events = (await store.read(CONVERSATION_LOG + conversation)) as ConversationEvent[];
@@ -65,7 +76,7 @@ export async function readTurn(store: Store, id: string): Promise<Turn> {
   return turnOf(await archive.recordOf(runOf(id)));
 }
 
-/** The requests that wait for a person, on any branch, oldest first. */
+/** The requests that wait for a person, on any branch. */
 export async function readPending(store: Store, conversation: string): Promise<ApprovalRequest[]> {
   const { open } = await readTip(store, conversation);
   const turns = await Promise.all(open.map((id) => readTurn(store, id)));

@@ -38,7 +38,8 @@ export function compaction(options: CompactionOptions = {}): Plugin {
       while (turns.length >= keep + every) {
         const folded = turns.splice(0, every);
         const text = await turn.generate(request(summary, folded), { model, maxTokens });
-        summary = { text: text.trim(), through: folded[every - 1].id };
+        // A model that writes nothing must not wipe out what was known.
+        summary = { text: text.trim() || (summary?.text ?? ""), through: folded[every - 1].id };
         await turn.keep("summary", summary);
       }
       return summary && { turns, sections: [`Summary of the conversation so far:\n${summary.text}`] };
@@ -50,9 +51,11 @@ function request(summary: Summary | undefined, turns: readonly EarlierTurn[]): M
   // As JSON strings, so that nobody's words can pass for another speaker's line.
   const lines = turns
     .flatMap(({ messages }) => messages)
-    .map((message) => {
+    .flatMap((message) => {
       const calls = message.role === "assistant" && message.tool_calls?.map((call) => call.function);
-      return `${message.role}: ${JSON.stringify(calls || message.content)}`;
+      return [message.content, calls]
+        .filter(Boolean)
+        .map((said) => `${message.role}: ${JSON.stringify(said)}`);
     });
   const opening = summary ? [`Summary so far: ${JSON.stringify(summary.text)}`] : [];
   return [

@@ -1,5 +1,5 @@
 import { NotFoundError } from "../journal/errors.ts";
-import type { Answered, Finished } from "../journal/events.ts";
+import { type Answered, type Finished, RUN_LOG } from "../journal/events.ts";
 import { randomId } from "../journal/holder.ts";
 import { Journal } from "../journal/journal.ts";
 import { MemoryStore } from "../journal/memory-store.ts";
@@ -57,7 +57,8 @@ export async function callAlone(
   checkPlugins(options.plugins);
   const { runId = randomId(), approvals = {} } = options;
   // Without a name, nobody could find the run again, so nothing keeps it.
-  const store = options.store ?? (options.runId === undefined ? new MemoryStore() : defaultStore(definition));
+  const named = options.store ?? (options.runId && defaultStore(definition));
+  const store = named || new MemoryStore();
   const journal = await Journal.open(store, runId);
   const answers = Object.entries(approvals).map(([request, approved]): Answered => {
     if (journal.record.questions.has(request)) return { type: "answered", request, approved };
@@ -74,8 +75,14 @@ export async function callAlone(
     for (const answer of answers) if (!questions.get(answer.request)?.answer) await journal.write(answer);
     return carryOut(definition, input, { ...options, journal, store });
   });
-  if ("interruption" in outcome) throw outcome.interruption;
-  return outcome.output;
+  if ("output" in outcome) return outcome.output;
+  // The error gives the run a name after all, so it must be there to be found.
+  if (!named) await copyLog(RUN_LOG + runId, store, defaultStore(definition));
+  throw outcome.interruption;
+}
+
+async function copyLog(log: string, from: Store, to: Store): Promise<void> {
+  for (const [position, event] of (await from.read(log)).entries()) await to.append(log, position, event);
 }
 
 const defaultStores = new WeakMap<Definition, Store>();

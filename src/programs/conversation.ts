@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "../core/errors.ts";
 import { Archive, runOf } from "../journal/archive.ts";
-import { moveHead, readPending, readTip, readTurn, readTurns } from "../journal/conversations.ts";
+import { moveHead, readPending, readTip, readTurn, readTurns, reopen } from "../journal/conversations.ts";
 import { NotFoundError } from "../journal/errors.ts";
 import type { Answered, Holder } from "../journal/events.ts";
 import { randomId } from "../journal/holder.ts";
@@ -131,7 +131,7 @@ export class Conversation<Input = unknown, Output = unknown> {
   async evaluate({ programs = [], ...given }: EvaluateOptions = {}): Promise<Evaluation[]> {
     checkOptions({ programs }, { programs: LIST });
     const known = [this.#definition, ...programs.map(definitionOf)];
-    return evaluate(this.#store, this.id, known, this.#with(given));
+    return evaluate(this.#store, this.id, { known, options: this.#with(given), overrides: given });
   }
 
   /** What a plugin kept on the current branch, oldest first: of one kind, or of all. */
@@ -177,6 +177,7 @@ export class Conversation<Input = unknown, Output = unknown> {
 
   /** Where someone else holds the turn, it is theirs to take on, and the result is the turn as it stands. */
   async #carryOut(journal: Journal, input: unknown, options: TurnOptions): Promise<Turn<Output>> {
+    if (journal.isHolder) await reopen(this.#store, this.id, journal.record.id);
     const setup = { ...options, journal, store: this.#store };
     const outcome = journal.isHolder ? await carryOut(this.#definition, input, setup) : {};
     return { ...turnOf(journal.record), ...("output" in outcome && outcome) } as Turn<Output>;

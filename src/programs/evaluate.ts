@@ -8,6 +8,7 @@ import type { Store } from "../journal/store.ts";
 import { inputOf, type Turn, turnOf } from "../journal/turn.ts";
 import { carryOut } from "./carry-out.ts";
 import { type Definition, definitions, type Program, type TurnOptions } from "./definition.ts";
+import { layer, type Settings } from "./settings.ts";
 
 export interface EvaluateOptions extends TurnOptions {
   /** Rated callees and delegates that cannot be found through the `tools` of an AI function. */
@@ -30,11 +31,19 @@ export interface Evaluation {
   readonly turn: Turn;
 }
 
+interface EvaluationPlan {
+  /** The conversation's program, then those that the caller named. */
+  readonly known: readonly Definition[];
+  /** What a turn would get today. */
+  readonly options: TurnOptions;
+  /** What the caller set for this evaluation, which wins over a delegate's own settings too. */
+  readonly overrides: Settings;
+}
+
 export async function evaluate(
   store: Store,
   conversation: string,
-  known: readonly Definition[],
-  options: TurnOptions,
+  plan: EvaluationPlan,
 ): Promise<Evaluation[]> {
   const rated: Step[] = [];
   for (const id of await listTurns(store, conversation)) {
@@ -44,11 +53,12 @@ export async function evaluate(
   // Every program is found first, so that a missing one shows before any model time is spent.
   const cases = rated.map((step) => {
     const original = answerOf(step);
-    return { step, original, definition: find(original, known) };
+    return { step, original, definition: find(original, plan.known) };
   });
 
   const evaluations: Evaluation[] = [];
   for (const { step, original, definition } of cases) {
+    const options = { ...plan.options, ...layer(settingsAt(original, plan), plan.overrides) };
     const turn = await askAgain(store, original, definition, options);
     const then = { program: original.name, input: inputOf(original), before: original.finished?.output };
     evaluations.push({ id: step.id, rating: step.rating, ...then, output: turn.output, turn });
@@ -63,9 +73,23 @@ function answerOf(rated: Step): Step {
   return step;
 }
 
-/** The program of a step. Names may repeat, so a delegate goes by its tool's name where that is known. */
-function find({ name, parent }: Step, [root, ...named]: readonly Definition[]): Definition {
-  if (!parent) return root;
+/** As in a turn: a callee or a delegate inherits its caller's settings, except those that it sets itself. */
+function settingsAt(step: Step, plan: EvaluationPlan): Settings {
+  if (!step.parent) return layer(plan.known[0].settings, plan.options);
+  const own = step.kind === "tool" ? undefined : candidates(step, plan.known).at(0);
+  return layer(settingsAt(step.parent, plan), own?.settings ?? {});
+}
+
+function find(step: Step, known: readonly Definition[]): Definition {
+  const matches = candidates(step, known);
+  if (matches.length === 1) return matches[0];
+  const advice = matches.length === 0 ? "Pass that program in `programs`" : "Several programs have that name";
+  throw new InvalidArgumentError(`An answer of ${step.name} is rated. ${advice}.`);
+}
+
+/** The programs that a step may be of. Names may repeat, so a delegate goes by its tool's name where it can. */
+function candidates({ name, parent }: Step, [root, ...named]: readonly Definition[]): Definition[] {
+  if (!parent) return [root];
   const reachable = new Set([...named, root]);
   const underTool = new Set<Definition>();
   for (const { tools } of reachable) {
@@ -76,10 +100,7 @@ function find({ name, parent }: Step, [root, ...named]: readonly Definition[]): 
       if (inner && parent.kind === "tool" && tool.name === parent.name) underTool.add(inner);
     }
   }
-  const matches = [...(underTool.size > 0 ? underTool : new Set(named))].filter((each) => each.name === name);
-  if (matches.length === 1) return matches[0];
-  const advice = matches.length === 0 ? "Pass that program in `programs`" : "Several programs have that name";
-  throw new InvalidArgumentError(`An answer of ${name} is rated. ${advice}.`);
+  return [...(underTool.size > 0 ? underTool : new Set(named))].filter((each) => each.name === name);
 }
 
 async function askAgain(

@@ -24,16 +24,15 @@ export interface Generation extends Request {
   revise?(scope: Scope, path: string, request: Request): Promise<Request>;
 }
 
-/** One reply: from the record if it is there, else from the model and onto the record. */
-export function generate(scope: Scope, generation: Generation): Promise<Reply> {
-  return scope.run.track(replyTo(scope, generation));
-}
-
 export function answerIn(reply: Reply, { output }: GenOptions): unknown {
   return output === undefined ? (reply.message.content ?? "") : reply.output;
 }
 
-async function replyTo(scope: Scope, { name, place, revise, ...request }: Generation): Promise<Reply> {
+/** One reply: from the record if it is there, else from the model and onto the record. */
+export async function generate(
+  scope: Scope,
+  { name, place, revise, ...request }: Generation,
+): Promise<Reply> {
   const { run } = scope;
   // The path is taken before the first await, so it follows the order of the program's own statements.
   const path = place(identify(request));

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from "../core/errors.ts";
 import { usageOf } from "../journal/turn.ts";
 import { checkOptions, either, isObject, ofType, type Rule, type Rules } from "../models/option-rules.ts";
-import { BlockedError, messageOf, PluginError } from "./errors.ts";
+import { ApprovalRequiredError, BlockedError, messageOf, PluginError } from "./errors.ts";
 import { answerIn, generate } from "./generation.ts";
 import { type Answer, GEN_RULES } from "./generation-options.ts";
 import type { HookChanges, HookEvents, HookName, HookScope, Hooks, Plugin } from "./plugin.ts";
@@ -84,7 +84,9 @@ async function changeFrom<Name extends HookName>(
     await site.apply(change, plugin);
     return plainChange(change);
   } catch (error) {
-    site.scope.run.throwIfStopped();
+    const { run } = site.scope;
+    // Where the run has stopped and the hook only passes that on, it is asked again on resuming.
+    if (run.awaited.size === 0 || error instanceof ApprovalRequiredError) run.throwIfStopped();
     // A guard that cannot decide must not let the tool through.
     if (hook === "toolCall") return { block: messageOf(error) };
     throw new PluginError(plugin.name, hook, error);
@@ -117,11 +119,11 @@ function hookScope({ name: plugin }: Plugin, hook: HookName, { scope, path }: Ho
     context: run.setup.context,
     signal: run.setup.signal,
     usage: () => usageOf(turn.step),
-    async generate(input, options = {}) {
+    generate(input, options = {}) {
       checkOptions(options, GEN_RULES);
       const messages = typeof input === "string" ? [{ role: "user", content: input } as const] : input;
-      const reply = await generate(scope, { name: plugin, place, messages, options });
-      return answerIn(reply, options) as Answer<never>;
+      const reply = generate(scope, { name: plugin, place, messages, options });
+      return run.track(reply.then((reply) => answerIn(reply, options) as Answer<never>));
     },
     keep(kind, data) {
       const key = place(kind);

@@ -21,7 +21,7 @@ import {
   REPLY_RULES,
   type ReplyOptions,
 } from "./generation-options.ts";
-import type { Run, Scope } from "./run.ts";
+import { digest, type Run, type Scope } from "./run.ts";
 import { DEFAULT_MAX_STEPS, layer, SETTINGS_RULES, type Settings } from "./settings.ts";
 import { Thread } from "./thread.ts";
 import { runCalls } from "./tool-calls.ts";
@@ -115,7 +115,6 @@ export class Prompt {
   ): Promise<Answer<Output>> {
     checkOptions(options, GEN_RULES);
     const answer = this.respond(options).then((reply) => answerIn(reply, options) as Answer<Output>);
-    // Tracked, so that one which fails while the program awaits another is no unhandled rejection.
     return this.#scope.run.track(answer);
   }
 
@@ -139,9 +138,13 @@ export class Prompt {
   }
 
   /** Call, run and answer: appends each reply and its results, until one holds no call. */
-  async answer<const Tools extends readonly Tool[] = [], const Output extends MaybeSchema = undefined>(
+  answer<const Tools extends readonly Tool[] = [], const Output extends MaybeSchema = undefined>(
     options: ReplyOptions<Tools, Output> = {},
   ): Promise<Answer<Output>> {
+    return this.#scope.run.track(this.#answer(options)) as Promise<Answer<Output>>;
+  }
+
+  async #answer(options: ReplyOptions): Promise<unknown> {
     const scope = { ...this.#scope, settings: layer(this.#scope.settings, options) };
     const { maxSteps = DEFAULT_MAX_STEPS } = scope.settings;
     // A call that stayed required would leave no way to answer.
@@ -150,10 +153,10 @@ export class Prompt {
       const reply = await this.respond(step === 1 ? options : later);
       if (reply.calls.length === 0) {
         this.add(reply.message);
-        return answerIn(reply as Reply, options) as Answer<Output>;
+        return answerIn(reply, options);
       }
       if (!reply.message.tool_calls) {
-        const { name } = (reply as Reply).calls[0];
+        const { name } = reply.calls[0];
         throw new BudgetTooSmallError(
           `The budget cut the call of ${name} short, so it was not run. Raise maxTokens.`,
         );
@@ -184,7 +187,7 @@ export class Prompt {
     // The body runs again on replay, since it may write to a prompt that it shares.
     return run.attempt(step, async () => {
       const output = await callee.body(new Prompt(scope, thread, path), await callee.parse(input));
-      if (step.finished) return output;
+      if (step.finished && digest([step.finished.output]) === digest([output])) return output;
       if (run.awaited.size > 0) throw run.interruption();
       await run.journal.write({ type: "finished", step: step.id, output });
       return output;

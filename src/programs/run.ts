@@ -40,12 +40,15 @@ export class Run {
   readonly awaited = new Set<Question>();
   readonly #occurrences = new Map<string, number>();
   readonly #inFlight = new Set<Promise<unknown>>();
+  /** About the changing tools that earlier attempts set running. */
+  readonly #repeats: readonly Question[];
   #hasEnded = false;
 
   constructor(readonly setup: RunSetup) {
     this.journal = setup.journal;
     this.record = setup.journal.record;
     this.archive = new Archive(setup.store, this.record);
+    this.#repeats = [...this.record.questions.values()].filter(({ isRepeat }) => isRepeat);
   }
 
   /**
@@ -81,6 +84,17 @@ export class Run {
     }
   }
 
+  /**
+   * Whether this tool was cut off in a step that this attempt has not met. A program that changed, or
+   * whose prompt holds the time, makes the same call again under another path.
+   */
+  mayRepeat(tool: string): boolean {
+    return this.#repeats.some((question) => {
+      const { step, answer } = question;
+      return step.name === tool && !step.finished && !answer?.approved && !this.awaited.has(question);
+    });
+  }
+
   get isStopped(): boolean {
     const { journal, awaited, setup } = this;
     return Boolean(journal.fault || awaited.size > 0 || setup.signal?.aborted || this.#hasEnded);
@@ -101,7 +115,10 @@ export class Run {
     return new ApprovalRequiredError(id, requests);
   }
 
-  /** Work that `end` waits for, so that its result is on record even if a sibling failed. */
+  /**
+   * Work that `end` waits for, so that its result is on record even if a sibling failed. If it fails
+   * while the program awaits something else, that is no unhandled rejection.
+   */
   track<T>(work: Promise<T>): Promise<T> {
     const forget = (): boolean => this.#inFlight.delete(work);
     this.#inFlight.add(work);

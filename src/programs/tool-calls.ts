@@ -31,6 +31,8 @@ interface Site {
 type Clearance =
   { readonly call: ResolvedCall } | { readonly result: string } | { readonly question: Question };
 
+const MAY_REPEAT = "An earlier call of this tool did not finish, and may already have taken effect.";
+
 /** Runs the calls of one reply in order. After one that must wait, the rest only put their own questions. */
 export async function runCalls(
   outer: Scope,
@@ -50,9 +52,13 @@ export async function runCalls(
     if (!step.finished) {
       const site = { scope: { ...outer, step }, path: paths[index] };
       const clearance = await clear(site, tools, call);
-      if ("question" in clearance) run.awaited.add(clearance.question);
-      isWaiting ||= "question" in clearance;
-      if (isWaiting || "question" in clearance) continue;
+      if ("question" in clearance) {
+        run.awaited.add(clearance.question);
+        isWaiting = true;
+        continue;
+      }
+      // A refusal goes on record at once, since whoever resumes may lack the plugin that refused.
+      if (isWaiting && "call" in clearance) continue;
 
       const result =
         "call" in clearance ? await run.attempt(step, () => perform(site, clearance.call)) : clearance.result;
@@ -89,6 +95,7 @@ async function clear(site: Site, tools: readonly Tool[], written: ToolCall): Pro
   const cleared = review.json === proposed.call.argumentsJson ? proposed : await resolve(review.json);
   if (!("call" in cleared)) return cleared;
 
+  if (run.mayRepeat(cleared.call.tool.name)) review.reasons.push(MAY_REPEAT);
   const isAsked = review.reasons.length > 0;
   const { original } = run.setup;
   if (original && (isAsked || cleared.call.tool.effects !== "reads")) {

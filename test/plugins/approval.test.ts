@@ -189,3 +189,40 @@ it("runs the tool at most once unasked, whichever write is the first to fail", a
   }
   expect([...outcomes].sort()).toEqual(["asked again", "done", "no failure", "waiting"]);
 });
+
+it.each([
+  ["blocks", () => ({ block: "Not Cy." })],
+  ["throws on", () => Promise.reject(new Error("Not Cy."))],
+])("keeps refusing a call that a plugin %s, behind one that waits", async (_, refuse) => {
+  const { send, sent } = mailer();
+  const guard: Plugin = {
+    name: "guard",
+    version: "1",
+    toolCall: (call) => (call.arguments.to === "cy" ? refuse() : undefined),
+  };
+  const open = opener(ai({ tools: [send], model: obedientModel() }), [guard, approval()]);
+  const { pending } = await open().send(TO_BOTH);
+  const { output } = await open({ plugins: [] }).approve(pending[0].id);
+  expect([output, sent]).toEqual(["heard tool: Error: Blocked by guard: Not Cy.", ["bo"]]);
+});
+
+it("lists the request of an old turn that was resumed", async () => {
+  const { send, sent } = mailer();
+  const open = opener(ai({ tools: [send], model: obedientModel() }));
+  await expect(open().send(TO_BO, { model: scriptedModel([]) })).rejects.toThrow();
+  await open().send("hi");
+  const before = await open().turns();
+  const { pending } = await open().resume(before[0].id);
+  expect([pending.length, await open().pending()]).toEqual([1, pending]);
+  await open().approve(pending[0].id);
+  expect([(await open().turns()).map(({ id }) => id), sent]).toEqual([before.map(({ id }) => id), ["bo"]]);
+});
+
+it("lets a function that was called with no runId go on by the one in its error", async () => {
+  const { send, sent } = mailer();
+  const agent = ai({ tools: [send], model: obedientModel() });
+  const plugins = [approval()];
+  const { runId, requests } = await agent(TO_BO, { plugins }).catch((error) => error);
+  const output = await agent(TO_BO, { plugins, runId, approvals: { [requests[0].id]: true } });
+  expect([output, sent]).toEqual(["heard tool: sent to bo", ["bo"]]);
+});

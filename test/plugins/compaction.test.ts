@@ -66,3 +66,10 @@ it("reads, writes and prompts no more at turn 1,000 than at turn 100", async () 
   expect(costs[100].bytes).toBeGreaterThan(0);
   expect(costs.slice(997)).toEqual(costs.slice(97, 101));
 });
+
+it("keeps the summary so far when the model writes none", async () => {
+  const plugins = [compaction({ keep: 0, every: 1, model: scriptedModel(["Ana is late.", ""]) })];
+  const chat = conversation(ai({ model: scriptedModel(() => "ok") }), "ana", { plugins });
+  for (const text of ["a", "b", "c"]) await chat.send(text);
+  expect((await chat.entries("compaction", "summary")).at(-1)).toMatchObject({ text: "Ana is late." });
+});

@@ -82,3 +82,25 @@ it("needs a rated callee to be named, and reports a failure as a result", async 
     error: expect.stringContaining("its script has 0"),
   });
 });
+
+it("asks a rated delegate with the model that it would have in a turn, unless told another", async () => {
+  const saying = (text: string) => scriptedModel(() => text);
+  const heir = ai({ name: "heir", input: z.string() });
+  const own = ai({ name: "own", input: z.string(), model: saying("own") });
+  const middle = ai({ name: "middle", input: z.string(), tools: [delegate(heir)], model: obedientModel() });
+  const model = scriptedModel([
+    {
+      calls: [
+        { name: "middle", arguments: { input: 'heir {"input":"a"}' } },
+        { name: "own", arguments: { input: "b" } },
+      ],
+    },
+    "Done.",
+  ]);
+  const chat = conversation(ai({ tools: [delegate(middle), delegate(own)] }), "ana", { model });
+  const [, toMiddle, toOwn] = (await chat.send("Go.")).tree().children;
+  await chat.rate(toMiddle.children[0].children[1].id, 1);
+  await chat.rate(toOwn.id, 1);
+  expect(await chat.evaluate()).toMatchObject([{ output: "heard user: a" }, { output: "own" }]);
+  expect(await chat.evaluate({ model: saying("new") })).toMatchObject([{ output: "new" }, { output: "new" }]);
+});

@@ -1,7 +1,15 @@
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { z } from "zod";
-import { ApprovalRequiredError, ai, MemoryStore, program, RunTakenOverError } from "../../src/index.ts";
+import {
+  ApprovalRequiredError,
+  ai,
+  conversation,
+  MemoryStore,
+  type Plugin,
+  program,
+  RunTakenOverError,
+} from "../../src/index.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { lastMessage, mailer, obedientModel, pause } from "./fixtures.ts";
 
@@ -102,4 +110,59 @@ it("stops an attempt whose run was resumed elsewhere, before it runs a tool", as
   });
   await expect(agent('send {"to":"bo"}', { ...run, model: overtaken })).rejects.toThrow(RunTakenOverError);
   expect(sent).toEqual(["bo"]);
+});
+
+it("asks about a cut-off changing tool also where a changed prompt gives its call another place", async () => {
+  const controller = new AbortController();
+  const { send, sent } = mailer(() => {
+    if (sent.length > 1) return;
+    controller.abort();
+    throw new Error("Cut off.");
+  });
+  const notify = program("notify", (p, time: string) =>
+    p
+      .fork()
+      .system(`It is ${time}.`)
+      .user('send {"to":"bo"}')
+      .answer({ tools: [send] }),
+  );
+  const run = { runId: "run", model: obedientModel() };
+  await expect(notify("noon", { ...run, signal: controller.signal })).rejects.toThrow(/aborted/);
+  const { requests } = await notify("one", run).catch((error) => error);
+  expect([requests, sent]).toMatchObject([[{ reason: expect.stringContaining("did not finish") }], ["bo"]]);
+  await notify("one", { ...run, approvals: { [requests[0].id]: true } });
+  expect(sent).toEqual(["bo", "bo"]);
+});
+
+it("shows in the tree what a callee returned last", async () => {
+  const careful = program("careful", (p) =>
+    p
+      .user("x")
+      .gen()
+      .catch(() => "fallback"),
+  );
+  const strict = program("strict", async (p) => {
+    if ((await p.call(careful)) === "fallback") throw new Error("Not good enough.");
+  });
+  const chat = conversation(strict, "ana");
+  await expect(chat.send(undefined, { model: countingModel(0) })).rejects.toThrow("Not good enough.");
+  const turn = await chat.resume(undefined, { model: countingModel() });
+  expect(turn.tree().children[0].output).toBe("x#1");
+});
+
+it("leaves no unhandled rejection behind work that nobody awaits", async () => {
+  const unhandled = vi.fn();
+  process.on("unhandledRejection", unhandled);
+  const model = scriptedModel([]);
+  const inner = ai({});
+  const careless = program("careless", (p) => {
+    p.user("x");
+    void [p.gen(), p.respond(), p.answer(), p.call(inner, "y")];
+    return "done";
+  });
+  const plugins: Plugin[] = [{ name: "idle", version: "1", turnStart: (turn) => void turn.generate("z") }];
+  expect(await careless(undefined, { model, plugins })).toBe("done");
+  await pause(0);
+  process.off("unhandledRejection", unhandled);
+  expect([model.prompts.length >= 4, unhandled.mock.calls]).toEqual([true, []]);
 });
