@@ -8,6 +8,7 @@ export function formatNumber(value: number): string {
   return value.toLocaleString("en", {
     maximumSignificantDigits: 3,
     maximumFractionDigits: 2,
+    signDisplay: "negative",
     roundingPriority: "lessPrecision",
   } as Intl.NumberFormatOptions);
 }
