@@ -127,7 +127,9 @@ function hookScope({ name: plugin }: Plugin, hook: HookName, { scope, path }: Ho
     },
     keep(kind, data) {
       const key = place(kind);
-      return run.track(run.journal.write({ type: "kept", step: turn.step.id, key, plugin, kind, data }));
+      return run.track(
+        run.journal.write({ type: "kept", step: turn.step.id, key, plugin, hook, kind, data }),
+      );
     },
     entries: async <Data>(kind: string, { last }: { last?: number } = {}) =>
       (await run.archive.entries(turn.step.id, plugin, kind, last)) as Data[],

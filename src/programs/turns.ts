@@ -92,7 +92,7 @@ async function receive(
 
   let { input } = plan;
   const sections: string[] = [];
-  const settled = await settledBy(scope);
+  const settled = await carryOver(scope);
   await runHooks("turnStart", {
     scope,
     path,
@@ -106,12 +106,20 @@ async function receive(
   return { input: isKept ? toStored(input) : input, sections };
 }
 
-/** In an evaluation, the plugins whose replacement is already in the recorded input. */
-async function settledBy({ run, step }: Scope): Promise<string[]> {
+/**
+ * In an evaluation, the plugins whose replacement is already in the recorded input. What they kept of the
+ * input that they saw is copied, since they cannot see it again.
+ */
+async function carryOver({ run, step }: Scope): Promise<string[]> {
   const { original } = run.setup;
   if (!original || step.parent) return [];
   const { changes } = await run.archive.recordOf(original.id);
-  return [...changes.values()]
+  const plugins = [...changes.values()]
     .filter((each) => each.step === original.id && each.hook === "turnStart" && "input" in each.change)
     .map(({ plugin }) => plugin);
+  for (const entry of original.entries.values()) {
+    if (entry.hook !== "turnStart" || !plugins.includes(entry.plugin)) continue;
+    await run.journal.write({ ...entry, step: step.id });
+  }
+  return plugins;
 }

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { z } from "zod";
+import { mode } from "../../examples/plugins/mode.ts";
 import {
   ai,
   approval,
@@ -103,4 +104,12 @@ it("asks a rated delegate with the model that it would have in a turn, unless to
   await chat.rate(toOwn.id, 1);
   expect(await chat.evaluate()).toMatchObject([{ output: "heard user: a" }, { output: "own" }]);
   expect(await chat.evaluate({ model: saying("new") })).toMatchObject([{ output: "new" }, { output: "new" }]);
+});
+
+it("measures today's instruction for a mode that the rated turn itself switched on", async () => {
+  const model = scriptedModel(() => "ok");
+  const chat = conversation(ai({ model }), "ana", { plugins: [mode({ brief: "Be brief." })] });
+  await chat.rate((await chat.send("/brief Why?")).id, "too long");
+  await chat.evaluate({ plugins: [mode({ brief: "Use five words." })] });
+  expect(model.prompts[1]).toBe("system: Use five words.\nuser: Why?\n");
 });
