@@ -52,6 +52,9 @@ export { approval } from "./plugins/approval.ts";
 export { compaction } from "./plugins/compaction.ts";
 export { delegate } from "./plugins/delegate.ts";
 export { ai } from "./programs/ai.ts";
+export { type BatchOptions, batch } from "./programs/batch/batch.ts";
+export type { BatchResult } from "./programs/batch/results.ts";
+export type { BatchRow } from "./programs/batch/rows.ts";
 export { type Conversation, conversation } from "./programs/conversation.ts";
 export type { Program, RunOptions } from "./programs/definition.ts";
 export {

@@ -3,11 +3,12 @@ import { parseExactJson } from "../core/exact-json.ts";
 import { type FunctionDefinition, readFunctions } from "../generator/functions.ts";
 import { reasonOf } from "../models/errors.ts";
 import { FunctionsFileError } from "./errors.ts";
+import { decodeText } from "./text-file.ts";
 
 /** Reads and checks a list of functions, a single one, or an OpenAI request with `tools` or `functions`. */
 export async function readFunctionsFile(path: string): Promise<FunctionDefinition[]> {
   const text = await readFile(path)
-    .then((bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes))
+    .then(decodeText)
     .catch((cause) => {
       throw new FunctionsFileError(`Cannot read the functions in ${path}: ${reasonOf(cause)}`, { cause });
     });

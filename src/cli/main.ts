@@ -2,11 +2,13 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { SurecallError } from "../core/errors.ts";
+import { batchCommand } from "./batch/command.ts";
 import { callCommand } from "./call.ts";
 import { evalCommand } from "./eval/command.ts";
 import { logCommand } from "./log/command.ts";
 import { serveCommand } from "./serve.ts";
 import { typesCommand } from "./types/command.ts";
+import { workerCommand } from "./worker.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
 
@@ -14,6 +16,8 @@ const program = new Command("surecall")
   .description(description)
   .version(version)
   .addCommand(callCommand())
+  .addCommand(batchCommand())
+  .addCommand(workerCommand())
   .addCommand(evalCommand())
   .addCommand(logCommand())
   .addCommand(serveCommand())

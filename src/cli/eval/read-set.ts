@@ -1,12 +1,9 @@
-import { readFile } from "node:fs/promises";
-import { gunzipSync } from "node:zlib";
 import { parseExactJson } from "../../core/exact-json.ts";
 import { readSchema } from "../../schema/read-schema.ts";
 import { createValidator } from "../../schema/validator.ts";
+import { type Line, LinesFile } from "../text-file.ts";
 import { EvalSetError } from "./errors.ts";
 import type { EvalCase } from "./eval-case.ts";
-
-const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 
 const STRING = { type: "string" };
 const MESSAGE = {
@@ -41,26 +38,29 @@ const checkCase = createValidator(
 
 /** Reads a JSON Lines file of cases, plain or gzipped. */
 export async function readEvalSet(path: string): Promise<EvalCase[]> {
-  const lines = (await readText(path)).split("\n");
-  const cases = lines.flatMap((line, index) => {
-    if (line.trim() === "") return [];
+  const cases = (await readLines(path)).map((line) => {
     try {
-      return parseCase(line, `line ${index + 1}`);
+      if ("fault" in line) throw new EvalSetError(line.fault);
+      return parseCase(line.text, `line ${line.number}`);
     } catch (cause) {
-      throw new EvalSetError(`${path}, line ${index + 1}: ${(cause as Error).message}`, { cause });
+      throw new EvalSetError(`${path}, line ${line.number}: ${(cause as Error).message}`, { cause });
     }
   });
   if (cases.length === 0) throw new EvalSetError(`${path} holds no cases.`);
   return cases;
 }
 
-async function readText(path: string): Promise<string> {
+async function readLines(path: string): Promise<Line[]> {
+  const lines: Line[] = [];
+  let file: LinesFile | undefined;
   try {
-    const bytes = await readFile(path);
-    const plain = bytes.subarray(0, 2).equals(GZIP_MAGIC) ? gunzipSync(bytes) : bytes;
-    return new TextDecoder("utf-8", { fatal: true }).decode(plain);
+    file = await LinesFile.open(path);
+    for await (const line of file.lines()) lines.push(line);
+    return lines;
   } catch (cause) {
-    throw new EvalSetError(`Cannot read ${path}: ${(cause as Error).message}`, { cause });
+    throw new EvalSetError((cause as Error).message, { cause });
+  } finally {
+    await file?.close();
   }
 }
 

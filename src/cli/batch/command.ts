@@ -1,0 +1,78 @@
+import { Command } from "commander";
+import { InvalidArgumentError } from "../../core/errors.ts";
+import { Generator } from "../../generator/generator.ts";
+import { collect } from "../../integrations/queue/collect.ts";
+import { QueueConnection } from "../../integrations/queue/connection.ts";
+import { answerRows } from "../../programs/batch/answer.ts";
+import { addCallFlags, type CallFlags, readCallFlags } from "../call-flags.ts";
+import { addModelFlags, generatorOptions, loadModel, type ModelFlags } from "../model-flags.ts";
+import { identifyModel, type ModelIdentity } from "./model-identity.ts";
+import { addQueueFlags, type QueueFlags } from "./queue-flags.ts";
+import { type Engine, runJob } from "./run-job.ts";
+import type { Task } from "./task.ts";
+
+interface Flags extends ModelFlags, CallFlags, QueueFlags {
+  readonly out: string;
+}
+
+/** Apart from 1, which is for a run that could not go on. */
+const SOME_ROWS_FAILED = 2;
+
+export function batchCommand(): Command {
+  const command = new Command("batch")
+    .description("make one call for each row of a file, and resume where an earlier run stopped")
+    .argument("<input>", "JSON Lines of { id?, prompt | messages }, or - for the standard input")
+    .requiredOption("-o, --out <file>", "where the results go, as JSON Lines");
+  return addModelFlags(addCallFlags(addQueueFlags(command, { required: false }))).action(runBatch);
+}
+
+async function runBatch(input: string, flags: Flags, command: Command): Promise<void> {
+  const { out, queue, system, prompter, keyOrder } = flags;
+  const isGiven = (flag: keyof Flags): boolean => command.getOptionValueSource(flag) === "cli";
+  if (out === "-") throw new InvalidArgumentError("--out must be a file, since a batch resumes from it.");
+  if (queue === undefined && isGiven("queueName"))
+    throw new InvalidArgumentError("--queue-name needs --queue.");
+  const { functions, options } = await readCallFlags(flags);
+  const task: Task = { functions, options: { ...options, system }, prompter, keyOrder };
+
+  const { errors } =
+    queue === undefined
+      ? await runJob({ input, out, task, model: await identifyModel(flags) }, onThisMachine(task, flags))
+      : await runJob(
+          { input, out, task, model: isGiven("model") ? await expectedOfWorkers(flags) : undefined },
+          onWorkers(task, queue, flags.queueName),
+        );
+  if (errors > 0) process.exitCode ??= SOME_ROWS_FAILED;
+}
+
+function onThisMachine({ functions, options }: Task, flags: Flags): Engine {
+  return async (use) => {
+    const model = await loadModel(flags);
+    try {
+      const generator = new Generator(functions, model, generatorOptions(flags));
+      await use((rows, { signal }) => answerRows(rows, generator, { ...options, signal }));
+    } finally {
+      await model.dispose();
+    }
+  };
+}
+
+function onWorkers(task: Task, url: string, queueName: string): Engine {
+  return async (use, output) => {
+    const connection = await QueueConnection.open(url, queueName);
+    const admit = (model: ModelIdentity): Promise<void> => output.admitWorker(model);
+    try {
+      await output.withSubmission((name) =>
+        use((rows, run) => collect(rows, connection, { ...run, name, task, admit })),
+      );
+    } finally {
+      connection.close();
+    }
+  };
+}
+
+/** Settings that the batch does not state are the workers' to choose. */
+async function expectedOfWorkers(flags: Flags): Promise<ModelIdentity> {
+  const identity = await identifyModel(flags);
+  return { ...identity, settings: identity.settings || undefined };
+}

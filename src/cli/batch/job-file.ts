@@ -1,0 +1,90 @@
+import { stat } from "node:fs/promises";
+import { pathToFileURL } from "node:url";
+import type { Client } from "@libsql/client/sqlite3";
+import { OutputFileError, unwritable } from "./errors.ts";
+import type { ModelIdentity } from "./model-identity.ts";
+
+/** Digests of what decides a job's results, apart from the model. */
+export interface Job {
+  readonly input: string;
+  readonly functions: string;
+  readonly options: string;
+}
+
+export interface JobRecord extends Job {
+  /** With a queue, it may be known only from the first result. */
+  readonly model?: ModelIdentity | undefined;
+  /** Names the rows that a killed run left in the queue. */
+  readonly submission?: string | undefined;
+}
+
+/** "SURB", in the header field that SQLite keeps for telling applications' files apart. */
+const APPLICATION_ID = 0x53555242;
+const SMALLEST_DATABASE = 512;
+/** Long enough for a process that was just killed to be gone. */
+const LOCK_WAIT_MS = 1000;
+
+export function jobPathOf(output: string): string {
+  return `${output}.surecall`;
+}
+
+/**
+ * The file beside an output that says whose it is, and keeps other runs out. It is SQLite for the sake of
+ * the lock: Node has none of its own that the system releases when a process is killed.
+ */
+export class JobFile {
+  private constructor(
+    private readonly path: string,
+    private readonly client: Client,
+  ) {}
+
+  static async lock(output: string): Promise<JobFile> {
+    const path = jobPathOf(output);
+    const foreign = new OutputFileError(`${path} is needed for the job's record, but is another file.`);
+    const size = (await stat(path).catch(() => undefined))?.size ?? 0;
+    // SQLite takes a file of one byte for an empty one, and would write over it.
+    if (size > 0 && size < SMALLEST_DATABASE) throw foreign;
+
+    const { createClient } = await import("@libsql/client/sqlite3");
+    let client: Client | undefined;
+    try {
+      client = createClient({ url: pathToFileURL(path).href, concurrency: 1, timeout: LOCK_WAIT_MS });
+      const [{ id, objects }] = (
+        await client.execute(
+          "SELECT application_id AS id, (SELECT count(*) FROM sqlite_schema) AS objects FROM pragma_application_id",
+        )
+      ).rows;
+      if (id !== APPLICATION_ID && objects !== 0) throw foreign;
+      await client.executeMultiple(`BEGIN EXCLUSIVE;
+        PRAGMA locking_mode = EXCLUSIVE;
+        PRAGMA application_id = ${APPLICATION_ID};
+        CREATE TABLE IF NOT EXISTS job (record TEXT NOT NULL);
+        COMMIT`);
+      return new JobFile(path, client);
+    } catch (cause) {
+      client?.close();
+      const { code } = Object(cause);
+      if (cause === foreign || code === "SQLITE_NOTADB") throw foreign;
+      if (code === "SQLITE_BUSY") throw new OutputFileError(`Another run is writing to ${output}.`);
+      throw unwritable(path, cause);
+    }
+  }
+
+  async read(): Promise<JobRecord | undefined> {
+    const [row] = (await this.client.execute("SELECT record FROM job")).rows;
+    return row && JSON.parse(String(row.record));
+  }
+
+  async write(record: JobRecord): Promise<void> {
+    await this.client
+      .execute("REPLACE INTO job (rowid, record) VALUES (1, ?)", [JSON.stringify(record)])
+      .catch((cause) => Promise.reject(unwritable(this.path, cause)));
+  }
+
+  async unlock(): Promise<void> {
+    // The lock goes at the next read. Closing alone would leave it to the garbage collector.
+    await this.client
+      .executeMultiple("PRAGMA locking_mode = NORMAL; SELECT count(*) FROM job")
+      .finally(() => this.client.close());
+  }
+}

@@ -1,0 +1,135 @@
+import { setTimeout } from "node:timers/promises";
+import type { Queue } from "bullmq";
+import { stringifyExactJson } from "../../core/exact-json.ts";
+import { reasonOf } from "../../models/errors.ts";
+import { type BatchResult, type Outcome, resultOf } from "../../programs/batch/results.ts";
+import type { Request, Row } from "../../programs/batch/rows.ts";
+import type { QueueConnection } from "./connection.ts";
+import { QueueError } from "./errors.ts";
+import { JOB_NAME, type Reply, type RowMessage } from "./messages.ts";
+
+export interface CollectOptions<Identity> {
+  /** A run that takes a killed run's name finds its rows and results, and does not submit them twice. */
+  readonly name: string;
+  /** What a worker needs besides the row. It must be JSON. */
+  readonly task: unknown;
+  /** Throws to refuse a worker's result, which ends the run. */
+  readonly admit: (worker: Identity) => Promise<void>;
+  readonly note: (text: string) => void;
+  readonly signal: AbortSignal;
+}
+
+/** The most rows of one batch in Redis, and so the most workers that it can keep busy. */
+export const WINDOW = 256;
+/** Workers have the rest of the window to go on with, so this delay costs them nothing. */
+const POLL_MS = 25;
+const LOOK_FOR_WORKERS_MS = 5000;
+const WITHDRAW_WITHIN_MS = 2000;
+/** For results that nobody collects. BullMQ drops them as later jobs finish. */
+const KEEP = { age: 24 * 60 * 60 };
+/** Nothing reads BullMQ's stream of events, which holds a copy of each result. */
+const EVENTS_KEPT = 100;
+
+/** Hands rows to workers and yields their results in order. A row leaves Redis once its result is taken. */
+export async function* collect<Identity>(
+  rows: AsyncIterable<Row>,
+  connection: QueueConnection,
+  options: CollectOptions<Identity>,
+): AsyncGenerator<BatchResult, void, undefined> {
+  const submission = new Submission(connection, options);
+  const window: Row[] = [];
+
+  async function* takeFirst(): AsyncGenerator<BatchResult> {
+    const [row] = window;
+    yield resultOf(row, "fault" in row ? row : await submission.outcomeOf(row));
+    if ("input" in row) await submission.remove(row);
+    window.shift();
+  }
+
+  try {
+    for await (const row of rows) {
+      options.signal.throwIfAborted();
+      window.push("fault" in row ? row : await submission.add(row));
+      if (window.length === WINDOW) yield* takeFirst();
+    }
+    while (window.length > 0) yield* takeFirst();
+  } finally {
+    await submission.close(window);
+  }
+}
+
+class Submission<Identity> {
+  readonly #queue: Queue<RowMessage, Reply<Identity>>;
+  readonly #task: string;
+
+  constructor(
+    private readonly connection: QueueConnection,
+    private readonly options: CollectOptions<Identity>,
+  ) {
+    this.#task = stringifyExactJson(options.task);
+    this.#queue = new connection.bullmq.Queue(connection.queueName, {
+      connection: connection.client,
+      defaultJobOptions: { removeOnComplete: KEEP, removeOnFail: KEEP },
+      streams: { events: { maxLen: EVENTS_KEPT } },
+    });
+    // An error that lasts shows in the request that it holds up.
+    this.#queue.on("error", () => {});
+  }
+
+  /** BullMQ ignores a job whose id it has. Returns the row, or its fault if it cannot be sent. */
+  async add(row: Request): Promise<Row> {
+    let input: string;
+    try {
+      input = stringifyExactJson(row.input);
+    } catch (error) {
+      return { id: row.id, line: row.line, fault: reasonOf(error) };
+    }
+    await this.#ask(this.#queue.add(JOB_NAME, { task: this.#task, input }, { jobId: this.#idOf(row) }));
+    return row;
+  }
+
+  /** Asks rather than listens, since an event can be missed, and a job can vanish with Redis's memory. */
+  async outcomeOf(row: Request): Promise<Outcome> {
+    const { signal, note } = this.options;
+    for (let nextLook = performance.now() + LOOK_FOR_WORKERS_MS; ; ) {
+      const job = await this.#ask(this.#queue.getJob(this.#idOf(row)));
+      if (job?.returnvalue) return this.#accept(job.returnvalue);
+      // Workers never fail a job. BullMQ does, when one worker after another has died on it.
+      if (job?.finishedOn) return { fault: `Every worker that took this row stopped: ${job.failedReason}.` };
+      if (!job) await this.add(row);
+      if (performance.now() > nextLook) {
+        // Some hosts forbid the command that lists clients.
+        const workers = await this.#ask(this.#queue.getWorkersCount().catch(() => undefined));
+        if (workers === 0)
+          note(`Waiting for a worker on ${this.connection.address}. Start one with: surecall worker`);
+        nextLook = performance.now() + LOOK_FOR_WORKERS_MS * (workers === 0 ? 12 : 1);
+      }
+      await setTimeout(POLL_MS, undefined, { signal });
+    }
+  }
+
+  async remove(row: Row): Promise<void> {
+    await this.#ask(this.#queue.remove(this.#idOf(row)));
+  }
+
+  /** Takes back the rows that are left, as far as Redis can still be reached. */
+  async close(left: readonly Row[]): Promise<void> {
+    const withdrawn = Promise.allSettled(left.map((row) => this.#queue.remove(this.#idOf(row))));
+    const closed = withdrawn.then(() => this.#queue.close());
+    await this.connection.ask(closed, { within: WITHDRAW_WITHIN_MS }).catch(() => {});
+  }
+
+  async #accept(reply: Reply<Identity>): Promise<Outcome> {
+    if ("refusal" in reply) throw new QueueError(`A worker cannot do this job: ${reply.refusal}`);
+    await this.options.admit(reply.worker);
+    return reply;
+  }
+
+  #ask<T>(request: Promise<T>): Promise<T> {
+    return this.connection.ask(request, { signal: this.options.signal });
+  }
+
+  #idOf({ line }: Row): string {
+    return `${this.options.name}-${line}`;
+  }
+}

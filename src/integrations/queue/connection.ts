@@ -1,0 +1,93 @@
+import type * as BullMq from "bullmq";
+import type { Redis } from "ioredis";
+import { InvalidArgumentError } from "../../core/errors.ts";
+import { reasonOf } from "../../models/errors.ts";
+import { QueueError } from "./errors.ts";
+
+const CONNECT_WITHIN_MS = 5000;
+/** Long enough for Redis to be restarted. */
+const ANSWER_WITHIN_MS = 30_000;
+
+/** A client that has reached Redis once, and from then on reconnects by itself. */
+export class QueueConnection {
+  #lastError: unknown;
+
+  private constructor(
+    readonly bullmq: typeof BullMq,
+    readonly client: Redis,
+    readonly queueName: string,
+    /** The URL without its user and password. Only this is ever shown. */
+    readonly address: string,
+  ) {
+    client.on("error", (error) => {
+      this.#lastError = error;
+    });
+    client.on("ready", () => {
+      this.#lastError = undefined;
+    });
+  }
+
+  static async open(url: string, queueName: string): Promise<QueueConnection> {
+    const address = addressOf(url);
+    if (!/^[\w.-]+$/.test(queueName)) {
+      throw new InvalidArgumentError("A queue's name may hold only letters, digits, dots, - and _.");
+    }
+    const [bullmq, { Redis }] = await Promise.all([import("bullmq"), import("ioredis")]).catch((cause) => {
+      const advice = "A queue needs two more packages. Install them with: npm install bullmq ioredis";
+      throw new QueueError(`${advice} (${reasonOf(cause)})`, { cause });
+    });
+    // BullMQ needs commands to wait for a connection without end, so `ask` sets the limit.
+    const client = new Redis(url, { maxRetriesPerRequest: null, disconnectTimeout: 100 });
+    const connection = new QueueConnection(bullmq, client, queueName, address);
+    try {
+      const ready = new Promise((resolve, reject) => client.once("ready", resolve).once("error", reject));
+      await connection.ask(ready, { within: CONNECT_WITHIN_MS });
+      return connection;
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
+  }
+
+  /** Waits for Redis, but not for ever. Its errors are not kept as causes, since they may hold the password. */
+  async ask<T>(
+    request: Promise<T>,
+    { within = ANSWER_WITHIN_MS, signal }: { within?: number; signal?: AbortSignal } = {},
+  ): Promise<T> {
+    let giveUp = (): void => {};
+    const silence = new Promise<never>((_, reject) => {
+      giveUp = () => reject(this.#lastError ?? `no answer in ${within / 1000} seconds`);
+    });
+    const timer = setTimeout(giveUp, signal?.aborted ? 0 : within);
+    signal?.addEventListener("abort", giveUp);
+    try {
+      return await Promise.race([request, silence]);
+    } catch (error) {
+      throw new QueueError(this.describe(error));
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", giveUp);
+    }
+  }
+
+  describe(error: unknown): string {
+    // Where a host has several addresses, Node's error has a code and no message.
+    return `Cannot use Redis at ${this.address}: ${reasonOf(error) || Object(error).code}`;
+  }
+
+  close(): void {
+    this.client.disconnect();
+  }
+}
+
+function addressOf(url: string): string {
+  const { protocol, host, pathname, search, hash } = URL.canParse(url) ? new URL(url) : new URL("none:");
+  // After a bare / ? or # in a password, its start would pass for the host, and be shown.
+  if (!/^rediss?:$/.test(protocol) || !host || !/^(\/\d*)?$/.test(pathname) || hash || search.includes("@")) {
+    throw new InvalidArgumentError(
+      "The queue must be redis://[user:password@]host[:port][/database], or rediss:// for TLS. " +
+        "Percent-encode any / ? or # in the password.",
+    );
+  }
+  return `${protocol}//${host}${pathname}`;
+}

@@ -1,0 +1,16 @@
+import type { Outcome } from "../../programs/batch/results.ts";
+
+/** The name of every job. It changes with the messages below, so that unlike versions refuse each other. */
+export const JOB_NAME = "row-v1";
+
+/**
+ * Each row carries its whole task, so Redis holds nothing that could expire or be missing. Both members
+ * are JSON text, because BullMQ's own JSON would round long integers.
+ */
+export interface RowMessage {
+  readonly task: string;
+  readonly input: string;
+}
+
+/** A refusal is of the whole task: no row of it can be answered. */
+export type Reply<Identity> = { readonly worker: Identity } & (Outcome | { readonly refusal: string });

@@ -1,0 +1,86 @@
+import type { Job } from "bullmq";
+import { SurecallError } from "../../core/errors.ts";
+import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
+import type { Input } from "../../core/messages.ts";
+import { ModelDisposedError, ModelLoadError } from "../../models/errors.ts";
+import type { Outcome } from "../../programs/batch/results.ts";
+import type { QueueConnection } from "./connection.ts";
+import { JOB_NAME, type Reply, type RowMessage } from "./messages.ts";
+
+type Answer = (input: Input) => Promise<Outcome>;
+
+export interface WorkOptions<Task, Identity> {
+  /** Goes back with every result. */
+  readonly identity: Identity;
+  /** Called when a row's task is not that of the row before. */
+  readonly prepare: (task: Task) => Answer;
+  readonly note: (text: string) => void;
+  readonly signal: AbortSignal;
+}
+
+/** A dead worker's row goes to another when its lock has run out and a check has seen that. */
+const STALLS = { lockDuration: 15_000, lockRenewTime: 5000, stalledInterval: 5000, maxStalledCount: 3 };
+const CLOSE_WITHIN_MS = 5000;
+const REPEAT_WARNING_MS = 60_000;
+
+/**
+ * Answers rows one at a time until the signal aborts, or throws when this worker's model fails.
+ * Either way, the row in hand goes back to the queue.
+ */
+export async function work<Task, Identity>(
+  connection: QueueConnection,
+  { identity, prepare, note, signal }: WorkOptions<Task, Identity>,
+): Promise<void> {
+  signal.throwIfAborted();
+  const { Worker, WaitingError } = connection.bullmq;
+  let current: { task: string; answer: Answer } | undefined;
+  let stop = (_failure?: { error: unknown }): void => {};
+  const stopped = new Promise<{ error: unknown } | undefined>((resolve) => {
+    stop = resolve;
+  });
+
+  async function handle(job: Job<RowMessage>, token?: string): Promise<Reply<Identity>> {
+    if (job.name !== JOB_NAME) return { worker: identity, refusal: "It runs another version of surecall." };
+    try {
+      const { task, input } = job.data;
+      if (current?.task !== task) current = { task, answer: prepare(parseExactJson(task) as Task) };
+      return { worker: identity, ...sendable(await current.answer(parseExactJson(input) as Input)) };
+    } catch (error) {
+      if (!signal.aborted && isFaultOfTask(error)) return { worker: identity, refusal: error.message };
+      // Closing comes first, or this worker would take the row again.
+      void worker.close();
+      stop(signal.aborted ? undefined : { error });
+      await job.moveToWait(token);
+      throw new WaitingError();
+    }
+  }
+
+  const worker = new Worker(connection.queueName, handle, {
+    connection: connection.client,
+    runRetryDelay: 1000,
+    ...STALLS,
+  });
+  let quietUntil = 0;
+  worker.on("error", (error) => {
+    if (performance.now() < quietUntil) return;
+    quietUntil = performance.now() + REPEAT_WARNING_MS;
+    note(`warning: ${connection.describe(error)}`);
+  });
+  signal.addEventListener("abort", () => stop(), { once: true });
+
+  const failure = await stopped;
+  await connection.ask(worker.close(), { within: CLOSE_WITHIN_MS }).catch(() => {});
+  if (failure) throw failure.error;
+}
+
+function isFaultOfTask(error: unknown): error is SurecallError {
+  return (
+    error instanceof SurecallError &&
+    !(error instanceof ModelLoadError || error instanceof ModelDisposedError)
+  );
+}
+
+/** BullMQ cannot write a bigint. `argumentsJson` has its digits. */
+function sendable(outcome: Outcome): Outcome {
+  return JSON.parse(stringifyExactJson(outcome));
+}
