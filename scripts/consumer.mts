@@ -1,7 +1,9 @@
 /** A user's program, which check-package.ts compiles and runs against the packed library. */
 import { ai, conversation, Generator, type Model, type TextPrompter, tool, Vocabulary } from "surecall";
+import { surecall } from "surecall/ai-sdk";
 import { mcpTools } from "surecall/mcp";
 import { SqliteStore } from "surecall/node";
+import { createFetch } from "surecall/openai";
 import { scriptedModel } from "surecall/testing";
 
 const bytes = Array.from({ length: 256 }, (_, byte) => Uint8Array.of(byte));
@@ -40,3 +42,7 @@ export const store = await SqliteStore.open("log.db");
 export const turn = await conversation(assistant, "ana", { store }).send("Dim the light");
 await store.close();
 if (turn.output !== "Done") throw new Error(`Unexpected turn: ${JSON.stringify(turn)}`);
+
+export const languageModel = surecall(model);
+export const localFetch = createFetch(model);
+if (!(await localFetch("http://local/v1/models")).ok) throw new Error("The OpenAI routes do not answer");

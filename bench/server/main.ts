@@ -3,8 +3,8 @@ import { startServer } from "../../src/node/openai-server.ts";
 import { echoModel, LOAD_BODY_LIMIT, loadRound } from "../../test/support/openai-load.ts";
 
 const CLIENTS = 50;
-const ROUNDS_A_ROW = Number(process.argv[2] ?? 40);
-const ROWS = 6;
+const ROUNDS_A_ROW = Number(process.argv[2] ?? 60);
+const ROWS = 8;
 
 if (!gc) throw new Error("Run this as: npm run bench:server");
 const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);

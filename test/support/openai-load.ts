@@ -7,8 +7,14 @@ import { yielding } from "./paced-models.ts";
 
 export const LOAD_BODY_LIMIT = 20_000;
 
-const parameters = { type: "object", properties: { n: { type: "integer" } }, required: ["n"] };
-const tools = [{ type: "function" as const, function: { name: "echo", parameters } }];
+let schemas = 0;
+
+/** No two have the same schema, so a cache without a bound shows as growing memory. */
+function echoTool() {
+  const note = { type: "string", pattern: `^${schemas++}[a-z]*$` };
+  const parameters = { type: "object", properties: { n: { type: "integer" }, note }, required: ["n"] };
+  return { type: "function" as const, function: { name: "echo", parameters, strict: true } };
+}
 
 /** Answers with the number in the request, so a reply that went to the wrong client shows. */
 export function echoModel(): Model {
@@ -54,13 +60,13 @@ const CLIENTS: Record<string, (client: OpenAI, n: number) => Promise<void>> = {
   async call(client, n) {
     const { choices } = await client.chat.completions.parse({
       ...ask(`call ${n}`),
-      tools: [{ type: "function", function: { ...tools[0].function, strict: true } }],
+      tools: [echoTool()],
     });
     assert.deepEqual(choices[0].message.tool_calls?.[0].function.parsed_arguments, { n });
   },
   async streamedCall(client, n) {
-    const stream = client.chat.completions.stream({ ...ask(`call ${n}`), tools });
-    assert.deepEqual(await stream.finalFunctionToolCall(), { name: "echo", arguments: `{"n": ${n}}` });
+    const stream = client.chat.completions.stream({ ...ask(`call ${n}`), tools: [echoTool()] });
+    assert.equal((await stream.finalFunctionToolCall())?.arguments, `{"n": ${n}}`);
   },
   notJson: (client) =>
     refused(
