@@ -1,14 +1,11 @@
 import { Command } from "commander";
 import { InvalidArgumentError } from "../../core/errors.ts";
-import { Generator } from "../../generator/generator.ts";
-import { collect } from "../../integrations/queue/collect.ts";
-import { QueueConnection } from "../../integrations/queue/connection.ts";
-import { answerRows } from "../../programs/batch/answer.ts";
 import { addCallFlags, type CallFlags, readCallFlags } from "../call-flags.ts";
-import { addModelFlags, generatorOptions, loadModel, type ModelFlags } from "../model-flags.ts";
+import { addModelFlags, type ModelFlags } from "../model-flags.ts";
+import { onThisMachine, onWorkers } from "./engines.ts";
 import { identifyModel, type ModelIdentity } from "./model-identity.ts";
 import { addQueueFlags, type QueueFlags } from "./queue-flags.ts";
-import { type Engine, runJob } from "./run-job.ts";
+import { runJob } from "./run-job.ts";
 import type { Task } from "./task.ts";
 
 interface Flags extends ModelFlags, CallFlags, QueueFlags {
@@ -43,32 +40,6 @@ async function runBatch(input: string, flags: Flags, command: Command): Promise<
           onWorkers(task, queue, flags.queueName),
         );
   if (errors > 0) process.exitCode ??= SOME_ROWS_FAILED;
-}
-
-function onThisMachine({ functions, options }: Task, flags: Flags): Engine {
-  return async (use) => {
-    const model = await loadModel(flags);
-    try {
-      const generator = new Generator(functions, model, generatorOptions(flags));
-      await use((rows, { signal }) => answerRows(rows, generator, { ...options, signal }));
-    } finally {
-      await model.dispose();
-    }
-  };
-}
-
-function onWorkers(task: Task, url: string, queueName: string): Engine {
-  return async (use, output) => {
-    const connection = await QueueConnection.open(url, queueName);
-    const admit = (model: ModelIdentity): Promise<void> => output.admitWorker(model);
-    try {
-      await output.withSubmission((name) =>
-        use((rows, run) => collect(rows, connection, { ...run, name, task, admit })),
-      );
-    } finally {
-      connection.close();
-    }
-  };
 }
 
 /** Settings that the batch does not state are the workers' to choose. */

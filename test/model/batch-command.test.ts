@@ -1,0 +1,49 @@
+import { appendFileSync, readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { batch, Generator } from "../../src/index.ts";
+import {
+  jobFiles,
+  jsonLines,
+  MODEL_FLAGS,
+  SET_TIMER,
+  startCommand,
+  timerRows,
+  until,
+} from "../support/batch-runs.ts";
+import { loadTestLlama } from "../support/test-models.ts";
+
+it("ends with each row once after a kill, half a line and an interrupt", async () => {
+  const rows = timerRows(10);
+  const { args, input, out, results } = jobFiles(`oops\n${jsonLines(rows)}`);
+
+  const killed = startCommand(...args, ...MODEL_FLAGS);
+  await until(() => results().length >= 3);
+  killed.child.kill("SIGKILL");
+  expect(await killed.ended).toBe("SIGKILL");
+  const before = results().length;
+  appendFileSync(out, '{"id":"r5","na');
+
+  const interrupted = startCommand(...args, ...MODEL_FLAGS);
+  await until(() => results().length > before);
+  interrupted.child.kill("SIGINT");
+  expect(await interrupted.ended).toBe(130);
+  expect(interrupted.stderr()).toMatch(/ of 11 rows in .*Run the same command to resume/);
+
+  const piped = startCommand(...args.with(1, "-"), ...MODEL_FLAGS);
+  piped.child.stdin?.end(readFileSync(input));
+  expect(await piped.ended).toBe(2);
+  expect(piped.stderr()).toContain("10 calls, 1 error.");
+  expect(results()).toMatchObject([{ id: 1 }, ...rows.map(({ id }) => ({ id, name: "set_timer" }))]);
+});
+
+it("evaluates the functions' prompt once", async () => {
+  const model = await loadTestLlama();
+  const costs: number[] = [];
+  let before = 0;
+  for await (const _ of batch(timerRows(3), new Generator([SET_TIMER], model))) {
+    costs.push(model.evaluatedTokens - before);
+    before = model.evaluatedTokens;
+  }
+  await model.dispose();
+  expect(Math.max(...costs.slice(1))).toBeLessThan(costs[0] / 2);
+});

@@ -1,0 +1,6 @@
+import { defineConfig } from "vitest/config";
+
+// These need redis-server, so `npm test` leaves them out.
+export default defineConfig({
+  test: { include: ["test/queue/*.redis.ts"], testTimeout: 120_000, hookTimeout: 120_000 },
+});
