@@ -34,7 +34,6 @@ export type {
 } from "./generator/options.ts";
 export type { Call, Reply, StreamEvent, TracedToken, Usage } from "./generator/results.ts";
 export { NotFoundError, RunTakenOverError } from "./journal/errors.ts";
-export type { Change } from "./journal/events.ts";
 export { MemoryStore } from "./journal/memory-store.ts";
 export type { Store, StoredEvent } from "./journal/store.ts";
 export type { ApprovalRequest, CallTree, Turn } from "./journal/turn.ts";
@@ -56,7 +55,7 @@ export { type BatchOptions, batch } from "./programs/batch/batch.ts";
 export type { BatchResult } from "./programs/batch/results.ts";
 export type { BatchRow } from "./programs/batch/rows.ts";
 export { type Conversation, conversation } from "./programs/conversation.ts";
-export type { Program, RunOptions } from "./programs/definition.ts";
+export type { Program } from "./programs/definition.ts";
 export {
   ApprovalRequiredError,
   BlockedError,

@@ -74,7 +74,7 @@ export interface Kept {
   /** The same when a hook runs again after a crash, and then the later entry stands. */
   readonly key: string;
   readonly plugin: string;
-  readonly hook: string;
+  readonly hook?: string | undefined;
   readonly kind: string;
   readonly data: unknown;
 }

@@ -43,7 +43,7 @@ export async function generate(
   const step = await run.start(path, scope.step, { kind: "generation", name });
   return run.attempt(step, async () => {
     const revised = (await revise?.({ ...scope, step }, path, request)) ?? request;
-    const reply = await ask(scope, path, revised);
+    const reply = await ask(scope, path, withLeadIn(revised));
     const calls = reply.calls.map(({ arguments: _, ...call }) => call);
     const stored = { ...reply, calls, output: undefined };
     await run.journal.write({
@@ -67,6 +67,13 @@ function identify({ messages, options }: Request): unknown {
     output: output === undefined ? undefined : toJsonSchema(output),
     ...{ toolChoice, parallel, think, stop, prefix, temperature, topK, topP, seed, maxTokens, maxLength },
   };
+}
+
+/** A value must be the whole of its reply, so a prefix leads up to it in a message of its own. */
+function withLeadIn(request: Request): Request {
+  const { prefix, ...options } = request.options;
+  if (!prefix || options.output === undefined) return request;
+  return { messages: [...request.messages, { role: "assistant", content: prefix }], options };
 }
 
 async function ask({ run, settings: inherited }: Scope, path: string, request: Request): Promise<Reply> {

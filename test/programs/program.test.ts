@@ -185,3 +185,14 @@ describe("tools", () => {
     expect(sent).toEqual([]);
   });
 });
+
+it("takes a prefix, stop strings and an output schema together", async () => {
+  const model = scriptedModel([{ output: 15 }]);
+  const sum = program("sum", (p) =>
+    p.user("7 + 8?").gen({ output: { type: "integer" }, prefix: "It is", stop: "5" }),
+  );
+  expect([await sum(undefined, { model }), model.prompts[0]]).toEqual([
+    15,
+    expect.stringContaining("assistant: It is"),
+  ]);
+});
