@@ -8,6 +8,7 @@ export const PARTS = {
   onnx: async () => (await import("./calls/onnx.ts")).measureOnnx,
   prefix: async () => (await import("./calls/prefix.ts")).measurePrefix,
   memory: async () => (await import("./calls/memory.ts")).measureMemory,
+  batch: async () => (await import("./batch/batch.ts")).measureBatch,
 } satisfies Record<string, () => Promise<Benchmark>>;
 
 export type PartName = keyof typeof PARTS;

@@ -1,0 +1,51 @@
+import { onWorkers } from "../../../src/cli/batch/engines.ts";
+import type { Task } from "../../../src/cli/batch/task.ts";
+import { QueueConnection } from "../../../src/integrations/queue/connection.ts";
+import { work } from "../../../src/integrations/queue/work.ts";
+import { reasonOf } from "../../../src/models/errors.ts";
+import type { Outcome } from "../../../src/programs/batch/results.ts";
+import { startRedis } from "../../../test/support/redis-server.ts";
+import type { Results } from "../measurement.ts";
+import { timeJob } from "./job.ts";
+
+const ROWS = 3000;
+const OUTCOME: Outcome = {
+  call: {
+    name: "set_timer",
+    arguments: { minutes: 5 },
+    argumentsJson: '{"minutes": 5}',
+    confidence: { name: 1, arguments: { minutes: 1 } },
+    finishReason: "stop",
+  },
+};
+
+/** The worker answers at once, so all the time is overhead. */
+export async function measureQueue(functions: Task["functions"], scale: number): Promise<Results> {
+  const server = await startRedis().catch(reasonOf);
+  if (typeof server === "string") return { comparisons: [], readings: [], notes: [`No queue: ${server}`] };
+  const rows = Math.ceil(ROWS * scale);
+  const task = { functions, options: {} };
+  const ending = new AbortController();
+  const connection = await QueueConnection.open(server.url, "bench");
+  const working = work(connection, {
+    identity: { name: "instant", settings: "" },
+    prepare: () => async () => OUTCOME,
+    note: console.error,
+    signal: ending.signal,
+  });
+  try {
+    const value = await timeJob(rows, task, onWorkers(task, server.url, "bench"));
+    return {
+      comparisons: [],
+      readings: [{ work: "The queue's overhead for each row", value, unit: "ms" }],
+      notes: [
+        `The queue: ${rows} rows through Redis on loopback, with the collector and a worker that answers at once on one thread.`,
+      ],
+    };
+  } finally {
+    ending.abort();
+    await working;
+    connection.close();
+    await server.stop();
+  }
+}
