@@ -1,3 +1,4 @@
+import type { FunctionDefinition } from "../../../src/generator/functions.ts";
 import { Generator } from "../../../src/generator/generator.ts";
 import type { Model } from "../../../src/models/model.ts";
 import { answerRows } from "../../../src/programs/batch/answer.ts";
@@ -31,7 +32,9 @@ function heapMegabytes(): number {
 export async function measureGrowth(scale: number): Promise<Results> {
   const rows = 10 * Math.ceil((ROWS * scale) / 10);
   const marks = [rows / 10, rows];
-  const generator = new Generator(TASK.functions, INSTANT_MODEL, { prompter: { prompt: () => "Call:" } });
+  const generator = new Generator<readonly FunctionDefinition[]>(TASK.functions, INSTANT_MODEL, {
+    prompter: { prompt: () => "Call:" },
+  });
   const heaps: number[] = [];
   await timeJob(rows, TASK, (use) =>
     use(async function* (pending) {

@@ -8,7 +8,7 @@ import { startRedis } from "../../../test/support/redis-server.ts";
 import type { Results } from "../measurement.ts";
 import { timeJob } from "./job.ts";
 
-const ROWS = 3000;
+const ROWS = 2000;
 const OUTCOME: Outcome = {
   call: {
     name: "set_timer",

@@ -114,9 +114,15 @@ class Submission<Identity> {
 
   /** Takes back the rows that are left, as far as Redis can still be reached. */
   async close(left: readonly Row[]): Promise<void> {
-    const withdrawn = Promise.allSettled(left.map((row) => this.#queue.remove(this.#idOf(row))));
-    const closed = withdrawn.then(() => this.#queue.close());
+    const closed = this.#withdraw(left).finally(() => this.#queue.close());
     await this.connection.ask(closed, { within: WITHDRAW_WITHIN_MS }).catch(() => {});
+  }
+
+  async #withdraw(left: readonly Row[]): Promise<void> {
+    // A run that was killed between writing a result and removing it left that one behind.
+    const finished = await this.#queue.getRanges(["completed", "failed"]);
+    const own = finished.filter((id) => id.startsWith(this.options.name));
+    await Promise.all([...own, ...left.map((row) => this.#idOf(row))].map((id) => this.#queue.remove(id)));
   }
 
   async #accept(reply: Reply<Identity>): Promise<Outcome> {
