@@ -63,6 +63,12 @@ const TEMPERATURE: Rule = [
   "a number from 0 to 2",
   (value) => typeof value === "number" && value >= 0 && value <= 2,
 ];
+/** Each string is tried at every token, so thousands would stall the other clients. */
+const MOST_STOPS = 64;
+const STOP: Rule = [
+  `at most ${MOST_STOPS} non-empty strings`,
+  (value) => [value].flat().length <= MOST_STOPS && RESPOND_RULES.stop[1](value),
+];
 const SEED: Rule = [
   "a 64-bit integer",
   (value) => (typeof value === "bigint" || Number.isInteger(value)) && Math.abs(Number(value)) <= 2 ** 64,
@@ -94,7 +100,7 @@ export function readRequest(text: string, defaultMaxTokens: number): ChatRequest
       parallel,
       ...readBudget(body, budgetParam, defaultMaxTokens),
       output: readFormat(body.at("response_format")),
-      stop: body.at("stop").optional?.read<string | string[]>(RESPOND_RULES.stop),
+      stop: body.at("stop").optional?.read<string | string[]>(STOP),
       temperature: body.at("temperature").optional?.read<number>(TEMPERATURE),
       topP: body.at("top_p").optional?.read<number>(RESPOND_RULES.topP),
       topK: body.at("top_k").optional?.read<number>(RESPOND_RULES.topK),

@@ -32,6 +32,7 @@ describe.each([false, true])("with stream: %s", (stream) => {
     ["top_p", { top_p: "1" }],
     ["seed", { seed: 0.5 }],
     ["stop", { stop: [""] }],
+    ["stop", { stop: Array(65).fill("x") }],
     ["reasoning_effort", { reasoning_effort: "constructor" }],
     ["stream_options.usage", { stream_options: { usage: true } }],
     ["max_tokens", { max_tokens: 0 }],
