@@ -32,5 +32,5 @@ const name =
 const { url } = await serveSite(site, {
   port: Number(program.opts().port),
   models: folder === undefined ? {} : { [name]: folder },
-}).catch((error: Error) => program.error(`error: ${error.message}. Choose another --port.`));
+}).catch((error: Error) => program.error(`error: choose another --port (${error.message})`));
 console.log(`The playground is at ${url}/${folder === undefined ? "" : `?model=/models/${name}`}`);

@@ -1,16 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "vite";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { temporaryFolder } from "../models/temporary-folder.ts";
 import { makeProject } from "./project.ts";
 
 /** Bundles main.ts for a browser, and lists every import that was met on the way, used or not. */
 async function bundle(packages: string[], main: string) {
-  const root = mkdtempSync(join(tmpdir(), "surecall-bundle-"));
-  onTestFinished(() => rmSync(root, { recursive: true }));
+  const root = temporaryFolder();
   makeProject(root, packages, { "main.ts": main });
   const imports: string[] = [];
   await build({

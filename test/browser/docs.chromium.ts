@@ -5,6 +5,8 @@ import type { Browser } from "playwright-core";
 import { build } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { PAGE_POLICY, serveSite, WORKER_POLICY } from "../../examples/playground/server.ts";
+import { temporaryFolder } from "../models/temporary-folder.ts";
+import { toyOnnx } from "../models/toy-onnx.ts";
 import { TEST_ONNX } from "../support/test-models.ts";
 import { launchChromium } from "./chromium.ts";
 import { makeProject, ROOT } from "./project.ts";
@@ -26,10 +28,10 @@ afterAll(async () => {
 });
 
 /** Builds the docs' files, some of them replaced, and reads the page once it has finished loading. */
-async function visit(changes: Record<string, string>) {
+async function visit(changes: Record<string, string>, model = TEST_ONNX) {
   for (const [name, code] of Object.entries({ ...files, ...changes })) writeFileSync(join(root, name), code);
   await build({ root, logLevel: "error" });
-  const site = await serveSite(join(root, "dist"), { models: { "my-model": TEST_ONNX } });
+  const site = await serveSite(join(root, "dist"), { models: { "my-model": model } });
   const page = await browser.newPage();
   onTestFinished(() => page.close().finally(site.close));
   const requests: string[] = [];
@@ -45,13 +47,17 @@ test("the docs give the policies that the tests run under", () => {
   expect(PAGE_POLICY).not.toContain("unsafe");
 });
 
-test("the docs' code makes a call, on several threads", async () => {
-  // The runtime starts threads by itself only on three cores or more.
-  const { text, requests, workers } = await visit({
-    "worker.ts": `${files["worker.ts"]}env.backends.onnx.wasm.numThreads = 2;`,
-  });
+test("the docs' code makes a call", async () => {
+  const { text, requests } = await visit({});
   expect(text).toBe("get_weather: Oslo");
   expect(requests.join()).toContain("/models/my-model/onnx/model.onnx");
+});
+
+test("the policy lets the runtime start threads, which it does by itself only with several cores", async () => {
+  const worker = `${files["worker.ts"]}env.backends.onnx.wasm.numThreads = 2;`;
+  const changes = { "worker.ts": worker.replace("(request)", "(request, { maxTokens: 30 })") };
+  const { text, workers } = await visit(changes, temporaryFolder(toyOnnx("gpt2")));
+  expect(text).toMatch(/^get_weather:/);
   expect(workers).toBe(2);
 });
 

@@ -142,6 +142,11 @@ test("markup from the model stays text, and each origin has its own colour", asy
   );
   expect(Object.keys(looks).sort()).toEqual(["chosen", "forced", "overruled"]);
   expect(new Set(Object.values(looks)).size).toBe(3);
+  expect(await page.isVisible("#caution")).toBe(true);
+  const struck = (await page.locator("#tokens del").allTextContents()).join("");
+  expect(
+    (await page.textContent("#tokens"))?.endsWith(`${await page.textContent("#call-arguments")}${struck}`),
+  ).toBe(true);
   expect(await page.innerText("#overrulings")).toContain("The model wanted");
 });
 

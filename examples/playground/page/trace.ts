@@ -35,10 +35,21 @@ export function showToken({ text, origin, probability, wanted }: TracedToken): v
   }
 }
 
+/** The last token may run past the end of the arguments, as `"},` does. That part is not in the call. */
+function strikeSurplus({ argumentsJson }: Call): void {
+  const { textContent: written, lastElementChild: last } = byId("tokens");
+  const surplus = written.slice(written.lastIndexOf(argumentsJson) + argumentsJson.length);
+  if (!surplus || !last?.textContent.endsWith(surplus)) return;
+  last.replaceChildren(last.textContent.slice(0, -surplus.length), element("del", "", surplus));
+  byId("overrulings").append(element("li", "", "The ", chip(surplus), " after the end was dropped"));
+}
+
 export function showCall(call: Call): void {
+  strikeSurplus(call);
   const isCut = call.finishReason === "length";
   byId("verdict").className = isCut ? "warning" : "fine";
   byId("verdict").textContent = isCut ? "Valid, but cut short by the token limit" : "Valid";
+  byId("caution").hidden = !byId("tokens").querySelector(".overruled");
   byId("call-name").textContent = call.name;
   byId("call-arguments").textContent = call.argumentsJson;
   const confidences = [
