@@ -1,0 +1,138 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe, expect, it } from "vitest";
+import { scriptedModel } from "../src/testing/index.ts";
+import { temporaryFolder } from "./models/temporary-folder.ts";
+import { runSnippets, snippetsOf } from "./support/doc-snippets.ts";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const DOCS = readdirSync(join(ROOT, "docs"))
+  .filter((name) => name.endsWith(".md"))
+  .map((name) => `docs/${name}`);
+
+const proseOf = (page: string) => readFileSync(join(ROOT, page), "utf8").replace(/^```[\s\S]*?^```/gm, "");
+
+function relativeLinksOf(page: string): string[] {
+  const links = proseOf(page)
+    .replace(/`[^`\n]*`/g, "")
+    .matchAll(/\]\(([^)\s]+)\)/g);
+  return [...links].map(([, link]) => link).filter((link) => !URL.canParse(link));
+}
+
+/** As GitHub makes them from the headings. */
+function anchorsOf(page: string): string[] {
+  return [...proseOf(page).matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}_ -]/gu, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+function leadsSomewhere(page: string, link: string): boolean {
+  const [path, anchor] = link.split("#");
+  const target = path ? join(dirname(page), path) : page;
+  return existsSync(join(ROOT, target)) && (anchor === undefined || anchorsOf(target).includes(anchor));
+}
+
+/** Prints what a call returns, where the page only gives it in a comment or leaves it unused. */
+const printing = (...calls: string[]) =>
+  Object.fromEntries(calls.map((call) => [call, `console.log(${call})`]));
+
+describe("links", () => {
+  it.each(["README.md", ...DOCS])("in %s lead to a file and a heading", (page) => {
+    expect(relativeLinksOf(page).filter((link) => !leadsSomewhere(page, link))).toEqual([]);
+  });
+
+  it("lead from the README to every page", () => {
+    expect(relativeLinksOf("README.md")).toEqual(expect.arrayContaining(DOCS));
+  });
+});
+
+describe("the code", () => {
+  it("in the README calls the function, on the test model", async () => {
+    expect(await runSnippets("README.md")).toMatch(/^get_current_weather Brooklyn/);
+  });
+
+  it("on the generator calls, replies, streams and constrains", async () => {
+    const call = { name: "get_weather", arguments: { city: "Oslo" } };
+    const model = scriptedModel([call, call, "Take one.", "Paris", "1234"]);
+    const replace = printing(
+      'await constrainer.generate("The capital of France is ", new EnumConstraint(["Berlin", "Paris"]))',
+    );
+    expect(await runSnippets("docs/generator.md", { model, replace })).toBe("Oslo\nTake one.Paris\n");
+    expect(model.prompts[2]).toContain("tool: Rain, 9 °C");
+  });
+
+  it("on JSON Schema gives what its comments say", async () => {
+    const replace = printing("matcher.accept(0x31)", "matcher.accept(0x37)", "matcher.canEnd()");
+    expect(await runSnippets("docs/json-schema.md", { replace })).toBe("true\nfalse\nfalse\n");
+  });
+
+  it("on models loads one, and shares it with a generator", async () => {
+    expect(await runSnippets("docs/models.md", { blocks: [0] })).toMatch(/^get_(time|date)\n$/);
+  });
+
+  it("on models makes one of your own, which a generator can use", async () => {
+    const use = `
+      import { Generator } from "surecall";
+      const myRuntime = { nextLogits: async () => Array.from({ length: 257 }, (_, id) => +(id === 0x62)) };
+      console.log(await new Generator([{ name: "a" }, { name: "b" }], model).chooseFunction("Which?"));`;
+    const replace = { "  },\n};": `  },\n};${use}` };
+    expect(await runSnippets("docs/models.md", { blocks: [1], replace })).toBe("b\n");
+  });
+
+  it("on prompters makes one that the test model can follow", async () => {
+    const use = `
+      import { Generator } from "surecall";
+      const generator = await Generator.llama([{ name: "get_time" }, { name: "set_alarm" }], "test.gguf", { prompter });
+      console.log((await generator.generate("What time is it?")).name);
+      await generator.dispose();`;
+    const replace = { "  },\n};": `  },\n};${use}` };
+    expect(await runSnippets("docs/prompters.md", { replace })).toMatch(/^(get_time|set_alarm)\n$/);
+  });
+
+  it("on tools runs one with its context", async () => {
+    const model = scriptedModel([{ name: "count_stock", arguments: { item: "apples" } }]);
+    const replace = printing('await callTool([stock], call, { context: new Map([["apples", 7]]) })');
+    expect(await runSnippets("docs/tools.md", { model, blocks: [0], replace })).toContain("content: '7'");
+  });
+
+  it("on tools keeps those of an MCP server that only read", async () => {
+    const replace = {
+      '"mcp-server-filesystem"': `${JSON.stringify(join(ROOT, "node_modules/.bin/mcp-server-filesystem"))}, stderr: "ignore"`,
+      '"./notes"': JSON.stringify(temporaryFolder({})),
+      '=== "reads");': '=== "reads"); console.log(tools.map(({ name }) => name)); await client.close();',
+    };
+    const names = await runSnippets("docs/tools.md", { blocks: [1], replace });
+    expect(names).toContain("read_text_file");
+    expect(names).not.toContain("write_file");
+  });
+
+  it("on sections gives the text shown", async () => {
+    const replace = { "\n);": "\n); console.log(text);" };
+    expect([await runSnippets("docs/sections.md", { replace })]).toEqual(
+      snippetsOf("docs/sections.md", "text"),
+    );
+  });
+
+  it("on storage keeps a turn in a file", async () => {
+    const file = join(temporaryFolder({}), "chats.db");
+    await runSnippets("docs/storage.md", {
+      model: scriptedModel(["Good morning."]),
+      replace: { '"chats.db"': JSON.stringify(file) },
+    });
+    expect(readFileSync(file, "latin1")).toContain("Good morning.");
+  });
+
+  it("on testing passes its own two assertions", async () => {
+    expect.assertions(2);
+    await runSnippets("docs/testing.md");
+  });
+
+  it("on batches answers each row", async () => {
+    const model = scriptedModel([4, 20].map((minutes) => ({ name: "set_timer", arguments: { minutes } })));
+    expect(await runSnippets("docs/batch.md", { model })).toBe("tea 4\n2 20\n");
+  });
+});
