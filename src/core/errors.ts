@@ -22,52 +22,46 @@ function locate(reason: string, { pointer, functionName }: SchemaSite): string {
   return `schema${owner} at #${pointer}: ${reason}`;
 }
 
-/** The schema is not a JSON Schema. */
-export class InvalidSchemaError extends SurecallError {
-  override name = "InvalidSchemaError";
+abstract class SchemaError extends SurecallError {
   readonly pointer: string;
   readonly functionName: string | undefined;
 
   constructor(
+    verdict: string,
     readonly reason: string,
     site: SchemaSite,
   ) {
-    super(`Invalid ${locate(reason, site)}`);
+    super(`${verdict} ${locate(reason, site)}`);
     this.pointer = site.pointer;
     this.functionName = site.functionName;
+  }
+}
+
+/** The schema is not a JSON Schema. */
+export class InvalidSchemaError extends SchemaError {
+  override name = "InvalidSchemaError";
+
+  constructor(reason: string, site: SchemaSite) {
+    super("Invalid", reason, site);
   }
 }
 
 /** The schema is well formed, but a keyword cannot be enforced or exceeds a limit. */
-export class UnsupportedSchemaError extends SurecallError {
+export class UnsupportedSchemaError extends SchemaError {
   override name = "UnsupportedSchemaError";
   readonly keyword: string;
-  readonly pointer: string;
-  readonly functionName: string | undefined;
 
-  constructor(
-    readonly reason: string,
-    site: SchemaSite & { readonly keyword: string },
-  ) {
-    super(`Unsupported "${site.keyword}" in the ${locate(reason, site)}`);
+  constructor(reason: string, site: SchemaSite & { readonly keyword: string }) {
+    super(`Unsupported "${site.keyword}" in the`, reason, site);
     this.keyword = site.keyword;
-    this.pointer = site.pointer;
-    this.functionName = site.functionName;
   }
 }
 
 /** No value validates against the schema. */
-export class UnsatisfiableSchemaError extends SurecallError {
+export class UnsatisfiableSchemaError extends SchemaError {
   override name = "UnsatisfiableSchemaError";
-  readonly pointer: string;
-  readonly functionName: string | undefined;
 
-  constructor(
-    readonly reason: string,
-    site: SchemaSite,
-  ) {
-    super(`Unsatisfiable ${locate(reason, site)}`);
-    this.pointer = site.pointer;
-    this.functionName = site.functionName;
+  constructor(reason: string, site: SchemaSite) {
+    super("Unsatisfiable", reason, site);
   }
 }

@@ -79,13 +79,19 @@ it("reuses a finished tool run, and parses a recorded answer again", async () =>
   expect(sent).toEqual(["bo"]);
 });
 
-it("asks before running a changing tool that started and did not finish", async () => {
+/** Its first run takes effect, and then aborts the caller. */
+function mailerCutOffOnce() {
   const controller = new AbortController();
   const { send, sent } = mailer(() => {
     if (sent.length > 1) return;
     controller.abort();
     throw new Error("Cut off.");
   });
+  return { send, sent, controller };
+}
+
+it("asks before running a changing tool that started and did not finish", async () => {
+  const { send, sent, controller } = mailerCutOffOnce();
   const agent = ai({ tools: [send], model: obedientModel() });
   const run = (options = {}) => agent('send {"to":"bo"}', { runId: "run", ...options });
   await expect(run({ signal: controller.signal })).rejects.toThrow(/aborted/);
@@ -113,12 +119,7 @@ it("stops an attempt whose run was resumed elsewhere, before it runs a tool", as
 });
 
 it("asks about a cut-off changing tool also where a changed prompt gives its call another place", async () => {
-  const controller = new AbortController();
-  const { send, sent } = mailer(() => {
-    if (sent.length > 1) return;
-    controller.abort();
-    throw new Error("Cut off.");
-  });
+  const { send, sent, controller } = mailerCutOffOnce();
   const notify = program("notify", (p, time: string) =>
     p
       .fork()
