@@ -38,6 +38,16 @@ export class Budget {
     return this.lastPosition - this.promptLength;
   }
 
+  /** Which of the two limits on tokens is the nearer. */
+  private get tokenLimit(): "maxTokens" | "contextSize" {
+    return this.room === this.limits.maxTokens ? "maxTokens" : "contextSize";
+  }
+
+  /** The limit that refused a token here, where no ending is known. */
+  limitAt(position: number): BudgetTooSmallError["limit"] {
+    return position < this.lastPosition ? "maxLength" : this.tokenLimit;
+  }
+
   fits(cursor: Endable, position: number): boolean {
     const room = this.lastPosition - position;
     for (const ending of cursor.endings(this.mostBytes)) {
@@ -66,16 +76,20 @@ export class Budget {
     if (length > maxLength) {
       throw new BudgetTooSmallError(
         `The shortest valid result has ${length} characters, but maxLength is ${maxLength}.`,
+        "maxLength",
       );
     }
     const shortest = this.shortest(cursor);
     if (!shortest) throw new DeadEndError("The model's vocabulary cannot spell a valid result.");
     const needed = Number.isFinite(shortest.cost) ? extra + shortest.cost : `over ${this.room}`;
-    const limit =
-      this.room === maxTokens
+    const cause =
+      this.tokenLimit === "maxTokens"
         ? `maxTokens leaves ${maxTokens}`
         : `the prompt leaves ${Math.max(0, this.room)} of the model's context`;
-    throw new BudgetTooSmallError(`The shortest valid result takes ${needed} tokens, but ${limit}.`);
+    throw new BudgetTooSmallError(
+      `The shortest valid result takes ${needed} tokens, but ${cause}.`,
+      this.tokenLimit,
+    );
   }
 
   /** No longer ending can fit, so none is worked out: a small schema can ask for a vast value. */

@@ -20,8 +20,8 @@ export interface Cursor<Self> {
   readonly inJson?: boolean;
   /** Where a token leads, if it is allowed. */
   after(token: number): Self | undefined;
-  /** The finished cursor, if the result may end here. */
-  end(): Self | undefined;
+  /** The finished cursor, if the result may end here. `isCut` tells that the budget ends it, not the model. */
+  end(isCut?: boolean): Self | undefined;
   /** What must come next, which may be nothing. */
   forced(): number[];
   /** At least the allowed tokens, or undefined where only trying each one can tell. */

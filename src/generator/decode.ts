@@ -98,8 +98,8 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
 
     // Nothing that the model wants fits, so the ending that was kept in reserve is written.
     for (const move of follow(cursor, budget.shortest(cursor)?.tokens ?? [])) write(move.token, move.cursor);
-    const end = run.cursor.end();
-    if (!end) throw unfinished(run, isCut);
+    const end = run.cursor.end(isCut);
+    if (!end) throw unfinished(run, isCut ? budget.limitAt(tokens.length) : undefined);
     run.cursor = end;
   }
   signal?.throwIfAborted();
@@ -129,9 +129,9 @@ function oddsOf({ token, probability }: Odds): Odds {
 }
 
 /** Only a callback, whose ending nobody knows, or a vocabulary that lacks some bytes can come to this. */
-function unfinished({ bytes }: Decoding<unknown>, isCut: boolean): Error {
+function unfinished({ bytes }: Decoding<unknown>, limit: BudgetTooSmallError["limit"] | undefined): Error {
   const text = JSON.stringify(textOf(bytes).slice(-80));
-  return isCut
-    ? new BudgetTooSmallError(`The budget ran out before the constraint was complete, at ${text}.`)
+  return limit
+    ? new BudgetTooSmallError(`The budget ran out before the constraint was complete, at ${text}.`, limit)
     : new DeadEndError(`The constraint is not complete, and allows no token after ${text}.`);
 }

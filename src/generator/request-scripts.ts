@@ -80,7 +80,8 @@ export function replyScript(shape: ReplyShape): readonly Part[] {
   const call = functions.size > 0 ? marked(format.open, firstCall) : { stops: [], parts: [] };
   if (output) return [...call.parts, json(output, () => [END_AT_SPACE])];
   const stopped = stops.flatMap((stop) => markup([stop], () => [END_ANYHOW]));
-  return [text("text", [...call.stops, ...stops], () => [END_TOKEN, ...detour([...stopped, ...call.parts])])];
+  const opening = call.parts.map((part) => ({ ...part, opensCall: true }));
+  return [text("text", [...call.stops, ...stops], () => [END_TOKEN, ...detour([...stopped, ...opening])])];
 }
 
 /** From the name of the call with this index to the end of the reply. */

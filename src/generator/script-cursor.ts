@@ -66,9 +66,13 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
     return bytes?.length ? this.advance(bytes) : undefined;
   }
 
-  end(): ScriptCursor | undefined {
-    const thread = this.threads.find(({ part }) => part.kind === "end");
-    return thread && new ScriptCursor(this.model, [thread], this.offset);
+  end(isCut = false): ScriptCursor | undefined {
+    const thread = this.threads.find((each): each is Place<EndPart> => each.part.kind === "end");
+    if (!thread) return undefined;
+    // Text that is cut at `<tool` was on its way to a call, so it ends where that markup began.
+    const opening = isCut ? this.threads.filter((each) => takesBytes(each) && each.part.opensCall) : [];
+    const [{ start, length, previous } = thread] = opening.sort((a, b) => a.start - b.start);
+    return new ScriptCursor(this.model, [{ part: thread.part, start, length, previous }], this.offset);
   }
 
   /**

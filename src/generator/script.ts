@@ -27,6 +27,8 @@ export interface BytesPart {
   readonly next: Next;
   /** Free text, which has no end of its own: it only gives way to one of its stops. */
   readonly isFree?: boolean;
+  /** The tag that interrupts free text for a call. */
+  readonly opensCall?: boolean;
   readonly isDetour?: boolean;
 }
 

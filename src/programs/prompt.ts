@@ -159,6 +159,7 @@ export class Prompt {
         const { name } = reply.calls[0];
         throw new BudgetTooSmallError(
           `The budget cut the call of ${name} short, so it was not run. Raise maxTokens.`,
+          "maxTokens",
         );
       }
       if (step >= maxSteps) throw new StepLimitError(maxSteps);

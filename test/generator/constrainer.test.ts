@@ -62,5 +62,9 @@ test("a callback that is never complete ends in a typed error", async () => {
   await expect(constrainer.generate("Say:", () => [true, false], { maxTokens: 3 })).rejects.toThrow(
     BudgetTooSmallError,
   );
+  for (const limit of ["maxTokens", "maxLength"]) {
+    const text = constrainer.generate("Say:", () => [true, false], { [limit]: 3 });
+    await expect(text).rejects.toMatchObject({ limit });
+  }
   await expect(constrainer.generate("Say:", (text) => [text === "a", false])).rejects.toThrow(DeadEndError);
 });

@@ -144,6 +144,9 @@ describe("the budget", () => {
     await expect(generator.generate("Go", { maxLength: 2 })).rejects.toEqual(
       named("BudgetTooSmallError", "12 characters, but maxLength is 2"),
     );
+    for (const limit of ["maxTokens", "maxLength"]) {
+      await expect(generator.generate("Go", { [limit]: 2 })).rejects.toMatchObject({ limit });
+    }
     await expect(generator.generate("word ".repeat(9000))).rejects.toEqual(
       named("ContextOverflowError", "8192"),
     );

@@ -254,3 +254,24 @@ describe("stream", () => {
     expect([sums.text, reply.message.content, reply.output]).toEqual(['{"n": 4}', '{"n": 4}', { n: 4 }]);
   });
 });
+
+describe("text that the budget cuts", () => {
+  test.each([
+    ["gemma3", "On it. ", genericCall("get_weather", OSLO)],
+    ["gemma3", "", genericCall("get_weather", OSLO)],
+    ["llama3", "", `{"name": "get_weather", "parameters": ${OSLO}}`],
+  ] as const)("%s: %j never ends in a part of a call's markup", async (family, text, call) => {
+    const generator = wanting(family, text + call);
+    for (let maxTokens = 1; maxTokens <= 12; maxTokens++) {
+      const { sums, reply } = await collect(generator.stream("Go", { maxTokens }));
+      expect([sums.text, reply.finishReason]).toEqual([reply.message.content, "length"]);
+      expect(sums.text).toBe(maxTokens > 4 ? text : text.slice(0, sums.text.length));
+    }
+  });
+
+  test("keeps the start of a stop string, and a like text that the model ends itself", async () => {
+    const cut = await wanting("gemma3", "One two three").respond("Go", { stop: "two three", maxTokens: 2 });
+    const whole = await wanting("gemma3", "Write <tool").respond("Go");
+    expect([cut.message.content, whole.message.content]).toEqual(["One two", "Write <tool"]);
+  });
+});

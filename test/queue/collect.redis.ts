@@ -97,7 +97,7 @@ it("gives a failing worker's row to another", async () => {
 });
 
 it("writes nothing for a worker with another model, or for a job that cannot be done", async () => {
-  let refusal: Error | undefined = new BudgetTooSmallError("maxTokens is too small");
+  let refusal: Error | undefined = new BudgetTooSmallError("maxTokens is too small", "maxTokens");
   startWorker("a", () => refusal && Promise.reject(refusal));
   const { run, text } = job(3);
   await expect(run()).rejects.toThrow("A worker cannot do this job: maxTokens is too small");

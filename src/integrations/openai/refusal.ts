@@ -30,7 +30,7 @@ export function refusalFor(error: unknown, request: ChatRequest): unknown {
   }
   if (error instanceof DuplicateFunctionError)
     return invalid(`${pathOf(error.functionName)}.name`, error.message);
-  if (error instanceof BudgetTooSmallError && error.message.includes("maxTokens")) {
+  if (error instanceof BudgetTooSmallError && error.limit === "maxTokens") {
     return invalid(budgetParam, error.message.replace("maxTokens", budgetParam));
   }
   if (error instanceof BudgetTooSmallError || error instanceof ContextOverflowError) {

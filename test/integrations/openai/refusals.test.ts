@@ -79,6 +79,17 @@ describe.each([false, true])("with stream: %s", (stream) => {
     expect(model.prompts).toEqual([]);
   });
 
+  it("blames the messages where the context, not the budget, is too small for a call", async () => {
+    const body = { ...ASK, stream, tools: TOOLS, tool_choice: "required" };
+    const { usage } = await scripted([{ name: "get_time" }]).chat.create({ ...body, stream: false });
+    const { chat } = clientOf(scriptedModel([], { contextSize: usage.prompt_tokens + 2 }));
+    await expect(chat.completions.create(body)).rejects.toMatchObject({
+      param: "messages",
+      code: "context_length_exceeded",
+      message: expect.stringContaining("the prompt leaves 2"),
+    });
+  });
+
   it("gives a 422 when every attempt fails a check beyond the mask", async () => {
     const { chat } = scripted(() => ({ output: "ab" }));
     const reply = chat.create({ ...ASK, stream, ...format({ type: "string", pattern: "^(.+)\\1$" }) });
