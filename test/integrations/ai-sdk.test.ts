@@ -115,6 +115,24 @@ describe.each([
     );
   });
 
+  it("takes a null setting as absent", async () => {
+    const model = surecall(scriptedModel([{ reasoning: "Hm.", text: "Yes" }]), { think: 50 });
+    const settings = {
+      maxOutputTokens: null,
+      temperature: null,
+      topP: null,
+      seed: null,
+      stopSequences: null,
+    };
+    const result = await generate({
+      model,
+      prompt,
+      ...settings,
+      providerOptions: { surecall: { think: null } },
+    });
+    expect([result.reasoningText, result.text]).toEqual(["Hm.", "Yes"]);
+  });
+
   it("samples by seed", async () => {
     const options = { model: surecall(randomModel("qwen3", 1)), prompt, maxOutputTokens: 12, temperature: 2 };
     const say = async (more) => (await generate({ ...options, ...more })).text;

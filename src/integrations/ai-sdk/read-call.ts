@@ -36,7 +36,7 @@ export interface ReadCall {
 
 export function readCall(call: LanguageModelV3CallOptions, defaults: CallSettings): ReadCall {
   const { tools = [], toolChoice, responseFormat: format } = call;
-  const own = call.providerOptions?.surecall ?? {};
+  const own = withoutNulls(call.providerOptions?.surecall ?? {});
   checkOptions(own, CALL_SETTINGS_RULES);
   // The SDK's contract is to warn of a setting that a provider lacks, and go on.
   const lacking = [
@@ -47,9 +47,9 @@ export function readCall(call: LanguageModelV3CallOptions, defaults: CallSetting
     functions: tools.flatMap((tool) => (tool.type === "function" ? readTool(tool) : [])),
     messages: readPrompt(call.prompt),
     warnings: lacking.map((feature) => ({ type: "unsupported", feature })),
-    options: {
+    options: withoutNulls<RespondOptions>({
       ...defaults,
-      ...Object.fromEntries(Object.entries(own).filter(([, value]) => value !== undefined)),
+      ...own,
       toolChoice: toolChoice?.type === "tool" ? { name: toolChoice.toolName } : toolChoice?.type,
       output:
         format?.type === "json"
@@ -61,8 +61,14 @@ export function readCall(call: LanguageModelV3CallOptions, defaults: CallSetting
       topK: call.topK,
       topP: call.topP,
       seed: call.seed,
-    },
+    }),
   };
+}
+
+/** The SDK lets null stand for a setting that is not given, and passes it on. */
+function withoutNulls<T extends object>(settings: T): Partial<T> {
+  const given = Object.entries(settings).filter(([, value]) => value !== undefined && value !== null);
+  return Object.fromEntries(given) as Partial<T>;
 }
 
 function readTool({

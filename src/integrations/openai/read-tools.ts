@@ -19,10 +19,13 @@ export interface Tools {
 }
 
 export function readTools(body: Field): Tools {
+  // Clients that speak both styles send an empty list for the one that they do not use.
+  const isUsed = ({ isGiven, value }: Field): boolean =>
+    isGiven && !(Array.isArray(value) && value.length === 0);
   const [older, newer] = [
     ["functions", "function_call"],
     ["tools", "tool_choice"],
-  ].map((keys) => keys.find((key) => body.at(key).isGiven));
+  ].map((keys) => keys.find((key) => isUsed(body.at(key))));
   if (older && newer) throw invalid(older, `it cannot go with '${newer}'.`);
 
   const style = older ? "functions" : "tools";

@@ -108,6 +108,12 @@ describe.each([false, true])("with stream: %s", (stream) => {
     expect([message.content, reason]).toEqual([content, expected]);
   });
 
+  it("takes an empty list of the other style as absent", async () => {
+    const newer = await complete(weatherIn("Oslo"), { tools: TOOLS, functions: [] });
+    const older = await complete(weatherIn("Oslo"), { tools: [], functions: [WEATHER] });
+    expect([newer.reason, older.reason]).toEqual(["tool_calls", "function_call"]);
+  });
+
   it("reasons first at a reasoning_effort", async () => {
     const { chat } = scripted([{ reasoning: "Hm.", text: "Yes" }]);
     const reply = await chat.create({ ...ASK, stream, reasoning_effort: "low" });
