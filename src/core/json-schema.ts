@@ -5,10 +5,4 @@ export type JsonSchemaObject = { readonly [keyword: string]: unknown };
 
 /** A JSON value. An integer that a double cannot hold may be given as a bigint. */
 export type JsonValue =
-  | null
-  | boolean
-  | number
-  | bigint
-  | string
-  | readonly JsonValue[]
-  | { readonly [key: string]: JsonValue };
+  null | boolean | number | bigint | string | readonly JsonValue[] | { readonly [key: string]: JsonValue };
