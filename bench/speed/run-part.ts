@@ -30,6 +30,8 @@ export async function runPart(name: PartName, settings: Settings): Promise<Resul
     });
     const child = fork(join(outdir, "part-process.mjs"), [name, JSON.stringify(settings)], {
       execArgv: ["--expose-gc"],
+      // The ONNX peer loads its model before surecall could opt out.
+      env: { ...process.env, ORT_DISABLE_TELEMETRY: "1" },
     });
     let results: Results | undefined;
     child.on("message", (message) => {

@@ -34,6 +34,7 @@ export async function loadHuggingface(
   if (tokenizerSource === undefined) {
     throw new InvalidArgumentError("A loaded model needs its tokenizer: pass { tokenizer }.");
   }
+  platform.optOutOfTelemetry();
   const runtime = await importRuntime("@huggingface/transformers", () => import("@huggingface/transformers"));
   const model = isNamed ? await loadModel(runtime, source, options) : (source as Model);
   const release = async () => {

@@ -15,6 +15,8 @@ export const platform: Platform = {
     // A fallback adapter is a GPU emulated in software.
     return adapter && !adapter.info?.isFallbackAdapter ? "webgpu" : undefined;
   },
+  // ONNX Runtime's WebAssembly build has none.
+  optOutOfTelemetry() {},
   availableCores: () => undefined,
   withProgress: (_source, { onProgress }, download) => download((progress) => onProgress?.(progress)),
 };

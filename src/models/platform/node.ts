@@ -15,6 +15,10 @@ export const platform: Platform = {
     if (!isAbsolute(source) && !source.startsWith(".")) return undefined;
     throw new ModelNotFoundError(`There is no model folder at ${resolve(source)}.`);
   },
+  optOutOfTelemetry() {
+    // ONNX Runtime otherwise stores a device id and reports each model that it runs to its makers.
+    process.env.ORT_DISABLE_TELEMETRY ??= "1";
+  },
   async findGpuDevice() {
     if (process.platform !== "linux") return "webgpu";
     // NVIDIA's driver shows itself as the first on Linux proper, and as the second under WSL.

@@ -9,6 +9,8 @@ export interface Platform {
   findFolder(source: string): string | undefined;
   /** The transformers.js device that is worth trying before the CPU. */
   findGpuDevice(): Promise<string | undefined>;
+  /** Takes effect only before ONNX Runtime loads its first model. */
+  optOutOfTelemetry(): void;
   /** Undefined where the runtime knows best. */
   availableCores(): number | undefined;
   /** Runs a download with the caller's `onProgress`, or else with the platform's own display. */
