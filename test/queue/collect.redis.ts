@@ -108,6 +108,23 @@ it("writes nothing for a worker with another model, or for a job that cannot be 
   await expect(run({ name: "b" })).rejects.toThrow("belongs to another job");
 });
 
+it.each(["redis://:50%off@127.0.0.1", "redis://:%ff@127.0.0.1", "redis://127.0.0.1?keyPrefix=a"])(
+  "refuses the URL %s",
+  async (url) => {
+    const opening = QueueConnection.open(url.replace("127.0.0.1", `127.0.0.1:${server.port}`), "q");
+    await expect(opening).rejects.toThrow("The queue must be redis://");
+  },
+);
+
+it("takes a URL with a space or capitals, and still keeps to TLS", async () => {
+  const opened = await QueueConnection.open(` ${server.url.replace("redis", "REDIS")}`, "q");
+  opened.close();
+  expect(opened.address).toBe(`redis://127.0.0.1:${server.port}`);
+  // The server has no TLS, so only a plain link would reach it.
+  const opening = QueueConnection.open(server.url.replace("redis", "REDISS"), "q");
+  await expect(opening).rejects.toThrow("Cannot use Redis at rediss://");
+});
+
 it("gives up on a server that never answers", async () => {
   const silent = createServer((socket) => socket.resume()).listen(0, "127.0.0.1");
   await once(silent, "listening");

@@ -28,7 +28,7 @@ export class QueueConnection {
   }
 
   static async open(url: string, queueName: string): Promise<QueueConnection> {
-    const address = addressOf(url);
+    const { href, protocol, host, pathname } = readUrl(url);
     if (!/^[\w.-]+$/.test(queueName)) {
       throw new InvalidArgumentError("A queue's name may hold only letters, digits, dots, - and _.");
     }
@@ -37,8 +37,8 @@ export class QueueConnection {
       throw new QueueError(`${advice} (${reasonOf(cause)})`, { cause });
     });
     // BullMQ needs commands to wait for a connection without end, so `ask` sets the limit.
-    const client = new Redis(url, { maxRetriesPerRequest: null, disconnectTimeout: 100 });
-    const connection = new QueueConnection(bullmq, client, queueName, address);
+    const client = new Redis(href, { maxRetriesPerRequest: null, disconnectTimeout: 100 });
+    const connection = new QueueConnection(bullmq, client, queueName, `${protocol}//${host}${pathname}`);
     try {
       const ready = new Promise((resolve, reject) => client.once("ready", resolve).once("error", reject));
       await connection.ask(ready, { within: CONNECT_WITHIN_MS });
@@ -80,14 +80,26 @@ export class QueueConnection {
   }
 }
 
-function addressOf(url: string): string {
-  const { protocol, host, pathname, search, hash } = URL.canParse(url) ? new URL(url) : new URL("none:");
+/** The client must get the URL as it is spelt here, since it takes REDISS:// for a link without TLS. */
+function readUrl(text: string): URL {
+  const url = new URL(URL.canParse(text) ? text : "none:");
+  const { protocol, username, password, host, pathname, search, hash } = url;
   // After a bare / ? or # in a password, its start would pass for the host, and be shown.
-  if (!/^rediss?:$/.test(protocol) || !host || !/^(\/\d*)?$/.test(pathname) || hash || search.includes("@")) {
+  const endsWell = /^(\/\d*)?$/.test(pathname + search + hash);
+  if (!/^rediss?:$/.test(protocol) || !host || !endsWell || !canDecode(`${username}:${password}`)) {
     throw new InvalidArgumentError(
       "The queue must be redis://[user:password@]host[:port][/database], or rediss:// for TLS. " +
-        "Percent-encode any / ? or # in the password.",
+        "Percent-encode any / ? # or % in the password.",
     );
   }
-  return `${protocol}//${host}${pathname}`;
+  return url;
+}
+
+function canDecode(text: string): boolean {
+  try {
+    decodeURIComponent(text);
+    return true;
+  } catch {
+    return false;
+  }
 }
