@@ -1,4 +1,13 @@
-import { appendFileSync, copyFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { gzipSync } from "node:zlib";
@@ -132,13 +141,51 @@ it("stops at a full disk or a model that does not load, and loses nothing", asyn
   expect(results().map(({ id }) => id)).toEqual(rows.map(({ id }) => id));
 });
 
-it("stops where the input changes under it", async () => {
-  const { run, input } = job();
+it.each([
+  ["at line 5", MIXED.replace('"c"', '"x"'), 3],
+  ["at line 9", `${MIXED}{"prompt": "g"}`, 7],
+  ["at its end", MIXED.slice(0, MIXED.indexOf("not JSON")), 2],
+])("stops where the input changes under it, %s", async (where, content, done) => {
+  const { run, input, results } = job();
   const running = run({}, (use, output) => {
-    writeFileSync(input, '{"prompt": "other"}');
+    writeFileSync(input, content);
     return fixedEngine()(use, output);
   });
-  await expect(running).rejects.toThrow("changed while");
+  await expect(running).rejects.toThrow(`changed while the batch was running, ${where}.`);
+  expect(results()).toHaveLength(done);
+  writeFileSync(input, MIXED);
+  expect(await run()).toMatchObject({ calls: 5, errors: 2 });
+});
+
+it.each<[string, (out: string) => void]>([
+  ["deleted", (out) => rmSync(out)],
+  ["emptied", (out) => writeFileSync(out, "")],
+  [
+    "replaced by a copy",
+    (out) => {
+      copyFileSync(out, `${out}.new`);
+      renameSync(`${out}.new`, out);
+    },
+  ],
+])("stops where the output is %s under it, and resumes", async (_, change) => {
+  const rows = timerRows(5);
+  const { run, out, results } = job(jsonLines(rows));
+  const running = run({}, (use, output) =>
+    fixedEngine()(
+      (answerer) =>
+        use(async function* (...args) {
+          for await (const result of answerer(...args)) {
+            if (result.id === "r2") change(out);
+            yield result;
+          }
+        }),
+      output,
+    ),
+  );
+  await expect(running).rejects.toThrow("was changed, moved or deleted while");
+  await run();
+  expect(new Set(results().map(({ id }) => id))).toEqual(new Set(rows.map(({ id }) => id)));
+  expect(results()).toHaveLength(rows.length);
 });
 
 it("knows a model by its content", async () => {

@@ -60,6 +60,8 @@ it.each([
   [{ messages: [] }, /non-empty/],
   [{ messages: [null] }, /Message 0/],
   [{ messages: [{ role: "king", content: "a" }] }, /king/],
+  [{ messages: [{ role: 2n ** 64n, content: "a" }] }, /in a prompt: .*BigInt/],
+  [{ messages: [{ role: "user", content: [{ type: "text", text: { toString: 1 } }] }] }, /in a prompt/],
   [{ id: 2 ** 53, prompt: "a" }, /"id"/],
   [{ prompt: "a".repeat(5000) }, /context/],
 ])("reports bad row %# and goes on", async (row, cause) => {
@@ -82,6 +84,16 @@ it("tells ids apart by type and by every digit, and reports duplicates also of s
     2n ** 63n,
     2n ** 63n + 1n,
     'line 7: Duplicate id "done", first used on line 6.',
+  ]);
+});
+
+it("says when a duplicate comes from a line number", async () => {
+  const rows = [undefined, 1, 4, undefined, 5, 5].map((id) => ({ id, prompt: "Timer: 1" }));
+  const results = await all(batch(rows, timers()));
+  expect(results.flatMap((result) => ("error" in result ? result.error : []))).toEqual([
+    "line 2: Duplicate id 1, first used on line 1. A row without an id has its line number as one.",
+    "line 4: Duplicate id 4, first used on line 3. A row without an id has its line number as one.",
+    "line 6: Duplicate id 5, first used on line 5.",
   ]);
 });
 

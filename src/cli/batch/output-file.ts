@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, statSync } from "node:fs";
 import { type FileHandle, open, realpath, stat } from "node:fs/promises";
 import type { BatchResult } from "../../programs/batch/results.ts";
 import type { Row } from "../../programs/batch/rows.ts";
@@ -26,6 +26,7 @@ const DIFFERENCES: Record<keyof Job, string> = {
 /** A job's results. The file is only appended to, once a half-written last line of its own is cut off. */
 export class OutputFile {
   readonly ledger = new Ledger();
+  #size = 0;
 
   private constructor(
     private readonly path: string,
@@ -56,10 +57,18 @@ export class OutputFile {
 
   /** Synchronous, so that a row is with the system before the next one begins. */
   append(result: BatchResult): void {
+    const line = Buffer.from(formatResult(result));
+    let found: number | undefined;
     try {
-      appendFileSync(this.file.fd, formatResult(result));
+      appendFileSync(this.file.fd, line);
+      found = statSync(this.path, { throwIfNoEntry: false })?.size;
     } catch (cause) {
       throw unwritable(this.path, cause);
+    }
+    this.#size += line.length;
+    // Writing still succeeds after an editor has replaced the file, but nobody could read the results.
+    if (found !== this.#size) {
+      throw new OutputFileError(`${this.path} was changed, moved or deleted while the batch was running.`);
     }
     this.ledger.count(result);
   }
@@ -120,6 +129,7 @@ export class OutputFile {
 
     await this.#update({ ...earlier, model: earlier.model ?? model });
     if (wholeBytes < size) await this.file.truncate(wholeBytes);
+    this.#size = wholeBytes;
   }
 
   /** Returns the length of the whole lines. */

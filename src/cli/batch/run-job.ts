@@ -3,11 +3,10 @@ import { stat } from "node:fs/promises";
 import { stringifyExactJson } from "../../core/exact-json.ts";
 import type { BatchResult } from "../../programs/batch/results.ts";
 import type { Row } from "../../programs/batch/rows.ts";
-import { InputFileError } from "../errors.ts";
 import { untilInterrupted } from "../interruption.ts";
 import { LinesFile } from "../text-file.ts";
 import { OutputFileError } from "./errors.ts";
-import { readRows, surveyInput } from "./input.ts";
+import { readRows, type Survey, surveyInput } from "./input.ts";
 import type { Ledger } from "./ledger.ts";
 import type { ModelIdentity } from "./model-identity.ts";
 import { OutputFile } from "./output-file.ts";
@@ -40,23 +39,25 @@ export async function runJob(settings: JobSettings, engine: Engine): Promise<Led
   const input = await LinesFile.open(settings.input);
   let output: OutputFile | undefined;
   try {
-    const { rowCount, digest } = await surveyInput(input);
+    const survey = await surveyInput(input);
+    const rowCount = survey.checksums.length;
     const { functions, ...options } = task;
-    const job = { input: digest, functions: digestOf(functions), options: digestOf(options) };
-    output = await OutputFile.open(out, { job, model, rows: readRows(input) });
+    const job = { input: survey.digest, functions: digestOf(functions), options: digestOf(options) };
+    output = await OutputFile.open(out, { job, model, rows: readRows(input, survey) });
     const opened = output;
     if (output.ledger.rows === rowCount) new Progress(output.ledger, rowCount).close(out);
-    else await engine((answerer) => fill(opened, answerer, rowCount), output);
+    else await engine((answerer) => fill(opened, answerer, survey), output);
     return output.ledger;
   } finally {
     await Promise.all([input.close(), output?.close()]);
   }
 
-  async function fill(output: OutputFile, answerer: Answerer, rowCount: number): Promise<void> {
-    const progress = new Progress(output.ledger, rowCount);
+  async function fill(output: OutputFile, answerer: Answerer, survey: Survey): Promise<void> {
+    const progress = new Progress(output.ledger, survey.checksums.length);
+    const rows = unfinished(readRows(input, survey), output.ledger);
     await untilInterrupted(async (signal) => {
       const note = (text: string): void => progress.note(text);
-      for await (const result of answerer(unfinishedRows(input, output.ledger, rowCount), { signal, note })) {
+      for await (const result of answerer(rows, { signal, note })) {
         output.append(result);
         progress.update();
       }
@@ -64,13 +65,8 @@ export async function runJob(settings: JobSettings, engine: Engine): Promise<Led
   }
 }
 
-async function* unfinishedRows(input: LinesFile, ledger: Ledger, rowCount: number): AsyncGenerator<Row> {
-  let seen = 0;
-  for await (const row of readRows(input)) {
-    if (++seen > rowCount) break;
-    if (!ledger.wasFinished(row)) yield row;
-  }
-  if (seen !== rowCount) throw new InputFileError("The input changed while the batch was running.");
+async function* unfinished(rows: AsyncIterable<Row>, ledger: Ledger): AsyncGenerator<Row> {
+  for await (const row of rows) if (!ledger.wasFinished(row)) yield row;
 }
 
 function digestOf(value: unknown): string {

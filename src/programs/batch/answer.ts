@@ -3,7 +3,7 @@ import type { Input } from "../../core/messages.ts";
 import { BudgetTooSmallError, DeadEndError, ValidationError } from "../../generator/errors.ts";
 import type { Generator } from "../../generator/generator.ts";
 import type { GenerateOptions } from "../../generator/options.ts";
-import { ContextOverflowError } from "../../models/errors.ts";
+import { ContextOverflowError, reasonOf } from "../../models/errors.ts";
 import { ChatTemplateError } from "../../prompters/errors.ts";
 import { type BatchResult, type Outcome, resultOf } from "./results.ts";
 import type { Row } from "./rows.ts";
@@ -39,18 +39,22 @@ export async function answer(input: Input, generator: Generator, options: Answer
     return { call };
   } catch (error) {
     options.signal?.throwIfAborted();
-    const kind = [...DECODING_ERRORS, ...PROMPT_ERRORS].find((each) => error instanceof each);
-    if (!kind) throw error;
-    if (PROMPT_ERRORS.some((each) => each === kind)) {
-      // With no budget the trial ends once its prompt is made, and costs no pass of the model.
-      const maxTokens = kind === BudgetTooSmallError ? decoding.maxTokens : 0;
-      await generator
-        .generate(withSystem(PLAINEST_REQUEST, system), { ...decoding, maxTokens, onToken: undefined })
-        .catch((again) => {
-          if (again instanceof kind) throw again;
-        });
-    }
-    return { fault: (error as Error).message };
+    const fault = reasonOf(error);
+    if (DECODING_ERRORS.some((kind) => error instanceof kind)) return { fault };
+
+    // With no budget a trial ends once its prompt is made, and costs no pass of the model.
+    const maxTokens = error instanceof BudgetTooSmallError ? decoding.maxTokens : 0;
+    const meetsItToo = (request: Input): Promise<unknown> =>
+      generator.generate(withSystem(request, system), { ...decoding, maxTokens, onToken: undefined }).then(
+        () => undefined,
+        (again) => (Object(again).constructor === Object(error).constructor ? again : undefined),
+      );
+    // Any other error is the model's, unless making this prompt is enough to cause it.
+    const isKnown = PROMPT_ERRORS.some((kind) => error instanceof kind);
+    if (!isKnown && !(await meetsItToo(input))) throw error;
+    const ofJob = await meetsItToo(PLAINEST_REQUEST);
+    if (ofJob) throw ofJob;
+    return { fault: isKnown ? fault : `The request cannot be put in a prompt: ${fault}` };
   }
 }
 

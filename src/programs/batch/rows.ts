@@ -29,7 +29,8 @@ export type Row = Request | BadRow;
 
 /** Checks the rows of one batch, in their order. It keeps nothing but their ids. */
 export class RowReader {
-  readonly #firstLines = new Map<RowId, number>();
+  /** Null for a row without an id, whose line is the key. */
+  readonly #firstLines = new Map<RowId, number | null>();
 
   read(value: unknown, line: number): Row {
     if (!isObject(value) || Array.isArray(value)) {
@@ -47,11 +48,11 @@ export class RowReader {
 
     const first = this.#firstLines.get(id);
     if (first !== undefined) {
-      const origin = isNamed ? "" : " A row without an id has its line number as one.";
-      const duplicate = `Duplicate id ${stringifyExactJson(id)}, first used on line ${first}.${origin}`;
+      const origin = isNamed && first !== null ? "" : " A row without an id has its line number as one.";
+      const duplicate = `Duplicate id ${stringifyExactJson(id)}, first used on line ${first ?? id}.${origin}`;
       return { id, line, fault: duplicate };
     }
-    this.#firstLines.set(id, line);
+    this.#firstLines.set(id, isNamed ? line : null);
     return fault ? { id, line, fault } : { id, line, input: (prompt ?? messages) as Input };
   }
 }
