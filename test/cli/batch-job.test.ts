@@ -17,8 +17,9 @@ import { Ledger } from "../../src/cli/batch/ledger.ts";
 import { identifyModel, isSameModel } from "../../src/cli/batch/model-identity.ts";
 import { Progress } from "../../src/cli/batch/progress.ts";
 import { type JobSettings, runJob } from "../../src/cli/batch/run-job.ts";
-import { jobFiles, jsonLines, timerRows, until } from "../support/batch-runs.ts";
+import { jobFiles, jsonLines, timerRows } from "../support/batch-runs.ts";
 import { bundle, runScript } from "../support/processes.ts";
+import { until } from "../support/until.ts";
 import { fixedEngine, JOB } from "./batch-engine.ts";
 
 const script = await bundle(new URL("batch-process.ts", import.meta.url));

@@ -6,6 +6,7 @@ import { surecall } from "../../src/integrations/ai-sdk/index.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { randomModel } from "../support/fake-models.ts";
 import { heldModel } from "../support/paced-models.ts";
+import { until } from "../support/until.ts";
 import { collect, weatherIn } from "./openai/fixtures.ts";
 
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -157,7 +158,7 @@ it("stops the model when generateText is aborted", async () => {
   const { model, state } = heldModel(["One two three"], 3);
   const controller = new AbortController();
   const result = generateText({ model: surecall(model), prompt, abortSignal: controller.signal });
-  await vi.waitUntil(() => state.signal);
+  await until(() => state.signal);
   controller.abort();
   await expect(result).rejects.toMatchObject({ name: "AbortError" });
   expect(state.passes).toBe(4);
@@ -215,7 +216,7 @@ it("can be aborted while its source loads, and loads it once", async () => {
   const model = surecall("slow.gguf");
   const controller = new AbortController();
   const waiting = generateText({ model, prompt, abortSignal: controller.signal });
-  await vi.waitUntil(() => load.mock.calls.length);
+  await until(() => load.mock.calls.length);
   controller.abort();
   await expect(waiting).rejects.toMatchObject({ name: "AbortError" });
   finish(scriptedModel(["Hi"]));

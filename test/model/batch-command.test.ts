@@ -8,9 +8,9 @@ import {
   SET_TIMER,
   startCommand,
   timerRows,
-  until,
 } from "../support/batch-runs.ts";
 import { loadTestLlama } from "../support/test-models.ts";
+import { until } from "../support/until.ts";
 
 it("ends with each row once after a kill, half a line and an interrupt", async () => {
   const rows = timerRows(10);

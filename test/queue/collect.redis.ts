@@ -7,8 +7,9 @@ import { BudgetTooSmallError } from "../../src/generator/errors.ts";
 import { WINDOW } from "../../src/integrations/queue/collect.ts";
 import { QueueConnection } from "../../src/integrations/queue/connection.ts";
 import { work } from "../../src/integrations/queue/work.ts";
-import { jobFiles, jsonLines, timerRows, until } from "../support/batch-runs.ts";
+import { jobFiles, jsonLines, timerRows } from "../support/batch-runs.ts";
 import { type RedisServer, startRedis } from "../support/redis-server.ts";
+import { until } from "../support/until.ts";
 
 vi.spyOn(process.stderr, "write").mockReturnValue(true);
 

@@ -1,7 +1,8 @@
 import { Redis } from "ioredis";
 import { expect, it, onTestFinished } from "vitest";
-import { jobFiles, jsonLines, MODEL_FLAGS, startCommand, timerRows, until } from "../support/batch-runs.ts";
+import { jobFiles, jsonLines, MODEL_FLAGS, startCommand, timerRows } from "../support/batch-runs.ts";
 import { PASSWORD, startRedis } from "../support/redis-server.ts";
+import { until } from "../support/until.ts";
 
 it("gives each row once when one of two workers is killed mid-job, and the collector too", async () => {
   const { url, stop } = await startRedis();

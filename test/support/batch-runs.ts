@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { onTestFinished, vi } from "vitest";
+import { onTestFinished } from "vitest";
 import { TEST_GGUF } from "./test-models.ts";
 
 export const SET_TIMER = {
@@ -38,10 +38,6 @@ export function jobFiles(content: string | Buffer) {
       .slice(0, -1)
       .map((line) => JSON.parse(line));
   return { folder, input, out, text, results, args: ["batch", input, "-f", functions, "-o", out] };
-}
-
-export function until(condition: () => unknown): Promise<unknown> {
-  return vi.waitUntil(condition, { timeout: 90_000, interval: 5 });
 }
 
 export interface Started {

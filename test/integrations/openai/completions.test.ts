@@ -6,6 +6,7 @@ import { createFetch } from "../../../src/integrations/openai/index.ts";
 import { scriptedModel } from "../../../src/testing/index.ts";
 import { randomModel } from "../../support/fake-models.ts";
 import { heldModel } from "../../support/paced-models.ts";
+import { until } from "../../support/until.ts";
 import { ASK, clientOf, collect, posting, scripted, TOOLS, WEATHER, weatherIn } from "./fixtures.ts";
 
 const TWO_CALLS = { calls: [weatherIn("Oslo"), { name: "get_time" }] };
@@ -224,7 +225,7 @@ it("fails a body that is being read at an abort, as fetch does, and stops the mo
   const controller = new AbortController();
   const init = { ...posting({ ...ASK, stream: true }), signal: controller.signal };
   const response = await createFetch(model)("http://local/v1/chat/completions", init);
-  await vi.waitUntil(() => state.signal);
+  await until(() => state.signal);
   controller.abort();
   await expect(response.text()).rejects.toMatchObject({ name: "AbortError" });
   expect(state.signal.aborted).toBe(true);
@@ -236,8 +237,9 @@ it("frees the queue's place of a stream that is cancelled or never read", async 
   const send = () => fetch("http://local/v1/chat/completions", posting({ ...ASK, stream: true }));
   const first = await send();
   expect((await send()).status).toBe(429);
+  await until(() => state.signal);
   await first.body.cancel();
-  await vi.waitUntil(() => state.signal?.aborted);
+  await until(() => state.signal.aborted);
   state.open();
-  for (const _ of [1, 2]) await vi.waitUntil(async () => (await send()).ok);
+  for (const _ of [1, 2]) await until(async () => (await send()).ok);
 });

@@ -5,6 +5,7 @@ import { startServer } from "../../../src/node/openai-server.ts";
 import { scriptedModel } from "../../../src/testing/index.ts";
 import { echoModel, LOAD_BODY_LIMIT, loadRound } from "../../support/openai-load.ts";
 import { heldModel } from "../../support/paced-models.ts";
+import { until } from "../../support/until.ts";
 import { ASK, posting } from "./fixtures.ts";
 
 const logged = vi.spyOn(console, "error");
@@ -95,11 +96,11 @@ describe.each([false, true])("with stream: %s", (stream) => {
     const { chat } = await serve(model, { maxQueue: 1 });
     const leaving = new AbortController();
     const left = expect(content(chat, leaving.signal)).rejects.toThrow(/abort/);
-    await vi.waitUntil(() => state.signal, 30_000);
+    await until(() => state.signal);
     await expect(content(chat)).rejects.toMatchObject({ status: 429, type: "rate_limit_error" });
     leaving.abort();
     await left;
-    await vi.waitUntil(() => state.signal.aborted, 30_000);
+    await until(() => state.signal.aborted);
     expect(state.passes).toBe(4);
     state.open();
     expect(await content(chat)).toBe("One two three");
@@ -109,7 +110,7 @@ describe.each([false, true])("with stream: %s", (stream) => {
     const { model, state } = heldModel(["One two three"], 3);
     const { chat, server } = await serve(model, { graceMs: 100_000 });
     const reply = content(chat);
-    await vi.waitUntil(() => state.signal, 30_000);
+    await until(() => state.signal);
     const closed = server.close();
     state.open();
     expect(await reply).toBe("One two three");
@@ -120,7 +121,7 @@ describe.each([false, true])("with stream: %s", (stream) => {
     const { model, state } = heldModel(["One two three"], 3);
     const { chat, server } = await serve(model, { graceMs: 0 });
     const failed = expect(content(chat)).rejects.toMatchObject({ code: "shutting_down" });
-    await vi.waitUntil(() => state.signal, 30_000);
+    await until(() => state.signal);
     await Promise.all([server.close(), failed]);
   });
 });
