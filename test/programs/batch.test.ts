@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import {
   BudgetTooSmallError,
   batch,
@@ -109,6 +109,19 @@ it("throws a fault that every row would meet", async () => {
   await expect(all(batch(rows, timers(), { signal: AbortSignal.abort("enough") }))).rejects.toBe("enough");
   expect(() => batch("rows" as never, timers())).toThrow(InvalidArgumentError);
   expect(() => batch(rows, timers(), { topK: 0 })).toThrow(InvalidArgumentError);
+});
+
+it("does not blame a row when it is stopped before it knows whose fault an error is", async () => {
+  const generator = timers(20);
+  const controller = new AbortController();
+  const generate = generator.generate.bind(generator);
+  vi.spyOn(generator, "generate")
+    .mockImplementationOnce(generate)
+    .mockImplementationOnce((...trial) => {
+      controller.abort("enough");
+      return generate(...trial);
+    });
+  await expect(batch(timerRows(1), generator, { signal: controller.signal }).next()).rejects.toBe("enough");
 });
 
 it("gives the system message to rows that have none", async () => {

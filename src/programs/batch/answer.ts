@@ -42,19 +42,32 @@ export async function answer(input: Input, generator: Generator, options: Answer
     const fault = reasonOf(error);
     if (DECODING_ERRORS.some((kind) => error instanceof kind)) return { fault };
 
-    // With no budget a trial ends once its prompt is made, and costs no pass of the model.
-    const maxTokens = error instanceof BudgetTooSmallError ? decoding.maxTokens : 0;
-    const meetsItToo = (request: Input): Promise<unknown> =>
-      generator.generate(withSystem(request, system), { ...decoding, maxTokens, onToken: undefined }).then(
-        () => undefined,
-        (again) => (Object(again).constructor === Object(error).constructor ? again : undefined),
-      );
     // Any other error is the model's, unless making this prompt is enough to cause it.
     const isKnown = PROMPT_ERRORS.some((kind) => error instanceof kind);
-    if (!isKnown && !(await meetsItToo(input))) throw error;
-    const ofJob = await meetsItToo(PLAINEST_REQUEST);
-    if (ofJob) throw ofJob;
+    if (!isKnown && !(await reproduce(error, input, generator, options))) throw error;
+
+    const faultOfJob = await reproduce(error, PLAINEST_REQUEST, generator, options);
+    if (faultOfJob) throw faultOfJob;
     return { fault: isKnown ? fault : `The request cannot be put in a prompt: ${fault}` };
+  }
+}
+
+/** Tries a request, and returns its error if that is of the same class as `error`. */
+async function reproduce(
+  error: unknown,
+  request: Input,
+  generator: Generator,
+  { system, onToken, ...decoding }: AnswerOptions,
+): Promise<unknown> {
+  // With no budget a trial ends once its prompt is made, and costs no pass of the model.
+  const maxTokens = error instanceof BudgetTooSmallError ? decoding.maxTokens : 0;
+  try {
+    await generator.generate(withSystem(request, system), { ...decoding, maxTokens });
+    return undefined;
+  } catch (again) {
+    // A trial that was stopped proves nothing, and an error line is never done again.
+    decoding.signal?.throwIfAborted();
+    return Object(again).constructor === Object(error).constructor ? again : undefined;
   }
 }
 
