@@ -61,7 +61,10 @@ it.each([
   [{ messages: [null] }, /Message 0/],
   [{ messages: [{ role: "king", content: "a" }] }, /king/],
   [{ messages: [{ role: 2n ** 64n, content: "a" }] }, /in a prompt: .*BigInt/],
-  [{ messages: [{ role: "user", content: [{ type: "text", text: { toString: 1 } }] }] }, /in a prompt/],
+  [{ messages: [{ role: "system", content: [{ type: "text", text: { toString: 1 } }] }] }, /in a prompt/],
+  [{ messages: [{ role: "user", text: "a" }] }, /no text/],
+  [{ messages: [{ role: "user", content: [{ type: "text" }] }] }, /no text/],
+  [{ messages: ["a", " "].map((content) => ({ role: "user", content })) }, /no text/],
   [{ id: 2 ** 53, prompt: "a" }, /"id"/],
   [{ prompt: "a".repeat(5000) }, /context/],
 ])("reports bad row %# and goes on", async (row, cause) => {

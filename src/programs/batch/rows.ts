@@ -1,6 +1,6 @@
 import { stringifyExactJson } from "../../core/exact-json.ts";
 import type { Input, Message } from "../../core/messages.ts";
-import { checkInput } from "../../generator/input.ts";
+import { checkInput, lastRequest } from "../../generator/input.ts";
 import { reasonOf } from "../../models/errors.ts";
 import { isObject } from "../../models/option-rules.ts";
 
@@ -73,8 +73,10 @@ function faultIn(prompt: unknown, messages: unknown): string | undefined {
   if (!Array.isArray(messages) || messages.length === 0) return 'The "messages" must be a non-empty array.';
   try {
     checkInput(messages);
-    return undefined;
   } catch (error) {
     return reasonOf(error);
   }
+  // A call is forced, so the model would make one up for a request that an export has lost.
+  const isEmpty = messages.some(({ role }) => role === "user") && lastRequest(messages).trim() === "";
+  return isEmpty ? 'The last user message has no text in its "content".' : undefined;
 }
