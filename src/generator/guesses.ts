@@ -28,8 +28,7 @@ export function* guessesAfter(
   guesswork: Guesswork,
 ): Generator<Guess> {
   const { text, stretches } = guessText(start, written, guesswork);
-  // The last token may join with whatever follows the text.
-  const tokens = tokenizeBytes(model, utf8(text))?.slice(0, -1) ?? [];
+  const tokens = tokenizeBytes(model, utf8(text)) ?? [];
   let cursor = start;
   let chance = 1;
   let uncounted = stretches;
@@ -63,20 +62,23 @@ function guessText(
   written: readonly number[],
   guesswork: Guesswork,
 ): { text: string; stretches: Stretch[] } {
-  const guessed = { text: "", stretches: [] as Stretch[] };
-  const span = start.settled().at(-1);
+  // The JSON may begin only after markup that was held back, as the space in `"arguments": {`.
+  const forced = start.inJson ? new Uint8Array() : start.forcedBytes();
+  let cursor = start.advance(forced);
+  const guessed = { text: textOf(forced), stretches: [] as Stretch[] };
+  const span = cursor?.settled().at(-1);
   const keys = span?.part.kind === "bytes" ? span.part.keys : undefined;
-  if (!span || !keys || start.offset - span.start > LONGEST_JSON) return guessed;
+  if (!span || !keys || start.offset - span.start > LONGEST_JSON) return { text: "", stretches: [] };
 
-  const json = textOf(written.slice(span.start));
-  let cursor: ScriptCursor | undefined = start;
+  let json = textOf([...written, ...forced].slice(span.start));
   while (cursor?.inJson && cursor.offset - start.offset < MOST_BYTES) {
     const from: ScriptCursor = cursor;
     cursor = undefined;
-    for (const [text, chance] of guesswork.after(json + guessed.text, keys)) {
+    for (const [text, chance] of guesswork.after(json, keys)) {
       cursor = text === "" ? undefined : from.advance(utf8(text));
       if (!cursor) continue;
       guessed.text += text;
+      json += text;
       guessed.stretches.push({ end: cursor.offset, chance });
       break;
     }

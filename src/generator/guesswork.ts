@@ -1,10 +1,14 @@
 /** Text that may come next, and a rough chance that it does, given that it is allowed. */
 export type Hunch = readonly [text: string, chance: number];
 
-/** Words that a value tends to copy whole: a quotation, a URL, or a run of capitalized words inside a sentence. */
-const PHRASE =
-  /(?<=(?:^|\s)['"])[^'"\n]{1,80}(?=['"])|https?:\/\/\S{1,200}|(?<=[^\s.?!] )\p{Lu}[\p{L}\d]+(?: \p{Lu}[\p{L}\d]+)*/gu;
-const NUMBER = /(?<![\p{L}\d.])-?\d+(?:\.\d+)?/gu;
+const QUOTATION = /(?<=(?:^|\s)['"])[^'"\n]{1,80}(?=['"])/u;
+/** Parts joined by marks, as in a date, a time, an address or a path. */
+const CODE = /(?<![\w.-])(?=[\w.-]{0,40}(?:\d[-:/]\d|@|:\/\/))[^\s'"]{1,200}\w/u;
+/** Capitalized words inside a sentence. */
+const NAME = /(?<=[^\s.?!] )\p{Lu}[\p{L}\d]+(?: \p{Lu}[\p{L}\d]+)*/u;
+/** Words that a string tends to copy whole. */
+const PHRASE = new RegExp([QUOTATION, CODE, NAME].map(({ source }) => source).join("|"), "gu");
+const NUMBER = /(?<![\p{L}\d.]|\d[-:/])-?\d+(?:\.\d+)?(?![-:/]?\d)/gu;
 
 /** Only this much of a request's end is searched, which bounds the work for each guess. */
 const SEARCHED_LENGTH = 2000;
@@ -24,50 +28,53 @@ export class Guesswork {
   /** Best first. The schema decides between them, by refusing those of the wrong type. */
   after(json: string, keys: readonly string[]): Hunch[] {
     const { open, string, isKey } = scan(json);
-    if (string !== undefined) return isKey ? restOfKey(string, keys) : this.restOfString(string, json);
+    if (string !== undefined) return isKey ? restOfKey(string, keys, json) : this.restOfString(string, json);
     const last = json.trimEnd().at(-1) ?? ":";
     if (last === "{" || (last === "," && open === "{")) return spaced([['"', 0.95]], json);
     if (":[,".includes(last)) return spaced(this.values(json), json);
     if (isKey) return [[":", 1]];
 
     const digits = /[-\d.]*$/.exec(json)?.[0];
-    const longer = digits
-      ? this.unused(this.numbers, json).find((number) => number.startsWith(digits))
-      : undefined;
+    const longer = digits ? this.unusedNumbers(json).find((number) => number.startsWith(digits)) : undefined;
     if (digits && longer) return [[longer.slice(digits.length), 0.85]];
-    return open === "["
-      ? [["]", 0.5]]
-      : [
-          [",", 0.7],
-          ["}", 0.9],
-        ];
+    if (open === "[") return [["]", 0.5]];
+    // The length of a number that the model makes up is anyone's guess.
+    const isMadeUp = digits && !this.numbers.includes(digits);
+    return [
+      [",", isMadeUp ? 0.3 : 0.7],
+      ["}", 0.9],
+    ];
   }
 
   private values(json: string): Hunch[] {
-    const numbers = this.unused(this.numbers, json).map((number): Hunch => [number, 0.65]);
+    const numbers = this.unusedNumbers(json).map((number): Hunch => [number, 0.75]);
     return [['"', 0.95], ...numbers.slice(0, 2), ["[", 0.9], ["{", 0.9], ["false", 0.5]];
   }
 
   private restOfString(start: string, json: string): Hunch[] {
-    const phrase = this.unused(this.phrases, json).find((each) => each.startsWith(start));
-    if (phrase) return [[`${phrase.slice(start.length)}"`, start === "" ? 0.45 : 0.8]];
+    const phrase = this.phrases.find((each) => each.startsWith(start) && !json.includes(each));
+    if (phrase) return [[`${phrase.slice(start.length)}"`, start === "" ? 0.4 : 0.9]];
     if (start === "") return [];
     if (this.phrases.includes(start)) return [['"', 0.8]];
     // A copy that has run for a while tends to run to the end of its clause.
     const at = this.request.indexOf(start);
     const rest = at < 0 ? "" : /^[^"\\\n,.?!]{0,80}/.exec(this.request.slice(at + start.length))?.[0];
-    return rest && start.includes(" ") ? [[rest, 0.5]] : [['"', 0.4]];
+    return rest && start.includes(" ") ? [[rest, 0.7]] : [['"', 0.4]];
   }
 
-  private unused(words: readonly string[], json: string): string[] {
-    return words.filter((word) => !json.includes(word));
+  private unusedNumbers(json: string): string[] {
+    const used = new Set(json.match(NUMBER));
+    return this.numbers.filter((number) => !used.has(number));
   }
 }
 
-/** Models mostly keep to the schema's order, and the schema refuses a key that is already there. */
-function restOfKey(start: string, keys: readonly string[]): Hunch[] {
-  const fitting = keys.filter((key) => key.startsWith(start));
-  return fitting.map((key) => [`${key.slice(start.length)}"`, start === "" ? 0.7 : 0.9]);
+/** Models mostly go on in the schema's order from their latest key. The schema refuses a repeated one. */
+function restOfKey(start: string, keys: readonly string[], json: string): Hunch[] {
+  const places = keys.map((key) => json.lastIndexOf(`"${key}"`));
+  const latest = Math.max(...places);
+  const next = latest < 0 ? 0 : places.indexOf(latest) + 1;
+  const fitting = [...keys.slice(next), ...keys.slice(0, next)].filter((key) => key.startsWith(start));
+  return fitting.map((key) => [`${key.slice(start.length)}"`, start === "" ? 0.8 : 0.9]);
 }
 
 /** With a space before it after a colon or comma, unless the call format is compact. */

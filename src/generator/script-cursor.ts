@@ -82,8 +82,7 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
   forced(): number[] {
     const [{ part }] = this.threads;
     if (part.kind === "control" && this.threads.length === 1) return [part.token];
-    if (!this.threads.every(takesBytes)) return [];
-    const bytes = forcedBytes(either(this.threads.map(({ joined }) => joined)));
+    const bytes = this.forcedBytes();
     const after = bytes.length > 0 ? this.advance(bytes) : undefined;
     if (!after) return [];
 
@@ -95,6 +94,11 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
       return after.extends(rest);
     });
     return held < 0 ? tokens : tokens.slice(0, held);
+  }
+
+  forcedBytes(): Uint8Array {
+    if (!this.threads.every(takesBytes)) return new Uint8Array();
+    return forcedBytes(either(this.threads.map(({ joined }) => joined)));
   }
 
   /** Whether an allowed token begins with the last bytes written, and goes on past them. */

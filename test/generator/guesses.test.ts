@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Guesswork } from "../../src/generator/guesswork.ts";
 import { type FunctionDefinition, Generator, type Model } from "../../src/index.ts";
 import { commonPrefixLength } from "../../src/models/prefill.ts";
 import { randomModel, scriptedModel } from "../support/fake-models.ts";
@@ -42,6 +43,34 @@ test.each([
   const model = drafting(scriptedModel("qwen3", CUES.qwen3, hermesCall("book", json)));
   expect((await new Generator([BOOK], model).generate(request)).argumentsJson).toBe(json);
   expect(model.passes).toBe(1);
+});
+
+const NOTE: FunctionDefinition = {
+  name: "note",
+  parameters: { type: "object", properties: { what: { type: "string" }, count: { type: "integer" } } },
+};
+
+test.each([
+  ["a date, whose digits are no numbers", "on 2031-04-15 we had 3", "2031-04-15"],
+  ["an address", "ask bob@x.example, who had 3", "bob@x.example"],
+  ["a time", "at 19:05, we had 3", "19:05"],
+  ["a URL, without the full stop", "see https://x.example/a. we had 3", "https://x.example/a"],
+])("%s is guessed whole, also where the opening brace is a choice", async (_, request, what) => {
+  const json = `{"what": "${what}", "count": 3}`;
+  const model = drafting(scriptedModel("qwen3", CUES.qwen3, hermesCall("note", json)));
+  expect((await new Generator([NOTE], model).generate(request)).argumentsJson).toBe(json);
+  expect(model.passes).toBe(1);
+});
+
+test("the key after the latest is guessed before one that was skipped", () => {
+  const hunches = new Guesswork("").after('{"b": 1, "', ["a", "b", "c"]);
+  expect(hunches.map(([key]) => key)).toEqual(['c"', 'a"', 'b"']);
+});
+
+test("a number is expected to end only where it is one of the request's", () => {
+  const chanceOfEnd = (json: string) => new Guesswork("take 45").after(json, [])[0][1];
+  expect(chanceOfEnd('{"a": 45')).toBeGreaterThan(0.5);
+  expect(chanceOfEnd('{"a": 99')).toBeLessThan(0.5);
 });
 
 test("guessing resumes after a wrong guess, also in a reply", async () => {
