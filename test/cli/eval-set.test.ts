@@ -35,6 +35,11 @@ describe("readEvalSet", () => {
     expect(await read(content)).toEqual([evalCase, evalCase]);
   });
 
+  it("takes a null description or parameters as absent, as the other commands do", async () => {
+    const withNulls = line({ functions: [{ name: "greet", description: null, parameters: null }] });
+    expect(await read(withNulls)).toEqual(await read(line({ functions: [{ name: "greet" }] })));
+  });
+
   it("fills in what is optional, and keeps long integers", async () => {
     const sparse = line({ id: undefined, category: undefined, functions: [{ name: "greet" }] });
     expect(await read(`\n${sparse.replace("[1]", "[9007199254740993]")}`)).toMatchObject([

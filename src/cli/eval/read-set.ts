@@ -14,7 +14,11 @@ const MESSAGE = {
 const FUNCTION = {
   type: "object",
   required: ["name"],
-  properties: { name: STRING, description: STRING, parameters: { type: "object" } },
+  properties: {
+    name: STRING,
+    description: { type: ["string", "null"] },
+    parameters: { type: ["object", "null"] },
+  },
 };
 const EXPECTED_CALL = {
   type: "object",
@@ -79,12 +83,11 @@ function parseCase(line: string, defaultId: string): EvalCase {
   if (unknown !== undefined) {
     throw new EvalSetError(`an answer calls "${unknown}", but the functions are: ${names.join(", ")}`);
   }
-  const described = functions.map(
-    ({ name, description, parameters = { type: "object", properties: {} } }) => {
-      // A malformed schema is the set's fault, and must not be counted against the model.
-      readSchema(parameters, { functionName: name });
-      return { name, description, parameters };
-    },
-  );
+  const described = functions.map(({ name, description, parameters: given }) => {
+    const parameters = given ?? { type: "object", properties: {} };
+    // A malformed schema is the set's fault, and must not be counted against the model.
+    readSchema(parameters, { functionName: name });
+    return { name, description: description ?? undefined, parameters };
+  });
   return { id, category, messages, functions: described, answers };
 }
