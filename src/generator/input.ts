@@ -2,6 +2,8 @@ import { InvalidArgumentError } from "../core/errors.ts";
 import type { AssistantMessage, Input } from "../core/messages.ts";
 import { isObject } from "../models/option-rules.ts";
 
+const NEED_CONTENT = ["user", "system", "developer"];
+
 /** Checks the shape of a request. Which roles and parts it may hold is the prompter's to say. */
 export function checkInput(input: Input): void {
   if (typeof input === "string") return;
@@ -23,7 +25,8 @@ export function lastRequest(input: Input): string {
 
 function faultIn(message: Partial<AssistantMessage>): string | undefined {
   if (!isObject(message)) return "must be an object with a role and content";
-  const content = message.content ?? "";
+  // A request under another key would otherwise be read as an empty one.
+  const content = NEED_CONTENT.includes(String(message.role)) ? message.content : (message.content ?? "");
   if (typeof content !== "string" && !(Array.isArray(content) && content.every(isObject))) {
     return "must have a string or an array of parts as its content";
   }

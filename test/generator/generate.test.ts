@@ -270,6 +270,8 @@ describe("bad input", () => {
       "Message 1 .* content",
     ],
     [[{ role: "user", content: [null] }], "Message 0 .* content"],
+    [[{ role: "user", text: "Hi" }], "Message 0 .* content"],
+    [[{ role: "system", content: null }], "Message 0 .* content"],
     [[{ role: "assistant", tool_calls: [{}] }], "tool_calls"],
     [[{ role: "assistant", tool_calls: [{ function: { name: "ping", arguments: {} } }] }], "JSON text"],
   ])("the input %j", async (input, message) => {

@@ -62,7 +62,7 @@ it.each([
   [{ messages: [{ role: "king", content: "a" }] }, /king/],
   [{ messages: [{ role: 2n ** 64n, content: "a" }] }, /in a prompt: .*BigInt/],
   [{ messages: [{ role: "system", content: [{ type: "text", text: { toString: 1 } }] }] }, /in a prompt/],
-  [{ messages: [{ role: "user", text: "a" }] }, /no text/],
+  [{ messages: [{ role: "user", text: "a" }] }, /Message 0 .* content/],
   [{ messages: [{ role: "user", content: [{ type: "text" }] }] }, /no text/],
   [{ messages: ["a", " "].map((content) => ({ role: "user", content })) }, /no text/],
   [{ id: 2 ** 53, prompt: "a" }, /"id"/],
