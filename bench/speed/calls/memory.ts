@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import type { JsonSchema } from "../../../src/core/json-schema.ts";
 import type { FunctionDefinition } from "../../../src/generator/functions.ts";
 import { Generator } from "../../../src/generator/generator.ts";
@@ -14,6 +14,9 @@ const CALLS = 2000;
 const SETTLING = 0.25;
 /** Reading the functions takes most of a call's time, so only one call in this many has the real prompt. */
 const FULL_PROMPT_EVERY = 50;
+
+/** transformers.js goes on reading the weights after a load, one chunk for each turn of the event loop. */
+const IDLE_AFTER_LOAD_MS = 10_000;
 
 const BRIEF_PROMPTER: TextPrompter = { prompt: (input) => `${input} As JSON: ` };
 
@@ -33,6 +36,7 @@ export const measureMemory: Benchmark = async ({ scale, threads }) => {
 };
 
 async function growth(runtime: string, model: Model, calls: number): Promise<Reading[]> {
+  await setTimeout(IDLE_AFTER_LOAD_MS);
   let before = await megabytes();
   for (let index = 0; index < calls; index++) {
     if (index === Math.floor(calls * SETTLING)) before = await megabytes();
