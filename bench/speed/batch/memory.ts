@@ -54,7 +54,7 @@ export async function measureGrowth(scale: number): Promise<Results> {
         unit: "MB",
       })),
       {
-        work: "Its growth for each row, which is the id",
+        work: "Its growth for each row, which is the id and a checksum",
         value: (1e6 * (heaps[1] - heaps[0])) / (0.9 * rows),
         unit: "bytes",
         limit: 100,
