@@ -23,8 +23,8 @@ const LIFT = 1000;
 /** Each is a copy of a recurrent model's state: tens of megabytes. */
 const MOST_CHECKPOINTS = 8;
 
-/** Measured on a CPU. Four tokens cost nearly four passes, but sixteen only six. */
-const COSTS: PassCosts = { batch: 2.5, token: 0.22, logits: 0.18 };
+/** A middle course, since CPUs differ: four tokens cost two to four passes, and sixteen four to seven. */
+const COSTS: PassCosts = { batch: 1.3, token: 0.28, logits: 0.15 };
 
 /** The states that earlier runs left on disk, and where this run leaves its own. */
 export interface DiskCache {
