@@ -9,7 +9,7 @@ const study = program("study", async (p, quotation: string) => {
 
   const [speaker, year, topic] = await Promise.all([
     ask("Who said it?").gen({ prefix: "It was said by", stop: [",", "\n"], maxTokens: 12 }),
-    ask("In which year?").gen({ output: z.int().min(1000).max(2100) }),
+    ask("Which year does the quotation give?").gen({ output: z.int().min(1000).max(2100) }),
     ask("What is it about?").gen({ output: z.enum(["fear", "food", "sport"]) }),
   ]);
   return { speaker, year, topic };

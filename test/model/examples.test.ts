@@ -38,6 +38,6 @@ it("votes among samples that differ", async () => {
 
 it("runs the coding agent in the directory that it is given", async () => {
   const directory = temporaryFolder({ "only-here.txt": "" });
-  const output = await runExample("coding-agent/main.ts", directory, 'List the files in the folder "."');
+  const output = await runExample("coding-agent/main.ts", directory, 'List the files at the path "."');
   expect(output).toMatch(/^list_files \{.*\}\nonly-here\.txt$/m);
 });
