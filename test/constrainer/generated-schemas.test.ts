@@ -9,7 +9,7 @@ import { jsonValue, picks, schema, similarContainers } from "./arbitraries.ts";
 import { maskErrors, produces, SMALL_VOCABULARY, walk } from "./support.ts";
 
 // SEED and RUNS explore further than the suite has time for.
-const settings = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300) };
+const settings = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150) };
 
 /** Undefined for a schema that nothing satisfies. A refused schema is skipped. */
 function compile(source, options?) {

@@ -155,7 +155,10 @@ describe("the budget", () => {
 });
 
 describe("sampling", () => {
-  const model = qwen(
+  // The smallest vocabulary, since a fake model goes through all of it for each draw.
+  const model = scriptedModel(
+    "llama2",
+    CUES.qwen3,
     Object.fromEntries(
       Object.entries({ x: 0.5, a: 0.3, b: 0.15, c: 0.05 }).map(([n, p]) => [hermesCall(n, "{}"), p]),
     ),

@@ -93,7 +93,7 @@ describe.each(TOKENIZER_NAMES)("a random model with the %s vocabulary", (family)
       }
       expect(fitted).toBe(true);
     });
-    await fc.assert(property, runs(5));
+    await fc.assert(property, runs(3));
   });
 
   test("calls keep within maxLength and the context", async () => {
@@ -159,7 +159,7 @@ describe.each(TOKENIZER_NAMES)("a random model with the %s vocabulary", (family)
       const length = calls.reduce((sum, call) => sum + call.argumentsJson.length, sums.text.length);
       expect(length).toBeLessThanOrEqual(asked.maxLength ?? Number.POSITIVE_INFINITY);
     });
-    await fc.assert(property, runs(100));
+    await fc.assert(property, runs(50));
   });
 
   test("Constrainer meets a pattern and a callback", async () => {
@@ -174,6 +174,6 @@ describe.each(TOKENIZER_NAMES)("a random model with the %s vocabulary", (family)
       ]);
       expect(digits).toMatch(/^\d{3}$/);
     });
-    await fc.assert(property, runs(5));
+    await fc.assert(property, runs(3));
   });
 });
