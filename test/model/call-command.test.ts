@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../models/temporary-folder.ts";
 import { runCommand } from "../support/run-command.ts";
-import { TEST_GGUF, TEST_ONNX } from "../support/test-models.ts";
+import { SHORT_PROMPT, TEST_GGUF, TEST_ONNX } from "../support/test-models.ts";
 
 test.each([TEST_GGUF, TEST_ONNX])("surecall call prints only the call on stdout, with %s", async (model) => {
   const flags = ["--functions", "examples/functions.json", "--model", model, "--threads", "1", "--explain"];
@@ -30,6 +30,7 @@ test("surecall call keeps its prompt's state in the cache folder, unless told no
       TEST_GGUF,
       "--threads",
       "1",
+      ...SHORT_PROMPT,
       ...flags,
       "Weather in Oslo?",
     );

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import OpenAI from "openai";
 import { expect, it, onTestFinished } from "vitest";
+import { COMMAND } from "../support/build-command.ts";
 import { runSnippets } from "../support/doc-snippets.ts";
 import { runCommand } from "../support/run-command.ts";
 import { TEST_GGUF } from "../support/test-models.ts";
@@ -16,7 +17,7 @@ it("runs the page's client in this process", async () => {
 
 it("serves the page's client from the command, and exits cleanly at SIGTERM", async () => {
   const flags = ["--model", TEST_GGUF, "--port", "0", "--threads", "1", "--gpu", "off", "--no-prefix-cache"];
-  const server = spawn(process.execPath, ["--import", "tsx", "src/cli/main.ts", "serve", ...flags], {
+  const server = spawn(process.execPath, [COMMAND, "serve", ...flags], {
     env: { ...process.env, SURECALL_API_KEY: "unused" },
     stdio: ["ignore", "pipe", "inherit"],
   });

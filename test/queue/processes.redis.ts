@@ -2,6 +2,7 @@ import { Redis } from "ioredis";
 import { expect, it, onTestFinished } from "vitest";
 import { jobFiles, jsonLines, MODEL_FLAGS, startCommand, timerRows } from "../support/batch-runs.ts";
 import { PASSWORD, startRedis } from "../support/redis-server.ts";
+import { SHORT_PROMPT } from "../support/test-models.ts";
 import { until } from "../support/until.ts";
 
 it("gives each row once when one of two workers is killed mid-job, and the collector too", async () => {
@@ -13,14 +14,14 @@ it("gives each row once when one of two workers is killed mid-job, and the colle
   const workers = [1, 2].map(() => startCommand("worker", "--queue", url, ...MODEL_FLAGS));
   await until(() => workers.every((worker) => worker.stderr().includes("Ready")));
 
-  const first = startCommand(...args, "--queue", url);
+  const first = startCommand(...args, ...SHORT_PROMPT, "--queue", url);
   await until(async () => results().length >= 2 && (await redis.llen("bull:surecall:active")) === 2);
   workers[0].child.kill("SIGKILL");
   first.child.kill("SIGKILL");
   await first.ended;
   expect(results().length).toBeLessThan(rows.length);
 
-  const second = startCommand(...args, "--queue", url, ...MODEL_FLAGS);
+  const second = startCommand(...args, ...SHORT_PROMPT, "--queue", url, ...MODEL_FLAGS);
   expect(await second.ended).toBe(2);
   expect(results()).toMatchObject([...rows.map(({ id }) => ({ id, name: "set_timer" })), { id: 13 }]);
   expect(await redis.keys("bull:surecall:*-*-*")).toEqual([]);

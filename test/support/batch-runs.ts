@@ -4,6 +4,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { COMMAND } from "./build-command.ts";
 import { TEST_GGUF } from "./test-models.ts";
 
 export const SET_TIMER = {
@@ -47,9 +48,9 @@ export interface Started {
   readonly ended: Promise<number | string>;
 }
 
-/** Starts `surecall` from its source, in one process that a signal reaches directly. */
+/** Starts `surecall` in one process that a signal reaches directly. */
 export function startCommand(...args: string[]): Started {
-  const child = spawn(process.execPath, ["--import", "tsx", "src/cli/main.ts", ...args]);
+  const child = spawn(process.execPath, [COMMAND, ...args]);
   let stderr = "";
   child.stderr.on("data", (chunk) => {
     stderr += chunk;

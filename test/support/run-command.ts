@@ -3,18 +3,18 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { COMMAND } from "./build-command.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-/** Runs `surecall` from its source, in the repository's root, with a cache folder of its own. */
+/** Runs `surecall` in the repository's root, with a cache folder of its own. */
 export async function runCommand(
   ...args: string[]
 ): Promise<{ code: unknown; stdout: string; stderr: string }> {
-  const tsx = ["--import", "tsx", "src/cli/main.ts"];
   const cache = await mkdtemp(join(tmpdir(), "surecall-test-"));
   const env = { ...process.env, XDG_CACHE_HOME: cache };
   return new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
-    execFile(process.execPath, [...tsx, ...args], { cwd: ROOT, env }, (error, stdout, stderr) =>
+    execFile(process.execPath, [COMMAND, ...args], { cwd: ROOT, env }, (error, stdout, stderr) =>
       resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
     );
   }).finally(() => rm(cache, { recursive: true }));

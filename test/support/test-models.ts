@@ -6,6 +6,9 @@ import { LlamaModel, type LlamaOptions } from "../../src/models/llama-model.ts";
 export const TEST_GGUF = fileURLToPath(new URL("../../models/test.gguf", import.meta.url));
 export const TEST_ONNX = fileURLToPath(new URL("../../models/test-onnx", import.meta.url));
 
+/** Flags for a command whose answers do not matter: this prompt is a fraction of the default one. */
+export const SHORT_PROMPT = ["--prompter", "instruct"];
+
 function required(path: string): string {
   if (!existsSync(path)) throw new Error(`${path} is missing. Run: npm run models`);
   return path;
