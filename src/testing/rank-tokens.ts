@@ -13,7 +13,7 @@ export function rankTokens(
   // A stride that is prime to the size visits every token once.
   for (let rank = 0; rank < size && ranked.length < count; rank++) {
     const token = (salt + rank * 7919) % size;
-    if (!logits.has(token) && isAllowed(token)) ranked.push([token, floor - rank / size]);
+    if (isAllowed(token) && !logits.has(token)) ranked.push([token, floor - rank / size]);
   }
   const best = ranked.slice(0, count);
   return { tokens: best.map(([token]) => token), logits: best.map(([, logit]) => logit) };
