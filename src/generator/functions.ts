@@ -45,7 +45,7 @@ export interface ReadFunction {
   readonly parameters: ReadSchema;
 }
 
-const NO_PARAMETERS = { type: "object", properties: {} };
+export const NO_PARAMETERS = { type: "object", properties: {} };
 
 /** Formats write a name between quotes as it is, so it cannot hold what JSON would escape. */
 const NAME = /^[^"\\\p{Control}\p{Surrogate}]+$/u;

@@ -1,4 +1,5 @@
 import { parseExactJson } from "../../core/exact-json.ts";
+import { NO_PARAMETERS } from "../../generator/functions.ts";
 import { readSchema } from "../../schema/read-schema.ts";
 import { createValidator } from "../../schema/validator.ts";
 import { type Line, LinesFile } from "../text-file.ts";
@@ -84,7 +85,7 @@ function parseCase(line: string, defaultId: string): EvalCase {
     throw new EvalSetError(`an answer calls "${unknown}", but the functions are: ${names.join(", ")}`);
   }
   const described = functions.map(({ name, description, parameters: given }) => {
-    const parameters = given ?? { type: "object", properties: {} };
+    const parameters = given ?? NO_PARAMETERS;
     // A malformed schema is the set's fault, and must not be counted against the model.
     readSchema(parameters, { functionName: name });
     return { name, description: description ?? undefined, parameters };
