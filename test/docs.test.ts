@@ -1,12 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { describe, expect, it } from "vitest";
 import { scriptedModel } from "../src/testing/index.ts";
 import { temporaryFolder } from "./models/temporary-folder.ts";
 import { runSnippets, snippetsOf } from "./support/doc-snippets.ts";
+import { ROOT } from "./support/root.ts";
 
-const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const DOCS = readdirSync(join(ROOT, "docs"))
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);

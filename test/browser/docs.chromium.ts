@@ -7,8 +7,9 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { PAGE_POLICY, serveSite, WORKER_POLICY } from "../../examples/playground/server.ts";
 import { temporaryFolder } from "../models/temporary-folder.ts";
 import { toyOnnx } from "../models/toy-onnx.ts";
+import { ROOT } from "../support/root.ts";
 import { launchChromium } from "./chromium.ts";
-import { makeProject, ROOT } from "./project.ts";
+import { makeProject } from "./project.ts";
 
 const docs = readFileSync(join(ROOT, "docs/browser.md"), "utf8");
 const files = Object.fromEntries(

@@ -6,9 +6,9 @@ import type { Browser, Page } from "playwright-core";
 import { build } from "vite";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { type Site, serveSite } from "../../examples/playground/server.ts";
+import { ROOT } from "../support/root.ts";
 import { TEST_ONNX } from "../support/test-models.ts";
 import { launchChromium } from "./chromium.ts";
-import { ROOT } from "./project.ts";
 
 const outDir = mkdtempSync(join(tmpdir(), "surecall-playground-"));
 let browser: Browser;

@@ -1,10 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import manifest from "../../package.json" with { type: "json" };
-
-export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+import { ROOT } from "../support/root.ts";
 
 /** Makes a user's project: the built package, its dependencies, these other packages, and a page that runs main.ts. */
 export function makeProject(folder: string, packages: string[], files: Record<string, string>): void {

@@ -1,10 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
-
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+import { join } from "node:path";
+import { ROOT } from "./root.ts";
 
 /** The built `surecall`, which starts in half the time that its source takes. */
-export const COMMAND = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const COMMAND = join(ROOT, "dist/cli/main.js");
 
 /** Vitest's global setup, so that no test runs a stale build. */
 export function setup(): void {

@@ -1,15 +1,13 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { format } from "node:util";
 import { vi } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { HuggingfaceModel } from "../../src/models/huggingface-model.ts";
 import { LlamaModel } from "../../src/models/llama-model.ts";
 import type { Model } from "../../src/models/model.ts";
+import { ROOT } from "./root.ts";
 import { TEST_GGUF, TEST_ONNX } from "./test-models.ts";
-
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 export interface SnippetOptions {
   /**
