@@ -38,7 +38,9 @@ export function compileSchema(
   const copy = resumable("copy", () => readSchema(JSON.parse(content), options));
   const compiled = compile(copy, options);
   const patterns = content.split('"pattern').length - 1;
-  cache.set(key, compiled, { size: key.length + compiled.grammar.work + patterns * PATTERN_SIZE });
+  // Work is counted in fractions of a step, and the cache takes only whole sizes.
+  const size = Math.ceil(key.length + compiled.grammar.work + patterns * PATTERN_SIZE);
+  cache.set(key, compiled, { size });
   return compiled;
 }
 
