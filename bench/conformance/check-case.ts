@@ -3,6 +3,7 @@ import type { Matcher } from "../../src/constrainer/matcher.ts";
 import type { Vocabulary } from "../../src/constrainer/vocabulary.ts";
 import {
   InvalidSchemaError,
+  SchemaError,
   UnsatisfiableSchemaError,
   UnsupportedSchemaError,
 } from "../../src/core/errors.ts";
@@ -18,6 +19,8 @@ export interface Engine {
   readonly vocabulary: Vocabulary;
   tokenize(text: string): number[];
   compile(schema: JsonSchema): { start(vocabulary: Vocabulary): Matcher };
+  /** By name. Each may refuse a schema, but only with a schema error. */
+  readonly uses: Readonly<Record<string, (schema: JsonSchema) => unknown>>;
 }
 
 export type FindingKind =
@@ -41,13 +44,34 @@ export interface Finding {
 }
 
 export interface CaseResult {
-  /** Every label was matched. Walks do not count here. */
+  /** Every label was matched, and no use crashed. Walks do not count here. */
   readonly passed: boolean;
   readonly walks: number;
   readonly findings: readonly Finding[];
 }
 
 export function checkCase(item: Case, engine: Engine, walks: number): CaseResult {
+  const result = checkMasks(item, engine, walks);
+  const crashes = checkUses(item, engine);
+  return {
+    ...result,
+    passed: result.passed && crashes.length === 0,
+    findings: [...result.findings, ...crashes],
+  };
+}
+
+function checkUses({ id, schema }: Case, { uses }: Engine): Finding[] {
+  return Object.entries(uses).flatMap(([name, use]): Finding[] => {
+    try {
+      use(schema);
+      return [];
+    } catch (error) {
+      return error instanceof SchemaError ? [] : [{ id, kind: "crashed", detail: `as ${name}: ${error}` }];
+    }
+  });
+}
+
+function checkMasks(item: Case, engine: Engine, walks: number): CaseResult {
   const { id, schema, tests } = item;
   let start: () => Matcher;
   try {

@@ -5,6 +5,7 @@ import { SurecallError } from "../../src/core/errors.ts";
 import { loadTokenizer } from "../../test/support/vocabularies.ts";
 import { findSet, readCases, SET_NAMES, type SetName } from "./cases.ts";
 import { checkCase, type Engine } from "./check-case.ts";
+import { PUBLIC_USES } from "./public-api.ts";
 import { formatReport, summarize } from "./report.ts";
 
 interface Options {
@@ -18,7 +19,7 @@ interface Options {
 
 const command = new Command("conformance")
   .description(
-    "Runs labelled schemas through the masks, with Llama 3's vocabulary. Fails if a target is missed.",
+    "Runs labelled schemas through the masks, with Llama 3's vocabulary, and through Generator. Fails if a target is missed.",
   )
   .argument("<dir>", `a folder with ${SET_NAMES.join(", ")}, each as .jsonl or .jsonl.gz`)
   .option("--sample <n>", "at most this many schemas of each set, evenly spread", atLeast(1))
@@ -53,6 +54,7 @@ function run(directory: string, { sample, set, only, walks, failures = false, js
   const engine: Engine = {
     ...loadTokenizer("llama3"),
     compile: (schema) => new JsonSchemaConstraint(schema),
+    uses: PUBLIC_USES,
   };
   const reports = sets.map(({ name, cases }) => {
     const report = summarize(

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { checkCase, type Engine } from "../../bench/conformance/check-case.ts";
+import { PUBLIC_USES } from "../../bench/conformance/public-api.ts";
 import { summarize } from "../../bench/conformance/report.ts";
 import { EnumConstraint } from "../../src/constrainer/text-constraints.ts";
 import { Vocabulary } from "../../src/constrainer/vocabulary.ts";
@@ -13,8 +14,12 @@ const tests = [
 ];
 const atLeastTen = { id: "case", schema: { minimum: 10 }, tests };
 
-function check(compile: Engine["compile"], item = atLeastTen) {
-  const result = checkCase(item, { vocabulary, tokenize: (text) => [...Buffer.from(text)], compile }, 10);
+function check(compile: Engine["compile"], item = atLeastTen, uses: Engine["uses"] = PUBLIC_USES) {
+  const result = checkCase(
+    item,
+    { vocabulary, tokenize: (text) => [...Buffer.from(text)], compile, uses },
+    10,
+  );
   return summarize("reported-faults", [result]);
 }
 
@@ -42,6 +47,22 @@ test.each<[Engine["compile"], string[]]>([
   const { passed, schemasWith, missedTargets } = check(compile);
   expect([passed, Object.keys(schemasWith)]).toEqual([0, kinds]);
   expect(missedTargets).not.toEqual([]);
+});
+
+test("the public API may refuse a schema, but any other error is a crash", () => {
+  const uses = {
+    parameters: throwing(new UnsatisfiableSchemaError("none", { pointer: "" })),
+    output: throwing(new TypeError("oops")),
+  };
+  expect(check(allowing(["10"]), atLeastTen, uses)).toMatchObject({
+    passed: 0,
+    findings: [{ kind: "crashed", detail: "as output: TypeError: oops" }],
+    missedTargets: expect.arrayContaining(['no "crashed"']),
+  });
+});
+
+test.each(Object.entries(PUBLIC_USES))("as %s, a schema is analysed", (_name, use) => {
+  expect(() => use({ allOf: [{ type: "object" }, { type: "string" }] })).toThrow(UnsatisfiableSchemaError);
 });
 
 test("a mask that disagrees with accept() is caught", () => {
