@@ -1,6 +1,6 @@
 import { LlamaModel } from "../src/index.ts";
 
-const { MODEL = "models/test.gguf", THREADS } = process.env;
+const { MODEL = "models/granite.gguf", THREADS } = process.env;
 
-/** The examples' model. The default is tiny: its answers are always well formed, and often wrong. */
+/** The examples' model. `npm run models` makes the default, which is small but trained to call tools. */
 export const model = await LlamaModel.load(MODEL, { threads: THREADS ? Number(THREADS) : undefined });

@@ -13,26 +13,41 @@ function metadataOf({ name, config, tokenizer, chatTemplate }: Checkpoint): Reco
   const tokens: string[] = [];
   for (const [token, id] of Object.entries(tokenizer.model.vocab)) tokens[id] = token;
   const tokenTypes = tokens.map(() => TOKEN_TYPE.normal);
-  for (const { id } of tokenizer.added_tokens) tokenTypes[id] = TOKEN_TYPE.control;
+  for (const { id, special } of tokenizer.added_tokens)
+    tokenTypes[id] = special ? TOKEN_TYPE.control : TOKEN_TYPE.userDefined;
+
+  const isGranite = config.model_type === "granitemoehybrid";
+  const architecture = isGranite ? "granite" : "llama";
+  const parameters = {
+    block_count: count(config.num_hidden_layers),
+    context_length: count(config.max_position_embeddings),
+    embedding_length: count(config.hidden_size),
+    feed_forward_length: count(config.intermediate_size),
+    "attention.head_count": count(config.num_attention_heads),
+    "attention.head_count_kv": count(config.num_key_value_heads),
+    "attention.layer_norm_rms_epsilon": real(config.rms_norm_eps),
+    "rope.freq_base": real(config.rope_theta),
+    "rope.dimension_count": count(config.hidden_size / config.num_attention_heads),
+    ...(isGranite && {
+      "attention.scale": real(config.attention_multiplier),
+      embedding_scale: real(config.embedding_multiplier),
+      residual_scale: real(config.residual_multiplier),
+      logit_scale: real(config.logits_scaling),
+    }),
+  };
 
   return {
-    "general.architecture": text("llama"),
+    "general.architecture": text(architecture),
     "general.name": text(name),
     "general.file_type": count(MOSTLY_Q8_0),
-    "llama.block_count": count(config.num_hidden_layers),
-    "llama.context_length": count(config.max_position_embeddings),
-    "llama.embedding_length": count(config.hidden_size),
-    "llama.feed_forward_length": count(config.intermediate_size),
-    "llama.attention.head_count": count(config.num_attention_heads),
-    "llama.attention.head_count_kv": count(config.num_key_value_heads),
-    "llama.attention.layer_norm_rms_epsilon": real(config.rms_norm_eps),
-    "llama.rope.freq_base": real(config.rope_theta),
-    "llama.rope.dimension_count": count(config.hidden_size / config.num_attention_heads),
+    ...Object.fromEntries(
+      Object.entries(parameters).map(([key, value]) => [`${architecture}.${key}`, value]),
+    ),
     "tokenizer.ggml.model": text("gpt2"),
-    "tokenizer.ggml.pre": text("smollm"),
+    "tokenizer.ggml.pre": text(isGranite ? "dbrx" : "smollm"),
     "tokenizer.ggml.tokens": texts(tokens),
     "tokenizer.ggml.token_type": integers(tokenTypes),
-    "tokenizer.ggml.merges": texts(tokenizer.model.merges),
+    "tokenizer.ggml.merges": texts(tokenizer.model.merges.map((merge) => [merge].flat().join(" "))),
     "tokenizer.ggml.bos_token_id": count(config.bos_token_id),
     "tokenizer.ggml.eos_token_id": count(config.eos_token_id),
     "tokenizer.ggml.add_bos_token": flag(false),
@@ -40,13 +55,17 @@ function metadataOf({ name, config, tokenizer, chatTemplate }: Checkpoint): Reco
   };
 }
 
-/** There is no output matrix: llama.cpp then reuses the embeddings, as this model does. */
+/** There is no output matrix: llama.cpp then reuses the embeddings, as these models do. */
 function* tensorsOf({ config, weight }: Checkpoint): Generator<[string, Weight]> {
   const headSize = config.hidden_size / config.num_attention_heads;
   yield ["token_embd.weight", weight("model.embed_tokens.weight")];
   yield ["output_norm.weight", weight("model.norm.weight")];
   for (let layer = 0; layer < config.num_hidden_layers; layer++) {
     const part = (name: string) => weight(`model.layers.${layer}.${name}.weight`);
+    const [gate, up, down] =
+      config.model_type === "granitemoehybrid"
+        ? [...splitRows(part("shared_mlp.input_linear")), part("shared_mlp.output_linear")]
+        : ["gate", "up", "down"].map((name) => part(`mlp.${name}_proj`));
     const parts = {
       attn_norm: part("input_layernorm"),
       attn_q: interleaveHalves(part("self_attn.q_proj"), headSize),
@@ -54,12 +73,19 @@ function* tensorsOf({ config, weight }: Checkpoint): Generator<[string, Weight]>
       attn_v: part("self_attn.v_proj"),
       attn_output: part("self_attn.o_proj"),
       ffn_norm: part("post_attention_layernorm"),
-      ffn_gate: part("mlp.gate_proj"),
-      ffn_up: part("mlp.up_proj"),
-      ffn_down: part("mlp.down_proj"),
+      ffn_gate: gate,
+      ffn_up: up,
+      ffn_down: down,
     };
     for (const [name, tensor] of Object.entries(parts)) yield [`blk.${layer}.${name}.weight`, tensor];
   }
+}
+
+/** The upper and the lower half of a matrix. */
+function splitRows({ shape: [rows, columns], values }: Weight): Weight[] {
+  const middle = values.length / 2;
+  const halves = [values.subarray(0, middle), values.subarray(middle)];
+  return halves.map((half) => ({ shape: [rows / 2, columns], values: half }));
 }
 
 /** Rotary embeddings pair row i of a head with row i + half in the checkpoint, but neighbours in llama.cpp. */
