@@ -138,6 +138,21 @@ export function preferred(states: readonly State[]): State {
   return states.length === 1 ? states[0] : new Preferred(states);
 }
 
+class Unusual extends Preferred {
+  protected override among(survivors: readonly State[]): State {
+    return new Unusual(survivors);
+  }
+
+  override isRespelling(): boolean {
+    return true;
+  }
+}
+
+/** The states, as spellings that the model may pick and that jump-forward never writes. */
+export function unusual(states: readonly State[]): State {
+  return new Unusual(states);
+}
+
 /** One of the texts, and then the state for its index. A text may be a prefix of another. */
 export function choice(texts: readonly string[], next: (index: number) => State): State {
   return either(texts.map((text, index) => literalBytes(utf8(text), () => next(index))));

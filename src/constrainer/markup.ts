@@ -4,7 +4,7 @@
 import { once } from "../core/once.ts";
 import { controlBytes } from "./control-bytes.ts";
 import { choice, literalBytes } from "./grammar.ts";
-import { State, utf8 } from "./state.ts";
+import { type Milestone, State, utf8 } from "./state.ts";
 
 /** A small number that the model picks, such as a call's place in the conversation. */
 export const COUNTER = Symbol("counter");
@@ -33,6 +33,7 @@ class Whitespace extends State {
     /** How many other bytes may still come. */
     private readonly extra: number,
     private readonly next: () => State,
+    private readonly isText?: (byte: number) => boolean,
   ) {
     super();
   }
@@ -42,9 +43,9 @@ class Whitespace extends State {
   }
 
   step(byte: number): State | undefined {
-    const { usual, extra, next } = this;
-    if (byte === usual.charCodeAt(0)) return new Whitespace(usual.slice(1), extra, next);
-    return extra > 0 && isWhitespace(byte) ? new Whitespace("", extra - 1, next) : next().step(byte);
+    const { usual, extra, next, isText } = this;
+    if (byte === usual.charCodeAt(0)) return new Whitespace(usual.slice(1), extra, next, isText);
+    return extra > 0 && this.isExtra(byte) ? new Whitespace("", extra - 1, next, isText) : next().step(byte);
   }
 
   override skipTo(byte: number): number {
@@ -57,8 +58,31 @@ class Whitespace extends State {
 
   override isRespelling(byte: number): boolean {
     if (this.usual !== "") return byte !== this.usual.charCodeAt(0);
-    return isWhitespace(byte) || this.next().isRespelling(byte);
+    return this.isExtra(byte) || this.next().isRespelling(byte);
   }
+
+  override get milestone(): Milestone | undefined {
+    return this.usual === "" ? this.next().milestone : undefined;
+  }
+
+  override readings(): readonly State[] {
+    return this.next().readings();
+  }
+
+  private isExtra(byte: number): boolean {
+    return isWhitespace(byte) && !this.isText?.(byte);
+  }
+}
+
+/** Inside a literal, this is enough for a line break and several levels of indentation. */
+const MOST_INDENTATION = 40;
+
+/**
+ * The usual whitespace inside a literal, or any other, and then `next`.
+ * @param isText Whether `next` needs this byte of whitespace for itself.
+ */
+export function readSpace(usual: string, next: () => State, isText?: (byte: number) => boolean): State {
+  return new Whitespace(usual, MOST_INDENTATION, once(next), isText);
 }
 
 /** The whitespace allowed before markup: exactly its own, its own or none, or any. */

@@ -2,7 +2,9 @@
 
 import { once } from "../../core/once.ts";
 import { literalBytes, preferred } from "../grammar.ts";
+import { readSpace } from "../markup.ts";
 import { State, utf8 } from "../state.ts";
+import { needs } from "./raw-string.ts";
 import { type Alternative, alternative, type Continuation, Fork, type Translation } from "./translation.ts";
 
 /** Reads a piece of the text, and then `next`. `json` already holds the JSON's opening quote. */
@@ -11,7 +13,8 @@ export type StringReader = (json: Translation, next: Continuation) => State;
 export interface Notation {
   /** The spellings of each constant. The first is the usual one. */
   readonly constants: Readonly<Record<"true" | "false" | "null", readonly string[]>>;
-  readonly comma: string;
+  /** The usual whitespace after a comma or a colon. */
+  readonly space: string;
   readonly string: StringReader;
   /** A key, with the colon after it. */
   readonly key: StringReader;
@@ -83,38 +86,51 @@ export function constantAlternative(
 }
 
 export function arrayAlternative(json: Translation, notation: Notation, next: Continuation): Alternative {
+  const rest: Continuation = (after) => readSpace("", () => items(after, false));
+  const item: Continuation = (start) => readSpace(notation.space, () => value(start, notation, rest));
   const items = (before: Translation, isFirst: boolean): State =>
     new Fork(before, () => {
-      const item: Continuation = (start) => value(start, notation, (after) => items(after, false));
       const close = alternative(before, "]", (after) => text("]", () => next(after)));
-      if (isFirst) return [close, ...valueAlternatives(before, notation, (after) => items(after, false))];
-      return [close, alternative(before, ", ", (start) => text(notation.comma, () => item(start)))];
+      if (isFirst) return [close, ...valueAlternatives(before, notation, rest)];
+      return [close, alternative(before, ", ", (start) => text(",", () => item(start)))];
     });
-  return alternative(json, "[", (opened) => text("[", () => items(opened, true)));
+  return alternative(json, "[", (opened) => text("[", () => readSpace("", () => items(opened, true))));
 }
 
 export function objectAlternative(json: Translation, notation: Notation, next: Continuation): Alternative {
-  return alternative(json, "{", (opened) =>
-    enclosedMembers(opened, ["{", "}"], notation, notation.key, next),
-  );
+  return alternative(json, "{", (opened) => enclosedMembers(opened, braces(notation), notation, next));
+}
+
+/** How the members of an object are enclosed and named. */
+export interface Enclosure {
+  readonly brackets: readonly [open: string, close: string];
+  /** A key, with the colon or the equals sign after it. */
+  readonly key: StringReader;
+  /** The usual whitespace between that and the value. */
+  readonly beforeValue: string;
+}
+
+export function braces({ key, space }: Notation): Enclosure {
+  return { brackets: ["{", "}"], key, beforeValue: space };
 }
 
 /** Members between two brackets. `json` is just inside its own opening brace. */
 export function enclosedMembers(
   json: Translation,
-  [open, close]: readonly [string, string],
+  { brackets: [open, close], key, beforeValue }: Enclosure,
   notation: Notation,
-  key: StringReader,
   next: Continuation,
 ): State {
+  const member: MemberStyle["member"] = (start, isFirst, rest) => {
+    const named: Continuation = (after) =>
+      readSpace(beforeValue, () => value(afterKey(after), notation, rest));
+    // A bare key may itself begin with whitespace.
+    const isKey = (byte: number): boolean => needs(start, String.fromCharCode(byte));
+    const spaced = (usual: string): State => readSpace(usual, () => key(start, named), isKey);
+    return isFirst ? spaced("") : readSpace("", () => text(",", () => spaced(notation.space)));
+  };
   return text(open, () =>
-    members(json, {
-      member: (start, isFirst, rest) =>
-        text(isFirst ? "" : notation.comma, () =>
-          key(start, (named) => value(afterKey(named), notation, rest)),
-        ),
-      close: (after) => text(close, () => next(after)),
-    }),
+    members(json, { member, close: (after) => readSpace("", () => text(close, () => next(after))) }),
   );
 }
 
@@ -132,9 +148,15 @@ export function members(json: Translation, style: MemberStyle, isFirst = true): 
   ]);
 }
 
+const COLON = ": ";
+
 /** A colon can follow every complete key. */
 export function afterKey(json: Translation): Translation {
-  return json.write(": ") as Translation;
+  return json.write(COLON) as Translation;
+}
+
+export function isAfterKey(json: Translation): boolean {
+  return json.text.piece === COLON;
 }
 
 function value(json: Translation, notation: Notation, next: Continuation): State {

@@ -6,7 +6,7 @@ import { rawUpTo } from "./raw-string.ts";
 import { StringMasks } from "./string-masks.ts";
 import type { Continuation, Translation } from "./translation.ts";
 
-const QUOTES = ['"', "'"] as const;
+export const QUOTES = ['"', "'"] as const;
 
 /** Reads Python's literals and JSON's alike, since models mix them. */
 export function pythonNotation(masks: StringMasks): Notation {
@@ -14,15 +14,15 @@ export function pythonNotation(masks: StringMasks): Notation {
     preferred(QUOTES.map((quote) => text(quote, () => new QuotedString(json, { quote, next, masks }))));
   return {
     constants: { true: ["True", "true"], false: ["False", "false"], null: ["None", "null"] },
-    comma: ", ",
+    space: " ",
     string,
-    key: (json, next) => string(json, (after) => text(": ", () => next(after))),
+    key: (json, next) => string(json, (after) => text(":", () => next(after))),
   };
 }
 
 /** `(city="Oslo", hourly=True)` */
 export function pythonArguments(json: Translation, next: Continuation): State {
   const masks = new StringMasks(["=", ")"]);
-  const keyword = rawUpTo(["="], ["=", ")", "\n"], masks);
-  return enclosedMembers(json, ["(", ")"], pythonNotation(masks), keyword, next);
+  const key = rawUpTo(["="], ["=", ")", "\n"], masks);
+  return enclosedMembers(json, { brackets: ["(", ")"], key, beforeValue: "" }, pythonNotation(masks), next);
 }

@@ -11,6 +11,9 @@ import type { StringState } from "./json/string-state.ts";
 import type { StringMasks } from "./string-masks.ts";
 import { type Continuation, finish, finished, type Translation } from "./translation.ts";
 
+/** Before a forbidden text, it forbids that only at the start. It is a lone surrogate, which no string holds. */
+export const AT_START = "\ud800";
+
 export interface RawStyle {
   /** Reads the delimiter, and is given the JSON with the string closed. */
   readonly close: Continuation;
@@ -28,7 +31,7 @@ export class RawString extends CharacterState {
     readonly json: Translation,
     private readonly style: RawStyle,
     /** The longest suffix of the text that is a prefix of a forbidden string. */
-    private readonly tail = "",
+    private readonly tail = AT_START,
   ) {
     super();
   }
@@ -45,7 +48,7 @@ export class RawString extends CharacterState {
     if (next === undefined) return undefined;
     const character = String.fromCodePoint(codePoint);
     let tail = this.tail + character;
-    if (style.forbidden.some((text) => tail.endsWith(text)) && !this.needs(character)) return undefined;
+    if (style.forbidden.some((text) => tail.endsWith(text)) && !needs(json, character)) return undefined;
     while (tail !== "" && !style.forbidden.some((text) => text.startsWith(tail))) tail = tail.slice(1);
     return new RawString(json.extend(next, escapeText(character)), style, tail);
   }
@@ -79,11 +82,6 @@ export class RawString extends CharacterState {
     return this.json.state as StringState<unknown>;
   }
 
-  /** Whether the schema needs this character next. Refusing it as forbidden would leave a dead end. */
-  private needs(character: string): boolean {
-    return this.string.lists(character) || restOfString(this.json).startsWith(character);
-  }
-
   private closing(): State | undefined {
     if (this.closed === null) {
       const json = this.json.write('"');
@@ -91,6 +89,11 @@ export class RawString extends CharacterState {
     }
     return this.closed;
   }
+}
+
+/** Whether the schema needs this character next in a string. Refusing it would leave a dead end. */
+export function needs(json: Translation, character: string): boolean {
+  return (json.state as StringState<unknown>).lists(character) || restOfString(json).startsWith(character);
 }
 
 /** A short way to finish the string that `json` is inside of, as plain text. */

@@ -1,4 +1,5 @@
 import type { JsonType, TaggedSyntax } from "../../core/argument-syntax.ts";
+import { preferred } from "../grammar.ts";
 import { type Markup, readMarkup, splitLeadingSpace } from "../markup.ts";
 import type { State } from "../state.ts";
 import type { StringState } from "./json/string-state.ts";
@@ -6,6 +7,7 @@ import {
   afterKey,
   arrayAlternative,
   constantAlternative,
+  isAfterKey,
   members,
   numberAlternative,
   objectAlternative,
@@ -21,17 +23,27 @@ import {
   finish,
   type Translation,
 } from "./translation.ts";
+import { nextParameter, openingAfterValue } from "./unclosed-value.ts";
 
 /** `<parameter=city>Oslo</parameter>` for each argument. The last one has nothing of its own after it. */
 export function taggedArguments(syntax: TaggedSyntax<Markup>, json: Translation, next: Continuation): State {
   const { afterValue, wrapper = [] } = syntax;
-  const masks = new StringMasks(
-    [syntax.afterKey, afterValue, splitLeadingSpace(afterValue).rest, ...wrapper].flat(),
-  );
+  const nextTag = openingAfterValue(syntax);
+  const ends = [afterValue, nextTag].flatMap((tag) => [tag, splitLeadingSpace(tag).rest]);
+  const masks = new StringMasks([syntax.afterKey, ...ends, ...wrapper].flat());
   const [opening] = syntax.afterKey;
   const key = rawUpTo(syntax.afterKey, ["\n", ...(typeof opening === "string" ? opening[0] : "")], masks);
+  const close: Continuation = (after) => {
+    const closed = readMarkup(afterValue, () => finish(after), "optional");
+    const unclosed = nextParameter(after, nextTag, syntax.afterKey);
+    return unclosed ? preferred([closed, unclosed]) : closed;
+  };
   const value = (start: Translation, rest: Continuation): State =>
-    firstToFinish(new Fork(start, () => valueAlternatives(syntax, start, masks)), rest, masks);
+    firstToFinish(
+      new Fork(start, () => valueAlternatives(syntax, start, close, masks)),
+      (after) => (isAfterKey(after) ? value(after, rest) : rest(after)),
+      masks,
+    );
   return members(json, {
     member: (start, _isFirst, rest) =>
       readMarkup(syntax.beforeKey, () => key(start, (named) => value(afterKey(named), rest)), "free"),
@@ -43,11 +55,11 @@ export function taggedArguments(syntax: TaggedSyntax<Markup>, json: Translation,
 function valueAlternatives(
   syntax: TaggedSyntax<Markup>,
   json: Translation,
+  close: Continuation,
   masks: StringMasks,
 ): Alternative[] {
   const { byType, afterValue, wrapper } = syntax;
   const notation = pythonNotation(masks);
-  const close: Continuation = (after) => readMarkup(afterValue, () => finish(after), "optional");
   const typed = (type: JsonType, [initials, state]: Alternative): Alternative => [
     initials,
     state && readMarkup(byType?.[type] ?? [], () => state),

@@ -4,7 +4,7 @@ import { controlBytes, nextControls } from "../../../src/constrainer/control-byt
 import { END } from "../../../src/constrainer/grammar.ts";
 import { JsonGrammar } from "../../../src/constrainer/json-grammar.ts";
 import { Matcher } from "../../../src/constrainer/matcher.ts";
-import { advance, endingOf, type State } from "../../../src/constrainer/state.ts";
+import { advance, endingOf, forcedBytes, type State } from "../../../src/constrainer/state.ts";
 import { beginArguments } from "../../../src/constrainer/syntax/arguments.ts";
 import { JsonReader } from "../../../src/constrainer/syntax/json-reader.ts";
 import { finish } from "../../../src/constrainer/syntax/translation.ts";
@@ -60,6 +60,11 @@ const SPANNING = [
   '="',
   "=1,",
   "a:",
+  '"a":',
+  " a",
+  ",\n ",
+  "\n<p=b>\n",
+  "b>",
   "})",
   "]]>",
   "<q>",
@@ -84,7 +89,7 @@ const VOCABULARY = new Vocabulary(
   ],
   { endTokens: [] },
 );
-const LIKELY = new Set(Buffer.from(`"',:=[]{}()<>/abcpn012-\n\\`));
+const LIKELY = new Set(Buffer.from(`"',:=[]{}()<>/abcpn012- \n\\`));
 
 function compile(name: Name, source, options = {}) {
   const root = readSchema(source);
@@ -219,4 +224,107 @@ it.each([
   [String.raw`'\d+'`, String.raw`\d+`],
 ])("the Python string %s is %j", (text, value) => {
   expect(JSON.parse(oneArgument("python", { type: "string" }, `(a=${text})`) ?? "0")).toBe(value);
+});
+
+const TEXT = { type: "string" };
+const readJson = (name: Name, source: object, text: string) =>
+  JSON.parse(compile(name, source).read(text) ?? "null");
+const forcedAfter = (name: Name, source: object, text: string) =>
+  String(
+    Buffer.from(
+      forcedBytes(advance(compile(name, source, { extraKeys: false }).start, toBytes(text)) as State),
+    ),
+  );
+
+describe("a value without its closing tag", () => {
+  it.each([
+    [TEXT, "two words", "two words"],
+    [TEXT, "", ""],
+    [{ enum: ["on", "off"] }, "on", "on"],
+    [{ type: ["string", "number"] }, "12", 12],
+    [{ type: "boolean" }, "True", true],
+    [{ type: "array" }, "[1, 2]", [1, 2]],
+  ])("of %j ends at the next declared parameter", (a, text, value) => {
+    const source = { properties: { a, b: TEXT, c: TEXT } };
+    const expected = { a: value, c: "x", b: "y" };
+    expect(readJson("text tags", source, `\n<p=a>\n${text}\n<p=c>\nx\n<p=b>\ny\n</p>`)).toEqual(expected);
+    expect(readJson("control tags", source, `§a¶§${text}§c¶§x§b¶§y</¶>`)).toEqual(expected);
+    const tag = (key: string, isString = true) => `<p n="${key}" s="${isString}">`;
+    const typed = `${tag("a", typeof value === "string")}${text}${tag("c")}x${tag("b")}y</p>`;
+    expect(readJson("typed tags", source, typed)).toEqual(expected);
+  });
+
+  it.each(["<p=other>\n", "<p=a>\n", "<p=bb>\n", "<p=b"])(
+    "keeps %j, which opens no parameter that may come",
+    (tag) => {
+      const source = { properties: { a: TEXT, b: TEXT }, additionalProperties: true };
+      expect(readJson("text tags", source, `\n<p=a>\nx\n${tag}y\n</p>`)).toEqual({ a: `x\n${tag}y` });
+    },
+  );
+
+  it("is not ended inside a wrapper", () => {
+    const inner = '<p n="b" s="true">';
+    const text = `<p n="a" s="true"><![CDATA[${inner}]]></p>`;
+    expect(readJson("typed tags", { properties: { a: TEXT, b: TEXT } }, text)).toEqual({ a: inner });
+  });
+
+  it("is never written by jump-forward", () => {
+    const source = { properties: { a: { const: "on" }, b: TEXT }, required: ["a", "b"] };
+    expect(forcedAfter("text tags", source, "\n<p=a>\n")).toBe("on\n</p>\n<p=b>\n");
+  });
+});
+
+describe("whitespace in a literal", () => {
+  const value = { k: [1, [], { m: null }], l: {} };
+  const layouts = [JSON.stringify(value), JSON.stringify(value, null, 4), JSON.stringify(value, null, "\t")];
+  layouts.push('{ "k": [ 1 , [ ] , { "m":  null } ] , "l": { } }');
+
+  it.each(layouts)("may be laid out as %j", (text) => {
+    const source = { properties: { a: { type: ["string", "object"] }, b: { type: "integer" } } };
+    expect(readJson("text tags", source, `\n<p=a>\n${text}\n</p>`)).toEqual({ a: value });
+    expect(readJson("python", source, `(\n  a= ${text},b=2\n)`)).toEqual({ a: value, b: 2 });
+    const bare = text.replaceAll('"', "");
+    expect(readJson("control quotes", source, `{ a: ${bare},\n b: 2 }`)).toEqual({ a: value, b: 2 });
+  });
+
+  it("cannot go on for ever", () => {
+    const { start } = compile("python", { properties: { a: { type: "array" } } });
+    expect(advance(start, toBytes(`(a=[1,${" ".repeat(30)}`))).toBeDefined();
+    expect(advance(start, toBytes(`(a=[1,${" ".repeat(50)}`))).toBeUndefined();
+  });
+
+  it.each([
+    ["python", "(a=[1, 2], b=3)"],
+    ["text quotes", "{a:[1,2],b:3}"],
+  ] as const)("is the usual one where jump-forward writes it in %s", (name, text) => {
+    const source = { properties: { a: { const: [1, 2] }, b: { const: 3 } }, required: ["a", "b"] };
+    const afterFirst = text.indexOf("2") + 2;
+    expect(forcedAfter(name, source, text.slice(0, afterFirst))).toMatch(
+      name === "python" ? /^, b=/ : /^,b:/,
+    );
+    expect(forcedAfter(name, source, text.slice(0, text.indexOf(",") + 1))).toMatch(
+      name === "python" ? /^ 2/ : /^2/,
+    );
+  });
+
+  it.each(["python", "text quotes"] as const)("leaves a declared key its own leading space in %s", (name) => {
+    const { start, translate } = compile(name, { properties: { " a": { const: 1 } }, required: [" a"] });
+    expect(JSON.parse(translate(endingOf(start)))).toEqual({ " a": 1 });
+  });
+});
+
+describe.each([
+  ["control quotes", "§"],
+  ["text quotes", "<q>"],
+] as const)("with %s", (name, delimiter) => {
+  const source = { properties: { a: { type: "object" } }, required: ["a"] };
+
+  it.each(['"', "'", delimiter])("%s around a key is no part of it", (quote) => {
+    const text = "{|a|:{|x:y|:1, |z|:{||:2}}}".replaceAll("|", quote);
+    expect(readJson(name, source, text)).toEqual({ a: { "x:y": 1, z: { "": 2 } } });
+  });
+
+  it("a quote inside a bare key is part of it", () => {
+    expect(readJson(name, source, `{a:{it's:1,<5":2}}`)).toEqual({ a: { "it's": 1, '<5"': 2 } });
+  });
 });

@@ -124,6 +124,11 @@ export class StringState<Owner> extends CharacterState {
     return this.listedAfter(text).some(({ isWord }) => isWord);
   }
 
+  /** The rest of each listed string. */
+  listed(): string[] {
+    return this.listedAfter("").flatMap((range) => range.remainders());
+  }
+
   private listedAfter(text: string): WordRange[] {
     return this.recognizers.flatMap((recognizer) =>
       recognizer instanceof WordRecognizer ? (recognizer.range.after(text) ?? []) : [],
