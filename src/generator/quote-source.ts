@@ -6,19 +6,19 @@ import type { Quote } from "./results.ts";
 
 type Place = Omit<Quote, "path">;
 
-const WORD_CHARACTER = /[\p{L}\p{M}\p{N}]/u;
-
 /** The texts of a request that may be quoted: those of its user and tool messages. */
 export class QuoteSource {
   readonly index = once(() => SuffixTrie.of(this.#texts));
-  /** By the message's index. Empty for the other roles. */
+  /** By the message's index. Empty for those that may not be quoted. */
   readonly #texts: readonly string[];
 
-  constructor(input: Input) {
-    this.#texts =
-      typeof input === "string"
-        ? [input]
-        : input.map(({ role, content }) => (role === "user" || role === "tool" ? textOf(content) : ""));
+  /** @param from With `"turn"`, only the latest user message and the tool results after it. */
+  constructor(input: Input, from: "conversation" | "turn" = "conversation") {
+    const messages = typeof input === "string" ? [{ role: "user", content: input }] : input;
+    const first = from === "turn" ? messages.findLastIndex(({ role }) => role === "user") : 0;
+    this.#texts = messages.map(({ role, content }, index) =>
+      index >= first && (role === "user" || role === "tool") ? textOf(content) : "",
+    );
   }
 
   get length(): number {
@@ -56,19 +56,17 @@ export class QuoteSource {
     });
   }
 
-  /** In the latest message that holds the excerpt. Places that cut no word in two are preferred. */
+  /** In the latest message that holds the excerpt whole. */
   #placesOf(excerpt: string): Place[] {
-    const message = excerpt === "" ? -1 : this.#texts.findLastIndex((text) => text.includes(excerpt));
-    const text = this.#texts[message] ?? "";
-    const places: Place[] = [];
-    for (let start = message < 0 ? -1 : text.indexOf(excerpt); start >= 0; ) {
-      places.push({ message, start, end: start + excerpt.length });
-      start = text.indexOf(excerpt, start + 1);
-    }
-    const isInWord = (at: number): boolean =>
-      WORD_CHARACTER.test(text.charAt(at - 1)) && WORD_CHARACTER.test(text.charAt(at));
-    const whole = places.filter(({ start, end }) => !isInWord(start) && !isInWord(end));
-    return whole.length > 0 ? whole : places;
+    const starts = [...this.index().placesOf(excerpt).sort()];
+    if (starts.length === 0) return [];
+    // In the index, one separator follows each text.
+    let [message, offset] = [0, 0];
+    while (offset + this.#texts[message].length < starts[starts.length - 1])
+      offset += this.#texts[message++].length + 1;
+    return starts
+      .filter((start) => start >= offset)
+      .map((start) => ({ message, start: start - offset, end: start - offset + excerpt.length }));
   }
 }
 

@@ -30,6 +30,19 @@ function quoting(source, texts) {
 const characters = fc.constantFrom(...'aaabbc é😀"\\\n1');
 const texts = fc.array(fc.string({ unit: characters, maxLength: 40, size: "max" }), { maxLength: 2 });
 
+/** The rule of boundaries, for those characters alone. Only a number that begins a word may be cut from it. */
+function standsWhole(excerpt, text) {
+  const isCut = (at) => {
+    const [word] = /[a-cé1]*$/.exec(text.slice(0, at));
+    return word === "" || !(/^1+$/.test(word) ? /^1/ : /^[a-cé1]/).test(text.slice(at));
+  };
+  const starts = Array.from({ length: text.length }, (_, at) => at);
+  return (
+    excerpt !== "" &&
+    starts.some((at) => text.startsWith(excerpt, at) && isCut(at) && isCut(at + excerpt.length))
+  );
+}
+
 describe("a quoted string", () => {
   const limits = fc.record(
     {
@@ -42,11 +55,10 @@ describe("a quoted string", () => {
     { requiredKeys: [] },
   );
 
-  it("can be exactly the excerpts that its other keywords allow", () => {
+  it("can be exactly the whole excerpts that its other keywords allow", () => {
     const property = fc.property(limits, texts, picks, (keywords, given, choices) => {
       const validate = createValidator(readSchema(keywords));
-      const fits = (text) =>
-        text !== "" && given.some((each) => each.includes(text)) && !validate(JSON.stringify(text));
+      const fits = (text) => given.some((each) => standsWhole(text, each)) && !validate(JSON.stringify(text));
       // These run across the end of a text too.
       const all = [...given.join("")];
       const tried = all.flatMap((_, from) =>
@@ -89,7 +101,11 @@ describe("a quoted string", () => {
       const root = readSchema(marked);
       expect(createValidator(root)(written), written).toBeUndefined();
       for (const { text, mustQuote } of createQuoteFinder(root)?.(written) ?? []) {
-        if (mustQuote) expect(text !== "" && given.some((each) => each.includes(text)), written).toBe(true);
+        if (mustQuote)
+          expect(
+            given.some((each) => standsWhole(text, each)),
+            written,
+          ).toBe(true);
       }
     });
     fc.assert(property, settings);
@@ -97,9 +113,9 @@ describe("a quoted string", () => {
 
   it("runs out of distinct excerpts without a dead end", () => {
     const list = { type: "array", uniqueItems: true, items: QUOTED };
-    expect(quoting({ ...list, minItems: 4 }, ["ab"])).toBeUndefined();
-    const written = walk(quoting({ ...list, minItems: 3 }, ["ab"]).start(), []);
-    expect(JSON.parse(written).sort()).toEqual(["a", "ab", "b"]);
+    expect(quoting({ ...list, minItems: 4 }, ["a+"])).toBeUndefined();
+    const written = walk(quoting({ ...list, minItems: 3 }, ["a+"]).start(), []);
+    expect(JSON.parse(written).sort()).toEqual(["+", "a", "a+"]);
   });
 
   it("is forced once one match of a format is left", () => {
@@ -122,7 +138,7 @@ describe("a quoted string", () => {
   it.each([{ pattern: "\\d" }, { pattern: "\\d", minLength: 500 }, { minLength: 9001 }])(
     "is looked for in short slices and linear steps, where nothing fits %j",
     async (keywords) => {
-      const text = "abc".repeat(3000);
+      const text = "a ".repeat(4500);
       const [root, source] = [readSchema({ ...QUOTED, ...keywords }), SuffixTrie.of([text])];
       const limits = { total: 20 * text.length, slice: 5000, unbroken: 1.5e6 };
       let slices = 0;
@@ -131,6 +147,62 @@ describe("a quoted string", () => {
       if ("pattern" in keywords) expect(slices).toBeGreaterThan(10);
     },
   );
+});
+
+describe("a whole quotation", () => {
+  const canQuote = (text, excerpt) => {
+    const isWritten = produces(quoting(QUOTED, [text]), JSON.stringify(excerpt));
+    expect(SuffixTrie.of([text]).holds(excerpt), excerpt).toBe(isWritten);
+    return isWritten;
+  };
+
+  it.each([
+    ["lend 45 pounds", ["lend", "45", "45 pounds"], ["end", "5", "4", "pound", "d 45"]],
+    ["Owed: 7,300.25.", ["7,300.25", "7,300.25."], ["7", "300", "7,300", "25", ",300.25", "7,"]],
+    ["7.300,25 or 1'250 or 2\u202f500", ["7.300,25", "1'250"], ["300", "25", "250", "500"]],
+    ["4,5,6 and 3.50,4.20", ["5", "3.50", "4.20"], ["50", "20"]],
+    ["2026-03-02,50", ["2026-03-02", "50"], ["202"]],
+    ["45kg €60 B747 2026-03-02T10:00", ["45", "kg", "60", "2026-03-02"], ["747", "B", "g"]],
+    ["Olga's well-known", ["Olga", "known"], ["Olg"]],
+    ["Привет, नमस्ते مرحبا", ["Привет", "नमस्ते", "مرحبا"], ["вет", "नम", "رحبا"]],
+    ["co\u00adop cafe\u0301", ["co\u00adop", "cafe\u0301"], ["co", "op", "cafe"]],
+    ["부산에서 Ana에게 30원", ["부산", "Ana", "30"], ["산", "에서"]],
+    ["请用iPhone付300元コーヒー", ["用", "iPhone", "300", "ヒー"], ["Phone", "30"]],
+    ["ไปน้ำตก", ["ไป", "น้ำ"], ["น", "น้"]],
+    ["ស្រុក", ["ស្រុ"], ["ស្", "រុក"]],
+  ])("of %j can be %j, and not %j", (text, whole, cut) => {
+    expect([...whole, ...cut].filter((excerpt) => canQuote(text, excerpt))).toEqual(whole);
+  });
+
+  it("is exactly a run of the words, numbers and graphemes that a text was made of", () => {
+    const words = ["send", "end", "Ünal", "e\u0301te\u0301", "30", "300", "1,200.50", "0,5", "B12", "мир"];
+    const graphemes = ["東", "の", "น้ำ", "👩‍👩‍👧", "👍🏽", "🇳🇴", "🇴🇲", "❤️", "\r\n", " ", "(", "€"];
+    const pair = fc.tuple(fc.constantFrom("", ...words), fc.constantFrom(...graphemes));
+    const property = fc.property(fc.array(pair, { minLength: 1, maxLength: 4 }), picks, (pairs, choices) => {
+      const runsOf = (parts) =>
+        new Set(
+          parts.flatMap((_, from) =>
+            parts.slice(from).map((_, n) => parts.slice(from, from + n + 1).join("")),
+          ),
+        );
+      const units = pairs.flat().filter(Boolean);
+      const [text, whole] = [units.join(""), runsOf(units)];
+      const [constraint, index] = [quoting(QUOTED, [text]), SuffixTrie.of([text])];
+      for (const excerpt of runsOf([...text])) {
+        const verdicts = [produces(constraint, JSON.stringify(excerpt)), index.holds(excerpt)];
+        expect(verdicts, excerpt).toEqual([whole.has(excerpt), whole.has(excerpt)]);
+      }
+      expect(whole).toContain(JSON.parse(walk(constraint.start(), choices)));
+    });
+    fc.assert(property, settings);
+  });
+
+  it("is found in linear steps in a text of very long words", async () => {
+    const text = `${"가".repeat(5000)} ${"1.".repeat(2500)}1 ${"a".repeat(5000)}`;
+    const limits = { total: 20 * text.length, slice: Infinity, unbroken: Infinity };
+    const constraint = await runInSlices(() => quoting({ ...QUOTED, pattern: "a" }, [text]), limits);
+    expect(walk(constraint.start(), [])).toBe(`"${"a".repeat(5000)}"`);
+  });
 });
 
 it("forces no byte while another alternative of a string could take a lower one", () => {

@@ -198,5 +198,5 @@ test.each(["json", "tags as text", "python"])("the only way on is drafted in the
     return model.predict(tokens, options);
   };
   await new Generator([book({ city: QUOTED })], { ...model, predict }).generate("at Oslo main station");
-  expect(drafted).toContainEqual(expect.stringMatching(/^slo main stat/));
+  expect(drafted).toContainEqual(expect.stringMatching(/^ main /));
 });

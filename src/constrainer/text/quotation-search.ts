@@ -1,10 +1,11 @@
 import { checkpoint, countWork } from "../../core/work.ts";
 import type { Dfa } from "../../patterns/dfa.ts";
 import type { Language } from "../../patterns/pattern.ts";
+import type { Boundaries } from "./boundaries.ts";
 import { codePointAt, type SuffixTrie, widthOf } from "./suffix-trie.ts";
 import { hasWord, type Words } from "./words.ts";
 
-/** The strings of a language that are excerpts of `source`. */
+/** The strings of a language that are whole excerpts of `source`. */
 export interface QuotedStrings extends Language {
   readonly excluded: Words;
   readonly source: SuffixTrie;
@@ -41,12 +42,13 @@ export class QuotationSearch {
 
   private constructor(
     private readonly text: string,
+    private readonly boundaries: Boundaries,
     private readonly dfa: Dfa,
   ) {}
 
   static of({ source, dfa }: QuotedStrings): QuotationSearch {
     const byDfa = searches.get(source) ?? new WeakMap<Dfa, QuotationSearch>();
-    const search = byDfa.get(dfa) ?? new QuotationSearch(source.text, dfa);
+    const search = byDfa.get(dfa) ?? new QuotationSearch(source.text, source.boundaries, dfa);
     searches.set(source, byDfa.set(dfa, search));
     return search;
   }
@@ -59,7 +61,8 @@ export class QuotationSearch {
     const lastStart = this.text.length - leastLength(shape);
     while (scan.at < lastStart && this.#mayImprove(shape, scan.best, 0, 0)) {
       scan.best = this.#improve(shape, scan.best, { start: scan.at, end: scan.at, state: 0, count: 0 });
-      scan.at += widthOf(codePointAt(this.text, scan.at));
+      do scan.at++;
+      while (!this.boundaries.mayBegin(scan.at));
       checkpoint();
     }
     return scan.best;
@@ -97,12 +100,12 @@ export class QuotationSearch {
     return next < 0 ? undefined : { start, end: end + widthOf(codePoint), state: next, count: count + 1 };
   }
 
-  /** Reads on until the DFA accepts. */
+  /** Reads on until the DFA accepts at a boundary. */
   #toMatch(from: Run | undefined): Run | undefined {
     const { dfa } = this;
     const passed: [key: number, count: number][] = [];
     let run = from;
-    while (run && !dfa.accepts(run.state)) {
+    while (run && !(dfa.accepts(run.state) && this.boundaries.mayEnd(run.end))) {
       const key: number = run.end * dfa.stateCount + run.state;
       // Two places of each stride, since a surrogate pair may cover one.
       const isKept: boolean = run.end % STRIDE < 2;

@@ -1,5 +1,5 @@
 // A quotation is followed in a suffix trie of the request and in the DFA of its pattern. A character is offered
-// only if some occurrence of the excerpt can still end as a match, so there is no dead end.
+// only if some occurrence of the excerpt can still end as a match at a boundary, so there is no dead end.
 
 import type { CharacterSet } from "./characters.ts";
 import { QuotationSearch, type QuotedStrings, type Run } from "./quotation-search.ts";

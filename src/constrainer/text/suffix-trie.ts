@@ -1,9 +1,11 @@
+import { Boundaries } from "./boundaries.ts";
+
 /** Stands between two texts. It is a lone surrogate, which no string of a result can hold. */
 const SEPARATOR = "\ud800";
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /**
- * One excerpt of the texts, with every place where it starts. The trie is built top down and lazily: the root
+ * One excerpt of the texts, with every boundary where it starts. The trie is built top down and lazily: the root
  * takes linear time, and a node sorts its own share of one common array when its children are first needed.
  */
 export class SuffixTrie {
@@ -12,6 +14,7 @@ export class SuffixTrie {
   private constructor(
     /** All the texts in one. */
     readonly text: string,
+    readonly boundaries: Boundaries,
     /** In no fixed order. */
     readonly starts: Int32Array,
     /** The excerpt's length in UTF-16 units. */
@@ -20,10 +23,11 @@ export class SuffixTrie {
 
   static of(texts: readonly string[]): SuffixTrie {
     const text = texts.flatMap((each) => each.split(LONE_SURROGATE)).join(SEPARATOR) + SEPARATOR;
+    const boundaries = new Boundaries(text);
     const starts = new Int32Array(text.length);
     let count = 0;
-    for (let at = 0; at < text.length; at += widthOf(codePointAt(text, at))) starts[count++] = at;
-    return new SuffixTrie(text, starts.subarray(0, count), 0);
+    for (let at = 0; at < text.length; at++) if (boundaries.mayBegin(at)) starts[count++] = at;
+    return new SuffixTrie(text, boundaries, starts.subarray(0, count), 0);
   }
 
   /** The longer excerpts by their last code point, in ascending order. */
@@ -33,9 +37,15 @@ export class SuffixTrie {
   }
 
   holds(excerpt: string): boolean {
+    return this.placesOf(excerpt).length > 0;
+  }
+
+  /** The offsets in `text` at which the excerpt stands whole, in no fixed order. */
+  placesOf(excerpt: string): Int32Array {
     let node: SuffixTrie | undefined = this;
     for (const character of excerpt) node = node?.children.get(codePointAt(character, 0));
-    return node !== undefined && excerpt !== "";
+    if (node === undefined || excerpt === "") return new Int32Array();
+    return node.starts.filter((start) => this.boundaries.mayEnd(start + excerpt.length));
   }
 
   #split(): Map<number, SuffixTrie> {
@@ -51,7 +61,10 @@ export class SuffixTrie {
       starts.set(group);
       offset += group.length;
       if (codePoint === SEPARATOR.charCodeAt(0)) continue;
-      children.set(codePoint, new SuffixTrie(this.text, starts, this.length + widthOf(codePoint)));
+      children.set(
+        codePoint,
+        new SuffixTrie(this.text, this.boundaries, starts, this.length + widthOf(codePoint)),
+      );
     }
     return children;
   }
