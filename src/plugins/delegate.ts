@@ -3,6 +3,7 @@ import type { JsonSchema } from "../core/json-schema.ts";
 import { checkOptions, ofType } from "../core/option-rules.ts";
 import type { Program, ProgramToolScope } from "../programs/types.ts";
 import { toJsonSchema } from "../schema/standard-schema.ts";
+import { whyRounded } from "../tools/long-integers.ts";
 import { readTool, type Tool } from "../tools/tool.ts";
 
 export interface DelegateOptions {
@@ -38,7 +39,13 @@ export function delegate<Input, Output>(
     parameters: isObject ? schema : wrapped(schema),
     effects: options.effects ?? "reads",
     program,
-    run(args: Record<string, unknown>, { converse, context, signal }: ProgramToolScope): Promise<Output> {
+    async run(
+      args: Record<string, unknown>,
+      { converse, context, signal }: ProgramToolScope,
+    ): Promise<Output> {
+      // A turn's input is logged as JSON, and is read back from there.
+      const refusal = whyRounded(args, "a program's input");
+      if (refusal !== undefined) throw new InvalidArgumentError(refusal);
       const input = isObject ? args : args.input;
       return converse ? converse(helper, input) : helper(input, { context, signal });
     },

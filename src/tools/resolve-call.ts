@@ -2,8 +2,9 @@ import { InvalidArgumentError } from "../core/errors.ts";
 import type { ToolCall } from "../core/messages.ts";
 import { DuplicateFunctionError } from "../generator/errors.ts";
 import type { SchemaNode } from "../schema/schema-node.ts";
-import { parseWith } from "../schema/standard-schema.ts";
+import { isStandardSchema, parseWith } from "../schema/standard-schema.ts";
 import { createValidator } from "../schema/validator.ts";
+import { parseArguments, whyRounded } from "./long-integers.ts";
 import { readTool, type Tool } from "./tool.ts";
 import { describeFailure } from "./tool-message.ts";
 
@@ -58,6 +59,10 @@ async function checkArguments(
   validators.set(root, validate);
   const problem = validate(json) ?? (json.startsWith("{") ? undefined : "the value must be an object");
   if (problem !== undefined) return { problem };
+  const args = parseArguments(json);
+  // A schema library refuses a bigint where it declares a number, or coerces it and so rounds it.
+  const refusal = isStandardSchema(given) ? whyRounded(args, "its schema's library") : undefined;
+  if (refusal !== undefined) return { error: `Error: ${refusal}` };
   // A transform is the tool's own code, and may throw on a value that the model chose.
-  return parseWith(given, JSON.parse(json)).catch((error: unknown) => ({ error: describeFailure(error) }));
+  return parseWith(given, args).catch((error: unknown) => ({ error: describeFailure(error) }));
 }

@@ -16,7 +16,10 @@ export interface ToolScope<Context = unknown> {
 export interface Tool<Args = unknown, Result = unknown, Context = unknown> extends BareFunction {
   /** Default: undeclared, which counts as `"changes"`. */
   readonly effects?: "reads" | "changes" | undefined;
-  /** A string result is the message's content as it is. Anything else becomes JSON. */
+  /**
+   * In `args`, an integer that a `number` would round is a `bigint`. A string result is the message's content as
+   * it is. Anything else becomes JSON.
+   */
   run(args: Args, scope: ToolScope<Context>): Result;
 }
 

@@ -37,6 +37,20 @@ describe.each([
   ["generateText", generateText],
   ["streamText", streamed],
 ])("%s", (_name, generate) => {
+  it("holds back a call whose id the SDK would round, and says why", async () => {
+    const execute = vi.fn(() => "Gone");
+    const tools = {
+      drop: tool({ inputSchema: jsonSchema({ properties: { id: { type: "integer" } } }), execute }),
+    };
+    const [long, short] = [9007199254740993n, 7].map((id) => ({ name: "drop", arguments: { id } }));
+    const alone = await generate({ model: surecall(scriptedModel([long])), prompt, tools });
+    expect(alone.text).toMatch(/^drop: The tool did not run.* 9007199254740993 at \/id.* as a string\.$/);
+    expect([alone.finishReason, alone.toolCalls]).toEqual(["stop", []]);
+    const model = surecall(scriptedModel([{ text: "On it.", calls: [long, short] }]));
+    expect((await generate({ model, prompt, tools })).text).toMatch(/^On it\.\n\ndrop: /);
+    expect(execute.mock.calls.map(([input]) => input)).toEqual([{ id: 7 }]);
+  });
+
   it("runs tools over several steps", async () => {
     const model = scriptedModel([
       { text: "Looking.", calls: [weatherIn("Oslo"), { name: "get_time" }] },
@@ -214,8 +228,8 @@ it("stops the model when streamText is aborted", async () => {
   expect(state.passes).toBeLessThanOrEqual(4);
 });
 
-it("opens and closes each block, and keeps a 64-bit integer's digits", async () => {
-  const calls = [{ name: "get", arguments: { id: 9007199254740993n } }, { name: "get" }];
+it("opens and closes each block, and streams each call's input", async () => {
+  const calls = [{ name: "get", arguments: { id: 9007199254740991 } }, { name: "get" }];
   const { stream } = await surecall(scriptedModel([{ reasoning: "Hm.", text: "So.", calls }]), {
     think: 50,
   }).doStream({
@@ -228,7 +242,7 @@ it("opens and closes each block, and keeps a 64-bit integer's digits", async () 
   expect(parts.map(({ type }) => type).join(" ")).toMatch(new RegExp(order));
   const made = parts.filter(({ type }) => type === "tool-call");
   const deltasOf = (call) => parts.map(({ id, delta }) => (id === call.toolCallId ? delta : "")).join("");
-  expect(made.map(({ input }) => input)).toEqual(['{"id": 9007199254740993}', "{}"]);
+  expect(made.map(({ input }) => input)).toEqual(['{"id": 9007199254740991}', "{}"]);
   expect(made.map(deltasOf)).toEqual(made.map(({ input }) => input));
 });
 

@@ -4,7 +4,9 @@ import type {
   LanguageModelV3StreamPart,
   LanguageModelV3ToolCall,
 } from "@ai-sdk/provider";
+import type { ToolCall } from "../../core/messages.ts";
 import type { Delta, Reply, StreamEvent } from "../../generator/results.ts";
+import { parseArguments, whyRounded } from "../../tools/long-integers.ts";
 
 /** A run of deltas, which the SDK wants opened and closed under one id. */
 interface Block {
@@ -17,13 +19,14 @@ export function contentOf(reply: Reply): LanguageModelV3Content[] {
   return [
     ...(reasoning ? [{ type: "reasoning", text: reasoning } as const] : []),
     ...(content ? [{ type: "text", text: content } as const] : []),
+    ...refusalsOf(reply).map((text) => ({ type: "text", text }) as const),
     ...toolCallsOf(reply),
   ];
 }
 
 export function outcomeOf(reply: Reply): Pick<LanguageModelV3GenerateResult, "finishReason" | "usage"> {
-  const { finishReason, message, usage } = reply;
-  const unified = finishReason === "stop" && message.tool_calls ? "tool-calls" : finishReason;
+  const { finishReason, usage } = reply;
+  const unified = finishReason === "stop" && toolCallsOf(reply).length > 0 ? "tool-calls" : finishReason;
   return {
     finishReason: { unified, raw: finishReason },
     usage: {
@@ -54,6 +57,14 @@ export async function* partsOf(
       block = undefined;
     }
     if (event.type === "done") {
+      for (const delta of refusalsOf(event.reply)) {
+        const id = String(blocks++);
+        yield* [
+          { type: "text-start", id },
+          { type: "text-delta", id, delta },
+          { type: "text-end", id },
+        ] as const;
+      }
       yield* toolCallsOf(event.reply);
       yield { type: "finish", ...outcomeOf(event.reply) };
     } else if (event.type === "call") {
@@ -75,10 +86,23 @@ function continues({ kind }: Block, { type }: Delta): boolean {
 
 /** From the message, which leaves out a call that the budget closed. */
 function toolCallsOf({ message }: Reply): LanguageModelV3ToolCall[] {
-  return (message.tool_calls ?? []).map(({ id, function: called }) => ({
+  const calls = (message.tool_calls ?? []).filter((call) => refusalOf(call) === undefined);
+  return calls.map(({ id, function: called }) => ({
     type: "tool-call",
     toolCallId: id,
     toolName: called.name,
     input: called.arguments,
   }));
+}
+
+/** A paragraph for each call that is held back, to follow the model's own text. */
+function refusalsOf({ message }: Reply): string[] {
+  const refusals = (message.tool_calls ?? []).flatMap((call) => refusalOf(call) ?? []);
+  return refusals.map((text, index) => (index > 0 || message.content ? `\n\n${text}` : text));
+}
+
+/** The SDK reads a call's input with `JSON.parse`, and would run the tool on a rounded id. */
+function refusalOf({ function: called }: ToolCall): string | undefined {
+  const refusal = whyRounded(parseArguments(called.arguments), "the AI SDK");
+  return refusal && `${called.name}: ${refusal}`;
 }

@@ -10,6 +10,7 @@ import {
   type Rules,
 } from "../../core/option-rules.ts";
 import { mendFunctions, usableFunctions } from "../../tools/foreign-functions.ts";
+import { whyRounded } from "../../tools/long-integers.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { McpError } from "./errors.ts";
 import { readResult } from "./read-result.ts";
@@ -75,8 +76,12 @@ export async function mcpTools(
     description,
     parameters,
     effects: isReadOnly ? "reads" : "changes",
-    run: async (args, { signal }) =>
-      readResult(await call(client, { name, arguments: args }, { signal, ...limit })),
+    async run(args, { signal }) {
+      // The clients write with `JSON.stringify`, which takes no bigint, and on Node 20 no raw JSON either.
+      const refusal = whyRounded(args, "an MCP client");
+      if (refusal !== undefined) throw new McpError(refusal);
+      return readResult(await call(client, { name, arguments: args }, { signal, ...limit }));
+    },
   }));
 }
 

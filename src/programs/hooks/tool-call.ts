@@ -1,4 +1,6 @@
+import { InvalidArgumentError } from "../../core/errors.ts";
 import { stringifyExactJson } from "../../core/exact-json.ts";
+import { parseArguments, roundedIn } from "../../tools/long-integers.ts";
 import type { ResolvedCall } from "../../tools/resolve-call.ts";
 import { BlockedError } from "../errors.ts";
 import type { StepScope } from "../run/scope.ts";
@@ -20,9 +22,9 @@ export async function applyToolCall(
   const review: Review = { json: argumentsJson, reasons: [] };
   try {
     await runHooks("toolCall", at, {
-      event: () => ({ tool, arguments: JSON.parse(review.json) }),
+      event: () => ({ tool, arguments: parseArguments(review.json) }),
       apply({ arguments: replaced, ask = false }) {
-        if (replaced) review.json = stringifyExactJson(replaced);
+        if (replaced) review.json = replacementJson(replaced, review.json);
         if (ask !== false) review.reasons.push(reasonText(ask));
       },
     });
@@ -31,4 +33,13 @@ export async function applyToolCall(
     if (error instanceof BlockedError) return { result: `Error: ${error.message}` };
     throw error;
   }
+}
+
+function replacementJson(replaced: object, originalJson: string): string {
+  const json = stringifyExactJson(replaced);
+  const path = roundedIn(replaced, parseArguments(originalJson));
+  if (path === undefined) return json;
+  throw new InvalidArgumentError(
+    `The number at ${path} is past 2^53 and has lost digits. Give it as a bigint.`,
+  );
 }

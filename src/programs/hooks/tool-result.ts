@@ -1,3 +1,4 @@
+import { parseArguments } from "../../tools/long-integers.ts";
 import type { ResolvedCall } from "../../tools/resolve-call.ts";
 import { describeResult } from "../../tools/tool-message.ts";
 import type { StepScope } from "../run/scope.ts";
@@ -12,7 +13,7 @@ export async function applyToolResult(
 ): Promise<string> {
   let result = content;
   await runHooks("toolResult", at, {
-    event: () => ({ tool, arguments: JSON.parse(argumentsJson), result, isError }),
+    event: () => ({ tool, arguments: parseArguments(argumentsJson), result, isError }),
     apply(change) {
       if (change.result !== undefined) result = describeResult(change.result);
     },
