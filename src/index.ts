@@ -50,6 +50,7 @@ export {
   NoFunctionsError,
   UnknownFunctionError,
   ValidationError,
+  ValueRejectedError,
 } from "./generator/errors.ts";
 export type { BareFunction, CallNamed, CallOf, FunctionDefinition, NameOf } from "./generator/functions.ts";
 export { Generator, type ReplyOf, type UnenforcedKeyword } from "./generator/generator.ts";
@@ -66,6 +67,7 @@ export type {
   Confidence,
   Delta,
   FinishReason,
+  Problem,
   Quote,
   Reply,
   StreamEvent,

@@ -1,3 +1,4 @@
+import type { Slot } from "./syntax/json/slot.ts";
 import type { TokenTrie } from "./token-trie.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
@@ -43,6 +44,11 @@ export abstract class State {
 
   /** Set at places from which a long ending may follow. See `long-endings.ts`. */
   get milestone(): Milestone | undefined {
+    return undefined;
+  }
+
+  /** Set just before the first byte of a value. */
+  get nextSlot(): Slot | undefined {
     return undefined;
   }
 

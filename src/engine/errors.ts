@@ -21,20 +21,22 @@ export class DeadEndError extends SurecallError {
 /** What cut a result that had no budget: the context was full, or the model only repeated itself. */
 export type CutCause = "contextSize" | "repetition";
 
-const CUT_ADVICE: Readonly<Record<CutCause, string>> = {
+const CUT_ADVICE: Readonly<Record<CutCause | "budget", string>> = {
+  budget: "the budget ran out. Raise maxTokens or maxLength",
   contextSize: "the model's context is full. Shorten the prompt, or load the model with a larger contextSize",
   repetition: "the model only repeated itself. If the repetition is meant, set maxTokens",
 };
 
-/** A result with no budget was cut, and as a bare value it would have looked whole. */
+/** A result was cut, and as a bare value it would have looked whole. */
 export class TruncatedOutputError extends BudgetTooSmallError {
   override name = "TruncatedOutputError";
 
   constructor(
-    readonly cutBy: CutCause,
+    /** `"budget"` is the caller's own `maxTokens` or `maxLength`. */
+    readonly cutBy: CutCause | "budget",
     /** The result as far as it got, closed so that it is valid. Its last value may be cut short. */
     readonly partial: unknown,
   ) {
-    super(`The answer was cut short: ${CUT_ADVICE[cutBy]}.`, cutBy === "repetition" ? "maxTokens" : cutBy);
+    super(`The answer was cut short: ${CUT_ADVICE[cutBy]}.`, cutBy === "contextSize" ? cutBy : "maxTokens");
   }
 }

@@ -48,8 +48,11 @@ export interface TracedToken {
   /** A character that is split over several tokens appears in the last of them. */
   text: string;
   stage: "name" | "arguments" | "reasoning" | "reply";
-  /** `"forced"` skipped the model. `"overruled"` means that its favourite was not allowed. */
-  origin: "forced" | "chosen" | "overruled";
+  /**
+   * `"forced"` was the only way on. `"overruled"` means that the model's favourite was not allowed. `"unmasked"`
+   * finishes a value that the mask refused: the result has another spelling of it, or a problem.
+   */
+  origin: "forced" | "chosen" | "overruled" | "unmasked";
   /** Among the allowed tokens. 1 for a forced token. */
   probability: number;
   /** The favourite that was overruled, with its probability among all tokens. */

@@ -4,6 +4,7 @@ import type { Model, Sequence } from "../models/model.ts";
 import { Budget, type Limits } from "./decode/budget.ts";
 import type { Cursor } from "./decode/cursor.ts";
 import { type DecodeJob, type Decoding, decode } from "./decode/decode.ts";
+import { follow } from "./decode/moves.ts";
 import { Sampler } from "./decode/sampler.ts";
 import type { CutCause } from "./errors.ts";
 import type { DecodeOptions, TracedToken } from "./options.ts";
@@ -12,7 +13,10 @@ import { ScriptCursor } from "./script/script-cursor.ts";
 import { healedStart } from "./script/token-healing.ts";
 import { PromptLookup } from "./speculation/prompt-lookup.ts";
 import { proposeDrafts } from "./speculation/propose.ts";
+import { bytesOf } from "./tokenize.ts";
 import { tracer } from "./trace.ts";
+import { Mentions } from "./values/mentions.ts";
+import { ValueReferee } from "./values/referee.ts";
 import { withSequence } from "./with-sequence.ts";
 
 /** With no `maxTokens` the context is the limit. This bounds a model that declares a context without end. */
@@ -28,15 +32,33 @@ export interface Usage {
 
 export type ScriptDecoding = Decoding<ScriptCursor>;
 
+/** What a request's texts are, as far as decoding goes. */
+export interface RequestTexts {
+  /** The user's latest message, from which draft tokens are proposed. */
+  readonly request: string;
+  readonly mentions: Mentions;
+}
+
 /** One run of the decode loop: a name, arguments, reasoning or a whole reply. */
 export interface DecodeStage<C> {
   readonly name: TracedToken["stage"];
   readonly prompt: readonly number[];
   /** Tighter limits than the request's own. */
   readonly limits?: Partial<Limits>;
+  /** The stage that `onToken` is told, where that is not `name` throughout. */
+  readonly stageAt?: (cursor: C) => TracedToken["stage"];
+  readonly opening?: DecodeJob<C>["opening"];
+  readonly referee?: DecodeJob<C>["referee"];
   readonly guess?: DecodeJob<C>["guess"];
   readonly interrupt?: DecodeJob<C>["interrupt"];
   readonly onProgress?: (decoding: Decoding<C>) => void;
+}
+
+export interface ScriptStage extends DecodeStage<ScriptCursor> {
+  /** Whether the prompt's last token may be written again, as part of a longer one. */
+  readonly heal?: boolean;
+  /** Whether the markup that must open the result counts as prompt, and so takes none of the budget. */
+  readonly opensInPrompt?: boolean;
 }
 
 /** Runs the stages of one request, which share a budget, a seed, a signal and a trace. */
@@ -51,10 +73,10 @@ export class RequestDecoder {
   constructor(
     readonly model: Model,
     readonly options: DecodeOptions,
-    request = "",
+    readonly texts: RequestTexts = { request: "", mentions: new Mentions(() => []) },
   ) {
     this.sampler = new Sampler(options);
-    this.lookup = new PromptLookup(request);
+    this.lookup = new PromptLookup(texts.request);
   }
 
   /** Holds a sequence of the model for the stages that `task` decodes. */
@@ -77,18 +99,27 @@ export class RequestDecoder {
     });
   }
 
-  /** Writes one path through a script, with token healing if `heal` is set. */
-  async write(
-    script: readonly Part[],
-    stage: DecodeStage<ScriptCursor> & { heal: boolean },
-  ): Promise<ScriptDecoding> {
+  /** Writes one path through a script. */
+  async write(script: readonly Part[], stage: ScriptStage): Promise<ScriptDecoding> {
     const { model } = this;
     const { prompt } = stage;
     const guessed: DecodeStage<ScriptCursor> = {
       ...stage,
+      referee: new ValueReferee(model, this.texts.mentions),
       guess: ({ cursor, bytes }) => proposeDrafts(model, cursor, bytes, this.lookup),
     };
     const start = ScriptCursor.start(model, script);
+    if (stage.opensInPrompt) {
+      const moves = follow(start, start.forced()).filter(({ cursor }) => !cursor.hasBegunDocument);
+      const tokens = moves.map(({ token }) => token);
+      this.usage.promptTokens += tokens.length;
+      const opening = tokens.flatMap((token) => [...bytesOf(model, token)]);
+      return this.decode(moves.at(-1)?.cursor ?? start, {
+        ...guessed,
+        prompt: [...prompt, ...tokens],
+        opening,
+      });
+    }
     const healed = stage.heal ? healedStart(model, prompt, script, start) : undefined;
     if (healed && this.budget(prompt, stage.limits).fits(healed.cursor, prompt.length - 1)) {
       return this.decode(healed.cursor, guessed, healed.bytes);
@@ -104,7 +135,7 @@ export class RequestDecoder {
     if (healedBytes === 0) budget.require(start);
 
     const { onToken, maxTokens, maxLength } = this.options;
-    const trace = onToken && tracer(model, stage.name, onToken);
+    const trace = onToken && tracer(model, onToken);
     const decoding = await decode({
       model,
       prompt: healedBytes > 0 ? prompt.slice(0, -1) : prompt,
@@ -114,14 +145,18 @@ export class RequestDecoder {
       sequence: this.sequence,
       signal: this.options.signal,
       endsLoops: maxTokens === undefined,
+      opening: stage.opening,
+      referee: stage.referee,
       guess: stage.guess,
       interrupt: stage.interrupt,
+      onStart: stage.onProgress,
       onStep: (step, progress) => {
         const { offset } = progress.cursor;
-        if (offset > Math.max(step.offset, healedBytes)) trace?.(step);
+        if (offset > Math.max(step.offset, healedBytes))
+          trace?.(step, stage.stageAt?.(progress.cursor) ?? stage.name);
         if (offset > step.offset && progress.tokens.length > prompt.length) {
           usage.completionTokens++;
-          if (!step.options) usage.forcedTokens++;
+          if (!step.options && !step.isUnmasked) usage.forcedTokens++;
         }
         stage.onProgress?.(progress);
       },

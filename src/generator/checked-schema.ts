@@ -7,6 +7,7 @@ import { checkNesting } from "../schema/check-nesting.ts";
 import { readSchema } from "../schema/read-schema.ts";
 import type { SchemaNode } from "../schema/schema-node.ts";
 import { parseWith, type Schema, toJsonSchema } from "../schema/standard-schema.ts";
+import { inWords } from "../schema/validation/explain.ts";
 import { isPlainZod } from "./plain-zod.ts";
 import type { QuoteSource } from "./quote-source.ts";
 import type { Quote } from "./results.ts";
@@ -102,10 +103,15 @@ export class CheckedSchema implements DocumentSchema {
     }
   }
 
+  /** By JSON Schema alone. */
+  findProblem(json: string): ReturnType<CompiledSchema["findProblem"]> {
+    return this.compiled.findProblem(json);
+  }
+
   async check(json: string): Promise<Verdict> {
-    const { validate, findQuotes } = this.compiled;
-    const problem = validate(json);
-    if (problem !== undefined) return { problem };
+    const { findQuotes } = this.compiled;
+    const problem = this.findProblem(json);
+    if (problem) return { problem: inWords(problem) };
     const marked = (this.quotable && findQuotes?.(json)) ?? [];
     const madeUp = marked.find(({ text, mustQuote }) => mustQuote && !this.quotable?.index().holds(text));
     if (madeUp) return { problem: `${madeUp.path || "the value"} must be an exact excerpt of the request` };

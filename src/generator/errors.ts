@@ -1,4 +1,6 @@
 import { SurecallError } from "../core/errors.ts";
+import type { Usage } from "../engine/request-decoder.ts";
+import type { Problem, Reply } from "./results.ts";
 
 export class UnknownFunctionError extends SurecallError {
   override name = "UnknownFunctionError";
@@ -44,6 +46,31 @@ export class ValidationError extends SurecallError {
   ) {
     const subject = functionName === undefined ? "answer" : `call of ${JSON.stringify(functionName)}`;
     super(`No valid ${subject} after ${attempts} ${attempts === 1 ? "attempt" : "attempts"}: ${problem}`);
+  }
+}
+
+/**
+ * The model meant a value that the schema forbids, so there is no result. Only the user can choose another value.
+ * @example
+ * try {
+ *   await generator.generate("send 1200 euros to Ana");
+ * } catch (error) {
+ *   if (error instanceof ValueRejectedError) console.log(error.problems[0].meant); // 1200
+ * }
+ */
+export class ValueRejectedError extends ValidationError {
+  override name = "ValueRejectedError";
+
+  constructor(
+    readonly problems: readonly Problem[],
+    /** The closest valid value. It is not what the model meant. */
+    json: string,
+    readonly usage: Usage,
+    /** For a structured answer: the reply that `coerce` would have given, if that passes its checks. */
+    readonly closest?: Reply,
+  ) {
+    super(json, problems.map(({ message }) => message).join(" "), problems[0].name, 1);
+    this.message = this.problem;
   }
 }
 

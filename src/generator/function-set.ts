@@ -24,6 +24,8 @@ const preparedAnswers = new WeakMap<object, CheckedSchema>();
 /** A set of functions, compiled for one model: their prompt, their format and their masks. */
 export class FunctionSet {
   readonly format: Format;
+  /** A prompter without a format of its own shows how a call is spelt only through its prompts. */
+  readonly hasOwnFormat: boolean;
   readonly schemas: ReadonlyMap<string, CheckedSchema>;
   readonly descriptions: readonly FunctionDescription[];
   private readonly prompter: TextPrompter;
@@ -48,6 +50,7 @@ export class FunctionSet {
     const { prompter } = this;
     const own = typeof prompter.format === "function" ? prompter.format(this.traits) : prompter.format;
     this.format = resolveFormat(model, own);
+    this.hasOwnFormat = own !== undefined;
 
     const style = { keyOrder: options.keyOrder ?? "any", whitespace: this.format.whitespace };
     this.schemas = new Map(

@@ -4,6 +4,7 @@ import { checkOptions } from "../core/option-rules.ts";
 import { TruncatedOutputError } from "../engine/errors.ts";
 import type { Usage } from "../engine/request-decoder.ts";
 import { RequestDecoder } from "../engine/request-decoder.ts";
+import { Mentions } from "../engine/values/mentions.ts";
 import { disposeWhenIdle } from "../engine/with-sequence.ts";
 import { checkModel } from "../models/check-model.ts";
 import {
@@ -27,7 +28,7 @@ import {
   type NameOf,
   readFunctions,
 } from "./functions.ts";
-import { checkInput, lastRequest } from "./input.ts";
+import { checkInput, lastRequest, textsOf } from "./input.ts";
 import {
   CALL_RULES,
   type CallOptions,
@@ -50,10 +51,11 @@ import {
   type ShortlistRequest,
   searchShortlist,
 } from "./shortlist/shortlist.ts";
-import { writeCall, writeName } from "./stages/call.ts";
 import { withQuotingFunctions } from "./stages/quoting.ts";
-import { countPromptTokens, writeReply } from "./stages/reply.ts";
+import { writeOneCall, writeReply } from "./stages/reply.ts";
+import { countPromptTokens } from "./stages/reply-plan.ts";
 import type { Request } from "./stages/request.ts";
+import { writeName } from "./stages/separate-prompts.ts";
 
 type Definitions = readonly FunctionDefinition[];
 export type ReplyOf<Functions extends Definitions, Output> = Reply<
@@ -72,7 +74,7 @@ export interface UnenforcedKeyword {
   readonly reason: string;
 }
 
-/** Makes a model call functions. Every call that it returns validates against its function's schema. */
+/** Makes a model call functions. A call validates against its schema and is what the model meant, or is marked. */
 export class Generator<const Functions extends Definitions = Definitions> {
   readonly #functionSet: FunctionSet;
   readonly #options: GeneratorOptions;
@@ -116,30 +118,28 @@ export class Generator<const Functions extends Definitions = Definitions> {
     );
   }
 
-  /** Makes exactly one call. */
+  /** Makes exactly one call. @throws ValueRejectedError where the model means a value that the schema forbids. */
   async generate<Name extends NameOf<Functions> = NameOf<Functions>>(
     input: Input,
     options: GenerateOptions<Name> = {},
   ): Promise<CallNamed<CallOf<Functions>, Name> & { usage: Usage }> {
     checkOptions(options, GENERATE_RULES);
-    return this.#run(input, options, async (request) => {
-      const call = await writeCall(request, options.functionCall);
-      return { ...(call as CallNamed<CallOf<Functions>, Name>), usage: request.decoder.usage };
-    });
+    const call = await this.#run(input, options, (request) => writeOneCall(request, options.functionCall));
+    return call as CallNamed<CallOf<Functions>, Name> & { usage: Usage };
   }
 
   async chooseFunction(input: Input, options: CallOptions = {}): Promise<NameOf<Functions>> {
     checkOptions(options, CALL_RULES);
     return this.#run(input, options, async (given) => {
-      const request = await withQuotingFunctions(given, new QuoteSource(input), true);
+      const request = await withQuotingFunctions(given, true);
       const { decoder } = request;
-      const { name } = await decoder.onModel(() => writeName(request, { withArguments: false }));
-      if (decoder.cutBy) throw new TruncatedOutputError(decoder.cutBy, name);
+      const { name, isCut } = await decoder.onModel(() => writeName(request, { withArguments: false }));
+      if (isCut) throw new TruncatedOutputError(decoder.cutBy ?? "budget", name);
       return name as NameOf<Functions>;
     });
   }
 
-  /** The arguments alone. To learn whether your budget cut them short, use `generate` with `functionCall`. */
+  /** The arguments alone. @throws TruncatedOutputError where they were cut short. */
   async generateArguments<Name extends NameOf<Functions>>(
     input: Input,
     name: Name,
@@ -148,9 +148,10 @@ export class Generator<const Functions extends Definitions = Definitions> {
     checkOptions(options, CALL_RULES);
     const functionCall = String(name);
     const call = await this.#run(input, { ...options, functionCall }, (request) =>
-      writeCall(request, functionCall),
+      writeOneCall(request, functionCall),
     );
-    if (call.cutBy) throw new TruncatedOutputError(call.cutBy, call.arguments);
+    if (call.finishReason === "length")
+      throw new TruncatedOutputError(call.cutBy ?? "budget", call.arguments);
     return call.arguments as CallNamed<CallOf<Functions>, Name>["arguments"];
   }
 
@@ -270,9 +271,16 @@ export class Generator<const Functions extends Definitions = Definitions> {
     const functionSet = request
       ? this.#functionSet.only(await chooseShortlist(request, options.signal))
       : this.#functionSet;
-    const decoder = new RequestDecoder(this.model, options, lastRequest(input));
+    const texts = { request: lastRequest(input), mentions: new Mentions(() => textsOf(input)) };
     try {
-      return await task({ functionSet, decoder, input, retries: options.retries ?? DEFAULT_RETRIES });
+      return await task({
+        functionSet,
+        input,
+        decoder: new RequestDecoder(this.model, options, texts),
+        quotable: new QuoteSource(input, options.quoteFrom),
+        retries: options.retries ?? DEFAULT_RETRIES,
+        coerce: options.coerce ?? false,
+      });
     } catch (error) {
       // Explaining an overflow renders the prompt again.
       await shareEventLoop();

@@ -17,7 +17,18 @@ export function checkInput(input: Input): void {
 
 /** The text of the user's latest message. */
 export function lastRequest(input: Input): string {
-  const content = typeof input === "string" ? input : input.findLast(({ role }) => role === "user")?.content;
+  return textIn(asMessages(input).findLast(({ role }) => role === "user")?.content);
+}
+
+/** All that has been said, with the arguments of earlier calls. */
+export function textsOf(input: Input): string[] {
+  return asMessages(input).flatMap((message) => [
+    textIn(message.content),
+    ...((message.role === "assistant" && message.tool_calls) || []).map((call) => call.function.arguments),
+  ]);
+}
+
+function textIn(content: Message["content"]): string {
   return typeof content === "string"
     ? content
     : (content ?? []).map(({ text }) => (typeof text === "string" ? text : "")).join("\n");

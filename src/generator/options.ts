@@ -38,6 +38,10 @@ export interface GeneratorOptions {
 export interface CallOptions extends DecodeOptions {
   /** Further attempts when a check fails that no mask can enforce. Default: 2. Each reads a new prompt. */
   readonly retries?: number | undefined;
+  /** Gives the closest valid value in place of a problem, and lists it in `coerced`. Default: false. */
+  readonly coerce?: boolean | undefined;
+  /** What `x-quote` strings are taken from. `"turn"` is the user's latest message and the results after it. Default: `"conversation"`. */
+  readonly quoteFrom?: "conversation" | "turn" | undefined;
 }
 
 export interface GenerateOptions<Name extends string = string> extends CallOptions {
@@ -96,7 +100,12 @@ export function splitGeneratorOptions<Options extends GeneratorOptions>(
   return [pick(true), pick(false) as Omit<Options, keyof GeneratorOptions>];
 }
 
-export const CALL_RULES: Rules<CallOptions> = { ...DECODE_RULES, retries: integerFrom(0) };
+export const CALL_RULES: Rules<CallOptions> = {
+  ...DECODE_RULES,
+  retries: integerFrom(0),
+  coerce: ofType("boolean"),
+  quoteFrom: oneOf("conversation", "turn"),
+};
 
 export const GENERATE_RULES: Rules<GenerateOptions> = {
   ...CALL_RULES,

@@ -1,3 +1,4 @@
+import type { JsonValue } from "../core/json-schema.ts";
 import type { AssistantMessage } from "../core/messages.ts";
 import type { CutCause } from "../engine/errors.ts";
 import type { Usage } from "../engine/request-decoder.ts";
@@ -5,7 +6,7 @@ import type { Usage } from "../engine/request-decoder.ts";
 /** `"length"`: the budget changed the result, which is valid but may be cut short in meaning. */
 export type FinishReason = "stop" | "length";
 
-/** Probabilities among the allowed tokens, estimated from the top logits at a temperature of 1. */
+/** Probabilities among all tokens, also those that the mask refused, estimated from the top logits at a temperature of 1. */
 export interface Confidence {
   name: number;
   /** For the value of each top-level argument. */
@@ -23,6 +24,22 @@ export interface Quote {
   end: number;
 }
 
+/** Why the model's call or answer was not given. */
+export interface Problem {
+  /** The function. Absent for a structured answer. */
+  name?: string;
+  /** A JSON pointer to the value, in the arguments or the answer. */
+  path: string;
+  /** The model meant a value that the schema forbids, or nobody gave a value that it requires. */
+  reason: "invalid" | "missing";
+  /** With `"invalid"`: what the model meant. An integer past 2^53 is its digits as a string. */
+  meant?: JsonValue;
+  /** With `"invalid"`: the keyword that forbids it, where one does. */
+  keyword?: string;
+  /** For the user: a statement, or for a missing value a question. */
+  message: string;
+}
+
 export interface Call<Name extends string = string, Arguments = Record<string, unknown>> {
   /** Nine letters and digits, which suits every chat template. */
   id: string;
@@ -35,18 +52,24 @@ export interface Call<Name extends string = string, Arguments = Record<string, u
   cutBy?: CutCause;
   confidence: Confidence;
   quotes: Quote[];
+  /** JSON pointers to the values that are not what the model set out to write, if there are any. */
+  coerced?: string[];
 }
 
 export interface Reply<AnyCall = Call, Output = unknown> {
   /** Ready to go back into the history. Its `tool_calls` leave out calls closed by the budget. */
   message: AssistantMessage & { content: string | null };
   calls: AnyCall[];
+  /** Why calls that the model began are not in `calls`. The message's content tells the user. */
+  problems: Problem[];
   /** The structured answer, where `output` was given and the model did not call instead. */
   output: Output | undefined;
   /** With a structured answer: its quotations. Each call has its own. */
   quotes?: Quote[];
   /** With a structured answer: the probability of each top-level member's value, or of each item by its index. */
   confidence?: Record<string, number>;
+  /** With a structured answer: as for a call. */
+  coerced?: string[];
   finishReason: FinishReason;
   /** The string of the option `stop` that ended the text, if one did. */
   stopSequence?: string;
@@ -57,12 +80,14 @@ export interface Reply<AnyCall = Call, Output = unknown> {
 
 /**
  * The deltas of each kind add up exactly to their part of the final reply. `isCut` marks those of a call that
- * come after the budget began to close the reply.
+ * come after the budget began to close the reply. A call that has begun and then has a problem is `"rejected"`: its
+ * arguments stay incomplete, and it is no part of the reply.
  */
 export type Delta =
   | { type: "reasoning"; delta: string }
   | { type: "text"; delta: string }
   | { type: "call"; index: number; id: string; name: string; isCut?: true }
-  | { type: "arguments"; index: number; delta: string; isCut?: true };
+  | { type: "arguments"; index: number; delta: string; isCut?: true }
+  | { type: "rejected"; index: number; id: string };
 
 export type StreamEvent<AnyReply = Reply> = Delta | { type: "done"; reply: AnyReply };

@@ -7,11 +7,11 @@ import type { JsonSchema } from "../core/json-schema.ts";
 import { resumable } from "../core/work.ts";
 import { readSchema } from "../schema/read-schema.ts";
 import type { SchemaNode } from "../schema/schema-node.ts";
-import { createQuoteFinder, createValidator } from "../schema/validator.ts";
+import { createProblemFinder, createQuoteFinder } from "../schema/validator.ts";
 
 export interface CompiledSchema {
   readonly grammar: JsonGrammar;
-  readonly validate: ReturnType<typeof createValidator>;
+  readonly findProblem: ReturnType<typeof createProblemFinder>;
   readonly findQuotes: ReturnType<typeof createQuoteFinder>;
 }
 
@@ -46,7 +46,7 @@ export function compileSchema(
 
 function compile(root: SchemaNode, options: JsonGrammarOptions): CompiledSchema {
   const grammar = new JsonGrammar(root, options);
-  return { grammar, validate: createValidator(root), findQuotes: createQuoteFinder(root) };
+  return { grammar, findProblem: createProblemFinder(root), findQuotes: createQuoteFinder(root) };
 }
 
 /** The schema as JSON text, unless it is too large or the text would lose something, such as a bigint or NaN. */

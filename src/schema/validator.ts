@@ -16,28 +16,39 @@ import { checkParts } from "./validation/wide-keywords.ts";
  * The final check of a result, by Ajv. The function returns undefined for a valid JSON text, and
  * otherwise what is wrong and where. Nothing is compiled until a text needs it.
  */
-export function createValidator(root: SchemaNode): (jsonText: string) => string | undefined {
+export function createProblemFinder(root: SchemaNode): (jsonText: string) => Problem | undefined {
   requireEval();
   let compiler: Compiler | undefined;
+  const unreadable = (message: string): Problem => ({ path: "", message });
   return (jsonText) => {
     let instance: Instance;
     try {
       instance = new Instance(jsonText);
     } catch (error) {
-      if (error instanceof SyntaxError) return `the text is not JSON: ${error.message}`;
+      if (error instanceof SyntaxError) return unreadable(`the text is not JSON: ${error.message}`);
       throw error;
     }
-    if (instance.overflow) return `the number ${instance.overflow.slice(0, 40)} is too large`;
+    if (instance.overflow) return unreadable(`the number ${instance.overflow.slice(0, 40)} is too large`);
     compiler ??= new Compiler();
     try {
       const problem = new Run(compiler, instance).check(root, instance.root);
-      return problem && inWords({ ...problem, path: problem.path || "the value" });
+      return problem?.path === "" ? { ...problem, message: `the value ${problem.message}` } : problem;
     } catch (error) {
       // Caught here and not at the keyword, where a `not` above it would turn the failure into a pass.
-      if (error instanceof PatternLimitError) return `the value could not be checked: ${error.message}`;
-      if (error instanceof RangeError) return "the value is nested too deeply to be checked";
+      if (error instanceof PatternLimitError)
+        return unreadable(`the value could not be checked: ${error.message}`);
+      if (error instanceof RangeError) return unreadable("the value is nested too deeply to be checked");
       throw error;
     }
+  };
+}
+
+/** The same check, with the problem in words. */
+export function createValidator(root: SchemaNode): (jsonText: string) => string | undefined {
+  const findProblem = createProblemFinder(root);
+  return (jsonText) => {
+    const problem = findProblem(jsonText);
+    return problem && inWords(problem);
   };
 }
 
@@ -90,10 +101,7 @@ const KEYWORDS: Record<NodeKeyword, (node: SchemaNode, slot: Slot, run: Run) => 
   subschema: (node, slot, run) => run.check(node, slot),
   unevaluated: (node, slot, run) => checkUnevaluated(node, slot, run.check),
   parts: (node, slot, run) => checkParts(node, slot, run.check),
-  exact: (node, slot, run) => {
-    const message = checkExactKeywords(node, slot, run.instance);
-    return message === undefined ? undefined : { path: "", message };
-  },
+  exact: (node, slot, run) => checkExactKeywords(node, slot, run.instance),
 };
 
 /** Stands in for RegExp, which can backtrack for ever. Ajv tells patterns apart by `toString`. */
@@ -133,8 +141,7 @@ class Compiler {
       const validate: SchemaValidateFunction = function (this: Run, index: number, value, _schema, context) {
         const slot = { value, holder: context?.parentData, key: context?.parentDataProperty };
         const problem = check(nodes[index], slot, this);
-        if (problem)
-          validate.errors = [{ keyword, message: problem.message, params: { path: problem.path } }];
+        if (problem) validate.errors = [{ keyword, message: problem.message, params: problem }];
         return problem === undefined;
       };
       // Last, so that a wrong type is reported before what follows from it.

@@ -22,8 +22,8 @@ export class CallGate {
       yield delta;
       return;
     }
-    this.#isHolding ||= delta.isCut === true;
-    if (this.#isHolding) return;
+    this.#isHolding ||= delta.type === "rejected" || delta.isCut === true;
+    if (delta.type === "rejected" || this.#isHolding) return;
     const open = this.#open;
     if (delta.type === "call") {
       // The model has gone on to another call, so it finished this one.

@@ -1,7 +1,7 @@
 import type { Span } from "../engine/script/script-cursor.ts";
 import type { CurrentStage, StageShape } from "../generator/stages/current-stage.ts";
 import { argumentsPattern } from "./arguments-pattern.ts";
-import { END, spell, spellMarkup, unitsOf } from "./byte-tokens.ts";
+import { END, spell, spellMarkup, toUnits, unitsOf } from "./byte-tokens.ts";
 import { followPattern, type Pattern } from "./pattern.ts";
 import type { WholeReply } from "./scripted-reply.ts";
 
@@ -16,18 +16,28 @@ interface Rest {
 /** Spelling a long reply again for every token would take most of the time. */
 const rests = new WeakMap<CurrentStage, Rest & { readonly place: string }>();
 
-/** The tokens that lead a stage towards the scripted reply, best first. */
-export function followStage(reply: WholeReply, stage: CurrentStage): string {
+/**
+ * The tokens that lead a stage towards the scripted reply, best first. It follows the model's own tokens, since the
+ * result may spell a value in another way.
+ */
+export function followStage(reply: WholeReply, stage: CurrentStage, tokens: readonly number[]): string {
   const { shape, progress } = stage;
   const begun = (progress?.cursor.settled() ?? []).filter(isArguments);
   const isText = stage.name === "reply" && !shape.mustCall && !reply.calls?.length;
-  if (isText && reply.text && progress && begun.length > 0) {
-    return followSpeltCall(spell(reply.text), unitsOf(progress.bytes));
+  if (isText && reply.text && begun.length > 0) {
+    return followSpeltCall(spell(reply.text), toUnits(tokens.slice(stage.prompt.length)));
   }
   const place = `${begun.length} ${begun.at(-1)?.isComplete}`;
-  if (rests.get(stage)?.place !== place) rests.set(stage, { ...restOf(reply, stage, begun), place });
+  if (rests.get(stage)?.place !== place) {
+    const { pattern, start } = restOf(reply, stage, begun);
+    const firstToken =
+      progress && start > 0
+        ? progress.tokens.length - unitsOf(progress.bytes.slice(start)).length
+        : stage.prompt.length;
+    rests.set(stage, { pattern, start: firstToken, place });
+  }
   const { pattern, start } = rests.get(stage) as Rest;
-  const wanted = followPattern(pattern, unitsOf(progress?.bytes.slice(start) ?? []));
+  const wanted = followPattern(pattern, toUnits(tokens.slice(start)));
   if (wanted !== "" || !shape.format.arguments || !progress?.cursor.inDocument) return wanted;
   // A raw string takes any text, so after an overruled token only its own ending gets out of it.
   const [ending] = progress.cursor.endings(ENDING_BYTES);

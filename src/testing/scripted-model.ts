@@ -70,13 +70,17 @@ export function scriptedModel(
     return readReply(typeof entry === "function" ? await entry(prompt) : entry);
   }
 
-  async function followGenerator(stage: CurrentStage, signal: AbortSignal): Promise<string> {
+  async function followGenerator(
+    stage: CurrentStage,
+    signal: AbortSignal,
+    tokens: readonly number[],
+  ): Promise<string> {
     const earlier = requests.get(signal);
     const whole =
       earlier && isSameReply(earlier.stage, stage) ? earlier.reply : await nextReply(stage.prompt);
     const reply = stage.name === "reasoning" ? splitReasoning(whole, stage.shape) : whole;
     requests.set(signal, { stage, reply });
-    return followStage(reply, stage);
+    return followStage(reply, stage, tokens);
   }
 
   async function followBare(tokens: readonly number[], options: PredictOptions): Promise<string> {
@@ -101,7 +105,7 @@ export function scriptedModel(
     async predict(tokens, options) {
       const stage = currentStage(options.signal);
       const scripted = stage
-        ? await followGenerator(stage, options.signal as AbortSignal)
+        ? await followGenerator(stage, options.signal as AbortSignal, tokens)
         : await followBare(tokens, options);
       const wanted = new Set(scripted + FALLBACK_TOKENS);
       const logits = new Map(Array.from(wanted, (unit, rank) => [unit.charCodeAt(0), -rank * LOGIT_STEP]));

@@ -22,8 +22,10 @@ test.each([
   expect(await written(schema, wanted, runnerUp)).toEqual({ x });
 });
 
-test("a value goes on where it may not end", async () => {
-  expect(await written({ type: "integer", minimum: 10 }, '1, "y": 2}', "12}")).toEqual({ x: 12 });
+test("a number that may not end is not extended by the model's second choice", async () => {
+  await expect(written({ type: "integer", minimum: 10 }, '1, "y": 2}', "12}")).rejects.toMatchObject({
+    problems: [{ meant: 1, keyword: "minimum" }],
+  });
 });
 
 test("a refused opening quote does not end a list", async () => {

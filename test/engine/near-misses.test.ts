@@ -51,6 +51,7 @@ describe("a call that lacks its tags", () => {
   test("is constrained like any other", async () => {
     const { calls } = await replyTo("json", '{"name": "book", "arguments": {"nights": 0}}', {
       maxTokens: 80,
+      coerce: true,
     });
     expect(JSON.parse(calls[0].slice(4))).toMatchObject({
       city: expect.any(String),

@@ -35,6 +35,7 @@ export async function collect<R extends Reply<unknown>>(stream: AsyncIterable<St
   const sums = {
     text: "",
     reasoning: "",
+    rejected: [] as string[],
     calls: [] as { id: string; name: string; argumentsJson: string }[],
   };
   for await (const event of stream) {
@@ -42,6 +43,7 @@ export async function collect<R extends Reply<unknown>>(stream: AsyncIterable<St
     if (event.type === "call")
       sums.calls[event.index] = { id: event.id, name: event.name, argumentsJson: "" };
     else if (event.type === "arguments") sums.calls[event.index].argumentsJson += event.delta;
+    else if (event.type === "rejected") sums.rejected.push(event.id);
     else if (event.type !== "done") sums[event.type] += event.delta;
   }
   const last = events.at(-1);

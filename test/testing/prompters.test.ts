@@ -55,7 +55,9 @@ describe.each(PROMPTERS)("under the prompter %s", (family, prompter) => {
   });
 
   it("a scripted model that is overruled ends soon", async () => {
-    const call = await generatorOf([{ name: "book", arguments: { nights: -1, wind: 3 } }]).generate("Go");
+    const call = await generatorOf([{ name: "book", arguments: { nights: -1, wind: 3 } }]).generate("Go", {
+      coerce: true,
+    });
     expect([call.name, call.finishReason, call.argumentsJson.length < 60]).toEqual(["book", "stop", true]);
   });
 });

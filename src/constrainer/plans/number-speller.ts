@@ -31,7 +31,7 @@ export class NumberSpeller {
    * that wants an out-of-range 5 is then not led into `5e-1`.
    */
   constructor(
-    private readonly shape: NumberShape,
+    readonly shape: NumberShape,
     private readonly isPlain: boolean,
     private readonly positive = Magnitudes.of(shape, false),
     private readonly negative = Magnitudes.of(shape, true),

@@ -4,6 +4,7 @@
 import { preferred } from "../grammar.ts";
 import { advance, type Milestone, State, utf8 } from "../state.ts";
 import type { Vocabulary } from "../vocabulary.ts";
+import type { Slot } from "./json/slot.ts";
 
 /** JSON text as a linked list, so that the readings of an ambiguous value share what came before it. */
 export interface JsonText {
@@ -122,6 +123,10 @@ export class Fork extends State {
 
   override get milestone(): Milestone | undefined {
     return this.json.state.milestone;
+  }
+
+  override get nextSlot(): Slot | undefined {
+    return this.json.state.nextSlot;
   }
 
   override isRespelling(byte: number): boolean {

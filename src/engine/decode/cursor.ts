@@ -16,12 +16,16 @@ export interface Cursor<Self> {
   readonly finished: boolean;
   /** Whether arguments or a structured answer are being written, where punctuation ends a value. */
   readonly inDocument?: boolean;
+  /** Whether a backslash here could only begin a needless escape. */
+  readonly needsNoEscape?: boolean;
   /** Where a token leads, if it is allowed. */
   after(token: number): Self | undefined;
   /** The finished cursor, if the result may end here. `isCut` tells that the budget ends it, not the model. */
   end(isCut?: boolean): Self | undefined;
   /** The tokens to jump forward over: those that must come next, if any. */
   forced(): number[];
+  /** Whether the model must be asked before a forced move, since it bears on a value. */
+  mustSee?(move: { readonly token: number; readonly cursor: Self }): boolean;
   /** At least the allowed tokens, or undefined where only trying each one can tell. */
   mask(): Uint32Array | undefined;
   /**

@@ -4,7 +4,9 @@ import { BudgetTooSmallError, DeadEndError } from "../errors.ts";
 import { bytesOf, textOf } from "../tokenize.ts";
 import type { Budget } from "./budget.ts";
 import type { Cursor } from "./cursor.ts";
-import { type Candidate, rank, type TokenProbability } from "./ranking.ts";
+import { follow, unseenMoves } from "./moves.ts";
+import { type Candidate, likeliest, Ranker, type TokenProbability } from "./ranking.ts";
+import type { Disagreement, Referee, Revision } from "./referee.ts";
 import { RepetitionGuard } from "./repetition.ts";
 import type { Sampler } from "./sampler.ts";
 
@@ -15,8 +17,12 @@ export interface Step {
   readonly offset: number;
   /** What the model could choose from. Absent where the token was forced. */
   readonly options?: readonly TokenProbability[] | undefined;
+  /** What confidence is taken from: the model's likeliest tokens, allowed or not. Absent where it was not asked. */
+  readonly picks?: readonly TokenProbability[] | undefined;
   /** The model's first choice, where that was refused. */
   readonly overruled?: TokenProbability | undefined;
+  /** Whether the model wrote it with no mask, to finish a value. */
+  readonly isUnmasked?: boolean | undefined;
 }
 
 export interface Decoding<C> {
@@ -25,6 +31,9 @@ export interface Decoding<C> {
   readonly tokens: number[];
   readonly bytes: number[];
   readonly steps: Step[];
+  /** The offset up to which the bytes are final. A revision may still replace those after it. */
+  settledTo: number;
+  readonly disagreements: Disagreement[];
   /** The offset from which the budget changed the result, if it did. */
   cutAt: number | undefined;
   /** Whether it was cut because the model only repeated itself. */
@@ -36,6 +45,9 @@ export interface DecodeJob<C> {
   readonly prompt: readonly number[];
   /** An ending must fit the budget from here. */
   readonly start: C;
+  /** The bytes that lead to `start`, where the prompt ends with them. */
+  readonly opening?: readonly number[] | undefined;
+  readonly referee?: Referee<C> | undefined;
   readonly budget: Budget;
   readonly sampler: Sampler;
   readonly sequence: Sequence | undefined;
@@ -46,62 +58,115 @@ export interface DecodeJob<C> {
   readonly guess?: ((decoding: Decoding<C>) => Iterable<DraftProposal>) | undefined;
   /** Asked after each token. A finished cursor ends the result there. */
   readonly interrupt?: ((decoding: Decoding<C>) => C | undefined) | undefined;
+  readonly onStart?: ((decoding: Decoding<C>) => void) | undefined;
   readonly onStep: (step: Step, decoding: Decoding<C>) => void;
 }
 
 /** The one decode loop. It moves only to where an ending still fits, so it can always finish. */
 export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<Decoding<C>> {
-  const { model, budget, sampler, sequence, signal } = job;
+  const { model, budget, sampler, referee, sequence, signal } = job;
   const tokens = [...job.prompt];
   const run: Decoding<C> = {
     cursor: job.start,
     tokens,
-    bytes: [],
+    bytes: [...(job.opening ?? [])],
     steps: [],
+    settledTo: 0,
+    disagreements: [],
     cutAt: undefined,
     isStuck: false,
   };
   const guard = job.endsLoops ? new RepetitionGuard(budget.room) : undefined;
 
   const costOf = (next: C): number => (next.offset > run.cursor.offset ? 1 : 0);
-  const write = (token: number, next: C, choice?: Pick<Step, "options" | "overruled">): void => {
-    const step = { token, offset: run.cursor.offset, ...choice };
-    if (costOf(next) > 0) {
-      tokens.push(token);
-      sampler.logits.accept(token);
-      run.bytes.push(...bytesOf(model, token));
-      if (guard?.add(token, () => budget.shortest(next)?.cost ?? 0)) run.isStuck = true;
-    }
+  const append = (token: number, next: C): void => {
+    tokens.push(token);
+    sampler.logits.accept(token);
+    if (guard?.add(token, () => budget.shortest(next)?.cost ?? 0)) run.isStuck = true;
+  };
+  const moveTo = (next: C): void => {
     run.cursor = next;
     run.cursor = job.interrupt?.(run) ?? next;
+    run.settledTo = referee?.settle(run.cursor) ?? run.cursor.offset;
+  };
+  const write = (token: number, next: C, choice?: Partial<Step>): void => {
+    const step = { token, offset: run.cursor.offset, ...choice };
+    if (costOf(next) > 0) {
+      append(token, next);
+      run.bytes.push(...bytesOf(model, token));
+    }
+    moveTo(next);
     run.steps.push(step);
     job.onStep(step, run);
+  };
+
+  const revise = ({ offset, bytes, cursor, tokens: own, confidence }: Revision<C>): void => {
+    run.bytes.length = offset;
+    for (const byte of bytes) run.bytes.push(byte);
+    moveTo(cursor);
+    if (confidence) {
+      while (Number(run.steps.at(-1)?.offset) >= confidence[0].offset) run.steps.pop();
+      for (const step of confidence) run.steps.push(step);
+    }
+    for (const step of own) {
+      append(step.token, cursor);
+      job.onStep(step, run);
+    }
   };
 
   const writeAll = (moves: readonly { token: number; cursor: C }[]): void => {
     for (const move of moves) if (!run.cursor.finished) write(move.token, move.cursor);
   };
 
+  job.onStart?.(run);
   while (!run.cursor.finished) {
     await shareEventLoop();
     signal?.throwIfAborted();
     const { cursor } = run;
 
-    // Jump forward: tokens that must come next need no forward pass.
+    // Jump forward: tokens that must come next need no forward pass, unless they bear on a value.
     const forced = follow(cursor, cursor.forced());
     const last = forced.at(-1);
-    if (last && !run.isStuck && budget.fits(last.cursor, tokens.length + forced.length)) {
-      writeAll(forced);
+    const isForced =
+      last !== undefined && !run.isStuck && budget.fits(last.cursor, tokens.length + forced.length);
+    const unseen = isForced ? unseenMoves(cursor, forced) : [];
+    if (unseen.length > 0) {
+      writeAll(unseen);
+      continue;
+    }
+
+    const mustEnd = run.isStuck || tokens.length >= model.contextSize;
+    const ranker = new Ranker(model, sampler, { sequence, signal });
+    const prediction = mustEnd ? undefined : await ranker.predict(tokens, job.guess?.(run));
+    const picks = prediction ? likeliest(prediction) : [];
+    const [favourite] = picks;
+    const wanted = favourite && cursor.after(favourite.token);
+    const fits = (next: C, count: number): boolean => budget.fits(next, tokens.length + count);
+    const predict = async (context: readonly number[]): Promise<TokenProbability[]> => {
+      signal?.throwIfAborted();
+      return likeliest(await ranker.predict(context));
+    };
+    const ruling = (favourite && !wanted && (await referee?.review(run, { picks, fits, predict }))) || {};
+    if (ruling.revision) {
+      revise(ruling.revision);
+      continue;
+    }
+    // Where only markup was refused, the model's next best tokens tell how sure it is of the value.
+    const counted = wanted || ruling.isAboutValue ? picks : undefined;
+    if (ruling.isCut) run.cutAt ??= cursor.offset;
+
+    if (isForced) {
+      const [due] = forced;
+      if (wanted && favourite.token !== due.token && fits(wanted, costOf(wanted))) {
+        write(favourite.token, wanted, { options: [favourite], picks });
+      } else {
+        write(due.token, due.cursor, { picks: counted, overruled: wanted ? undefined : favourite });
+      }
       continue;
     }
 
     // The model chooses among the allowed tokens, and chooses again while its choice leaves no room.
-    const mustEnd = run.isStuck || tokens.length >= model.contextSize;
-    const guesses = job.guess?.(run);
-    const ranking = mustEnd
-      ? undefined
-      : await rank(model, tokens, cursor, sampler, { guesses, sequence, signal });
-    const { favourite, allowed = [] } = ranking ?? {};
+    const allowed = prediction ? await ranker.allowed(tokens, cursor, prediction, ruling.endsNumber) : [];
     let choice: Candidate<C> | undefined;
     let isCut = mustEnd;
     for (const left = [...allowed]; left.length > 0 && !choice; ) {
@@ -115,7 +180,8 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
     if (choice) {
       const wasOpen = !isCut && allowed[0].token === favourite?.token;
       const overruled = wasOpen || choice.token === favourite?.token ? undefined : favourite;
-      write(choice.token, choice.cursor, { options: allowed.map(withoutCursor), overruled });
+      const options = allowed.map(withoutCursor);
+      write(choice.token, choice.cursor, { options, picks: counted ?? options, overruled });
       continue;
     }
 
@@ -125,20 +191,9 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
     if (!end) throw unfinished(run, isCut ? budget.limitAt(tokens.length) : undefined);
     run.cursor = end;
   }
+  run.settledTo = run.bytes.length;
   signal?.throwIfAborted();
   return run;
-}
-
-/** Where each token leads, as far as they are allowed. */
-function follow<C extends Cursor<C>>(start: C, tokens: readonly number[]): { token: number; cursor: C }[] {
-  const moves: { token: number; cursor: C }[] = [];
-  for (const token of tokens) {
-    const from = moves.at(-1)?.cursor ?? start;
-    const cursor = from.finished ? undefined : from.after(token);
-    if (!cursor) break;
-    moves.push({ token, cursor });
-  }
-  return moves;
 }
 
 function canStop<C extends Cursor<C>>(cursor: C, budget: Budget, position: number): boolean {

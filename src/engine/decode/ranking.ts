@@ -1,8 +1,8 @@
 import { checkPrediction } from "../../models/check-model.ts";
 import type { Model, Prediction, PredictOptions } from "../../models/model.ts";
-import { closersLike } from "./closers.ts";
 import type { Cursor } from "./cursor.ts";
 import { type Sampler, softmax } from "./sampler.ts";
+import { standIns } from "./stand-ins.ts";
 
 export interface TokenProbability {
   readonly token: number;
@@ -14,68 +14,80 @@ export interface Candidate<C> extends TokenProbability {
   readonly cursor: C;
 }
 
-export interface Ranking<C> {
-  /** The model's first choice, allowed or not, with its probability among all tokens. */
-  readonly favourite: TokenProbability | undefined;
-  /** The best allowed tokens, best first, with their probabilities among themselves. */
-  readonly allowed: readonly Candidate<C>[];
-}
-
 /** Enough of the model's picks to estimate probabilities from. */
 const LEAST_COUNT = 32;
 const ENOUGH_FOR_PROBABILITIES = 8;
 /** A token this far below the best is a thousand times less likely. */
 const NEGLIGIBLE_LOGITS = Math.log(1000);
+const LEAST_PROBABILITY = 1e-5;
 
-/**
- * Finds at least the `width` best allowed tokens. A trained model mostly keeps to the format, so its
- * own picks are tried first, and a mask is built only when too few of them are allowed.
- */
-export async function rank<C extends Cursor<C>>(
-  model: Model,
-  tokens: readonly number[],
-  cursor: C,
-  sampler: Sampler,
-  { guesses, sequence, signal }: Pick<PredictOptions, "guesses" | "sequence" | "signal">,
-): Promise<Ranking<C>> {
-  const { width, temperature } = sampler;
-  const predict = async (options: PredictOptions): Promise<Prediction> => {
-    const prediction = await sampler.logits.predict(model, tokens, { ...options, sequence, signal });
+/** The tokens of a prediction that are not negligible, with their probabilities among all tokens. */
+export function likeliest({ tokens, logits }: Prediction): TokenProbability[] {
+  return softmax(Array.from(logits))
+    .map((probability, index) => ({ token: tokens[index], probability }))
+    .filter(({ probability }) => probability > LEAST_PROBABILITY);
+}
+
+/** Asks a model for its best tokens. */
+export class Ranker {
+  readonly #count: number;
+
+  constructor(
+    private readonly model: Model,
+    private readonly sampler: Sampler,
+    private readonly scope: Pick<PredictOptions, "sequence" | "signal">,
+  ) {
+    this.#count = Math.min(Math.max(2 * sampler.width, LEAST_COUNT), model.vocabulary.size);
+  }
+
+  /** The model's own picks, with no mask. */
+  predict(tokens: readonly number[], guesses?: PredictOptions["guesses"]): Promise<Prediction> {
+    return this.#ask(tokens, { count: this.#count, guesses });
+  }
+
+  /**
+   * At least the sampler's `width` best allowed tokens, with their probabilities among themselves. A trained model
+   * mostly keeps to the format, so its own picks are tried first, and a mask is built only when too few are allowed.
+   */
+  async allowed<C extends Cursor<C>>(
+    tokens: readonly number[],
+    cursor: C,
+    picks: Prediction,
+    endsNumber = false,
+  ): Promise<Candidate<C>[]> {
+    const { vocabulary } = this.model;
+    const { width, temperature } = this.sampler;
+    const margin = NEGLIGIBLE_LOGITS * Math.max(1, temperature);
+    const wanted = Math.max(width, ENOUGH_FOR_PROBABILITIES);
+    let count = this.#count;
+    let allowed = keepAllowed(picks, cursor, wanted);
+
+    if (cursor.inDocument && picks.tokens.length > 0 && allowed[0]?.token !== picks.tokens[0]) {
+      const mask = standIns(picks.tokens[0], vocabulary, cursor, endsNumber);
+      const others = mask
+        ? keepAllowed(await this.#ask(tokens, { count, allowed: mask, margin }), cursor, wanted)
+        : [];
+      if (others.length > 0) return others;
+    }
+
+    const missesLittle =
+      allowed.length >= width && allowed[0].logit - picks.logits[picks.logits.length - 1] > NEGLIGIBLE_LOGITS;
+    if (allowed.length >= wanted || missesLittle) return allowed;
+
+    const mask = cursor.mask();
+    if (mask) return keepAllowed(await this.#ask(tokens, { count, allowed: mask, margin }), cursor, wanted);
+    while (allowed.length < width && count < vocabulary.size) {
+      count = Math.min(count * 32, vocabulary.size);
+      allowed = keepAllowed(await this.#ask(tokens, { count }), cursor, width);
+    }
+    return allowed;
+  }
+
+  async #ask(tokens: readonly number[], options: PredictOptions): Promise<Prediction> {
+    const prediction = await this.sampler.logits.predict(this.model, tokens, { ...options, ...this.scope });
     checkPrediction(prediction, options);
     return prediction;
-  };
-  const { size } = model.vocabulary;
-  let count = Math.min(Math.max(2 * width, LEAST_COUNT), size);
-  const margin = NEGLIGIBLE_LOGITS * Math.max(1, temperature);
-  const picks = await predict({ count, guesses });
-  const logits = Array.from(picks.logits);
-  const favourite = logits.length ? { token: picks.tokens[0], probability: softmax(logits)[0] } : undefined;
-
-  const wanted = Math.max(width, ENOUGH_FOR_PROBABILITIES);
-  let allowed = keepAllowed(picks, cursor, wanted);
-
-  // A model that ends a value with the wrong mark still meant to end it. Its second choice may
-  // not: after `1` and a refused `,`, that can be `0`.
-  if (favourite && cursor.inDocument && allowed[0]?.token !== favourite.token) {
-    const closers = closersLike(favourite.token, model.vocabulary, cursor);
-    const others = closers && (await predict({ count, allowed: closers, margin }));
-    const closing = others ? keepAllowed(others, cursor, wanted) : [];
-    if (closing.length > 0) return { favourite, allowed: closing };
   }
-
-  const missesLittle =
-    allowed.length >= width && allowed[0].logit - Number(logits.at(-1)) > NEGLIGIBLE_LOGITS;
-  if (allowed.length >= wanted || missesLittle) return { favourite, allowed };
-
-  const mask = cursor.mask();
-  if (mask) {
-    allowed = keepAllowed(await predict({ count, allowed: mask, margin }), cursor, wanted);
-  }
-  while (!mask && allowed.length < width && count < size) {
-    count = Math.min(count * 32, size);
-    allowed = keepAllowed(await predict({ count }), cursor, width);
-  }
-  return { favourite, allowed };
 }
 
 function keepAllowed<C extends Cursor<C>>(picks: Prediction, from: C, most: number): Candidate<C>[] {

@@ -1,4 +1,4 @@
-// The scripts for calls: those of `generate`, which writes a name and its arguments apart, and those in a reply.
+// The scripts for calls: those in a reply, and those that write a name or arguments after a prompt of their own.
 
 import { joinMarkup, type Markup, splitLeadingSpace } from "../../constrainer/markup.ts";
 import { once } from "../../core/once.ts";
@@ -48,7 +48,11 @@ export function nameScript(
 }
 
 export function argumentsScript(name: string, schema: DocumentSchema, format: Format): Part[] {
-  return [callArguments(name, schema, format.arguments, () => afterLastArguments(format, 0, name))];
+  return [argumentsAt(0, name, schema, format, () => afterLastArguments(format, 0, name))];
+}
+
+function argumentsAt(index: number, name: string, schema: DocumentSchema, format: Format, next: Next): Part {
+  return callArguments(name, schema, next, { syntax: format.arguments, close: format.close(index, name) });
 }
 
 /** The markup after the last call is not generated, unless it is the only sign that the arguments are over. */
@@ -73,7 +77,7 @@ export function callsFrom(index: number, shape: CallShape, beforeArguments: Call
     Array.from(functions, ([name, schema]) =>
       functionName(name, () =>
         markup(beforeArguments(index, name), () => [
-          callArguments(name, schema, format.arguments, () => afterArguments(name)),
+          argumentsAt(index, name, schema, format, () => afterArguments(name)),
         ]),
       ),
     ),

@@ -60,9 +60,7 @@ function bareCall(index: number, shape: CallShape): Part[] {
   );
   const names = once(() =>
     Array.from(shape.functions, ([name, schema]) =>
-      functionName(name, () => [
-        oneOf(BARE_MIDDLES, () => [callArguments(name, schema, undefined, afterArguments)]),
-      ]),
+      functionName(name, () => [oneOf(BARE_MIDDLES, () => [callArguments(name, schema, afterArguments)])]),
     ),
   );
   return [{ ...oneOf([...BARE_OPENS, ...BARE_OPENS.map((open) => `[${open}`)], names), opens: "call" }];

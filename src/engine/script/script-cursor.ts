@@ -3,8 +3,12 @@ import { either } from "../../constrainer/grammar.ts";
 import type { LongEndings } from "../../constrainer/long-endings.ts";
 import { canExtend, Matcher } from "../../constrainer/matcher.ts";
 import { forcedBytes, type State } from "../../constrainer/state.ts";
+import { BACKSLASH } from "../../constrainer/text/characters.ts";
 import type { Model } from "../../models/model.ts";
 import type { Cursor, Ending } from "../decode/cursor.ts";
+import type { Move } from "../decode/moves.ts";
+import { bytesOf, textOf } from "../tokenize.ts";
+import { BegunValue } from "../values/begun-value.ts";
 import { jumpForward } from "./jump-forward.ts";
 import { END_TOKEN, type Part } from "./script.ts";
 import { endingsOf, enter, isEnd, stepAll, type Thread, takesBytes } from "./threads.ts";
@@ -24,10 +28,22 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
     private readonly model: Model,
     private readonly threads: readonly Thread[],
     readonly offset: number,
+    /** The latest value that has begun. */
+    readonly value?: BegunValue,
   ) {}
 
   static start(model: Model, script: readonly Part[]): ScriptCursor {
-    return new ScriptCursor(model, enter(script, 0), 0);
+    const threads = enter(script, 0);
+    return new ScriptCursor(model, threads, 0, ScriptCursor.valueAt(model, threads, 0));
+  }
+
+  private static valueAt(model: Model, threads: readonly Thread[], offset: number): BegunValue | undefined {
+    for (const thread of threads) {
+      if (!takesBytes(thread) || !thread.part.document) continue;
+      const slot = thread.state.readings().find((reading) => reading.nextSlot)?.nextSlot;
+      if (slot) return new BegunValue(new ScriptCursor(model, threads, offset), slot, thread.part.document);
+    }
+    return undefined;
   }
 
   get finished(): boolean {
@@ -36,6 +52,17 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
 
   get inDocument(): boolean {
     return this.threads.some((thread) => takesBytes(thread) && thread.part.document);
+  }
+
+  /** Whether a byte of arguments or of a structured answer has been written. */
+  get hasBegunDocument(): boolean {
+    return this.settled().some(
+      ({ part, start, end }) => part.kind === "bytes" && part.document && end > start,
+    );
+  }
+
+  get needsNoEscape(): boolean {
+    return this.states.every((state) => state.isRespelling(BACKSLASH));
   }
 
   /** One for each thread that takes bytes. */
@@ -82,6 +109,23 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
 
   forced(): number[] {
     return jumpForward(this.model, this);
+  }
+
+  /** The cursor at the start of the latest value, from which it can be written again. */
+  rewound({ before, slot, document }: BegunValue): ScriptCursor {
+    return new ScriptCursor(
+      this.model,
+      before.threads,
+      before.offset,
+      new BegunValue(before, slot, document),
+    );
+  }
+
+  mustSee({ token, cursor: { value } }: Move<ScriptCursor>): boolean {
+    if (this.value?.isOpen || (value?.before !== this.value?.before && value?.mayBeNoObject)) return true;
+    // Where a list begins and ends is the model's choice too.
+    const marks = `${this.value?.written.slice(-1)}${textOf(bytesOf(this.model, token))}`;
+    return this.inDocument && /.[[\]]|[}\]],/s.test(marks);
   }
 
   forcedBytes(): Uint8Array {
@@ -147,15 +191,16 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
 
   /** Where bytes lead, if they are allowed. */
   advance(bytes: Uint8Array): ScriptCursor | undefined {
-    let { threads, offset } = this;
+    let { threads, offset, value } = this;
     for (const byte of bytes) {
       threads = stepAll(threads, byte, offset + 1);
       if (threads.length === 0) return undefined;
       // A byte that only a trailer takes is no part of the result.
       if (threads.every((thread) => isEnd(thread) && thread.start <= offset)) break;
       offset++;
+      value = ScriptCursor.valueAt(this.model, threads, offset) ?? value?.after(byte);
     }
-    return new ScriptCursor(this.model, threads, offset);
+    return new ScriptCursor(this.model, threads, offset, value);
   }
 }
 

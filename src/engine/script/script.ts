@@ -52,7 +52,10 @@ export interface DocumentSchema {
 
 /** Arguments or a structured answer. */
 export interface Document {
-  readonly syntax: "json" | Syntax<Markup>["kind"];
+  /** Undefined for JSON. */
+  readonly syntax?: Syntax<Markup>;
+  /** The markup after arguments in another syntax. */
+  readonly close?: Markup;
   /** The keys that it is likely to have, in their likely order. */
   readonly keys: readonly string[];
   reader(): JsonReader;
@@ -106,8 +109,8 @@ export function functionName(name: string, next: Next): BytesPart {
 export function callArguments(
   name: string,
   schema: DocumentSchema,
-  syntax: Syntax<Markup> | undefined,
   next: Next,
+  { syntax, close }: { readonly syntax?: Syntax<Markup> | undefined; readonly close?: Markup } = {},
 ): BytesPart {
   const inJson: BytesPart = { ...answer(schema, next), role: "arguments", name };
   if (!syntax) return inJson;
@@ -118,7 +121,7 @@ export function callArguments(
     ...inJson,
     start,
     joined: once(() => beginArguments(grammar, syntax, after)),
-    document: { syntax: syntax.kind, keys: schema.keys, reader: () => new JsonReader(inJson.start, start) },
+    document: { syntax, close, keys: schema.keys, reader: () => new JsonReader(inJson.start, start) },
   };
 }
 
@@ -132,7 +135,7 @@ export function answer({ grammar, keys }: DocumentSchema, next: Next): BytesPart
     start,
     joined: once(() => grammar.begin(join(following()))),
     next: following,
-    document: { syntax: "json", keys, reader: () => new JsonReader(start) },
+    document: { keys, reader: () => new JsonReader(start) },
   };
 }
 

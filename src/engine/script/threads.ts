@@ -149,7 +149,7 @@ export function endingsOf(thread: Thread, mostBytes: number, long?: LongEndings)
     }
     const start = state ?? part.start;
     const { bytes: piece, rest } = long?.endingOf(start, mostBytes) ?? { bytes: endingOf(start, mostBytes) };
-    const last = part.document?.syntax === "json" ? start : (advance(start, piece) as State);
+    const last = part.document && !isTranslated(part) ? start : (advance(start, piece) as State);
     // The bytes of another syntax do not tell how long its JSON is.
     const unwritten = rest === undefined ? 0 : isTranslated(part) ? Number.POSITIVE_INFINITY : rest.bytes;
     const added = lengthOf(part, piece) + translatedLength(part, last) + unwritten;
@@ -162,7 +162,7 @@ export function endingsOf(thread: Thread, mostBytes: number, long?: LongEndings)
 }
 
 function isTranslated({ document }: BytesPart): boolean {
-  return document !== undefined && document.syntax !== "json";
+  return document?.syntax !== undefined;
 }
 
 /** Arguments in another syntax count as their JSON does, once they are complete. */

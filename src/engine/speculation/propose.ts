@@ -1,14 +1,16 @@
 import { CONTROL_LEAD } from "../../constrainer/control-bytes.ts";
 import { utf8 } from "../../constrainer/state.ts";
 import type { DraftProposal, Model } from "../../models/model.ts";
+import { follow, type Move, unseenMoves } from "../decode/moves.ts";
 import type { ScriptCursor } from "../script/script-cursor.ts";
-import { textOf, tokenizeBytes } from "../tokenize.ts";
+import { bytesOf, textOf, tokenizeBytes } from "../tokenize.ts";
 import type { PromptLookup } from "./prompt-lookup.ts";
 import { restOfQuotation } from "./quotation.ts";
 
 /** About a dozen tokens and what they force. Few drafts are right for longer. */
 const MOST_BYTES = 64;
 const LEAST_CHANCE = 0.05;
+const FORCED_CHANCE = 0.99;
 
 /** Each proposal scans the JSON so far. Past this length that costs more than it saves. */
 const LONGEST_JSON = 4096;
@@ -16,6 +18,11 @@ const LONGEST_JSON = 4096;
 /** Proposed bytes, up to the cursor's offset `end`. */
 interface ProposedSpan {
   readonly end: number;
+  readonly chance: number;
+}
+
+interface Guess {
+  readonly token: number;
   readonly chance: number;
 }
 
@@ -34,32 +41,52 @@ export function* proposeDrafts(
   written: readonly number[],
   lookup: PromptLookup,
 ): Generator<DraftProposal> {
-  const { text, spans } = proposeQuotation(start) ?? proposeText(start, written, lookup);
-  const tokens = tokenizeBytes(model, utf8(text)) ?? [];
+  const bytes = written.slice(-LONGEST_JSON);
   let cursor = start;
   let chance = 1;
-  let uncounted = spans;
-  let counted = start.offset;
-  for (let index = 0; index < tokens.length; ) {
-    const run = [tokens[index]];
-    let next = cursor.after(run[0]);
-    if (!next) return;
-    // A span's chance applies at its first choice. A span that is forced throughout is certain.
-    const from = cursor.offset;
-    for (; uncounted.length > 0 && counted < next.offset; uncounted = uncounted.slice(1)) {
-      if (uncounted[0].end > from) chance *= uncounted[0].chance;
-      counted = uncounted[0].end;
+  let guesses: Iterator<Guess> | undefined;
+  while (cursor.offset - start.offset < MOST_BYTES) {
+    // A forced token that the model must be asked about is nearly always the one that it wants.
+    const [due] = cursor.forced();
+    guesses = due === undefined ? (guesses ?? guessesFrom(model, cursor, bytes, lookup)) : undefined;
+    const guess: Guess | undefined = guesses ? guesses.next().value : { token: due, chance: FORCED_CHANCE };
+    let next = guess && cursor.after(guess.token);
+    if (!guess || !next) return;
+    const run = [guess.token];
+    for (let moves = jumpFrom(next); moves.length > 0; moves = jumpFrom(next)) {
+      run.push(...moves.map(({ token }) => token));
+      next = moves[moves.length - 1].cursor;
     }
-    for (let forced = next.forced(); forced.length > 0; forced = next.forced()) {
-      for (const token of forced) next = next?.after(token);
-      if (!next) return;
-      run.push(...forced);
-    }
+    chance *= guess.chance;
     if (next.finished || chance < LEAST_CHANCE) return;
     yield { tokens: run, chance };
-    if (run.some((token, offset) => token !== tokens[index + offset])) return;
-    index += run.length;
+    if (run.length > 1) guesses = undefined;
+    bytes.push(...run.flatMap((token) => [...bytesOf(model, token)]));
     cursor = next;
+  }
+}
+
+function jumpFrom(cursor: ScriptCursor): readonly Move<ScriptCursor>[] {
+  return unseenMoves(cursor, follow(cursor, cursor.forced()));
+}
+
+/** The tokens of a proposed text. A span's chance applies at its first token. */
+function* guessesFrom(
+  model: Model,
+  start: ScriptCursor,
+  written: readonly number[],
+  lookup: PromptLookup,
+): Generator<Guess> {
+  const { text, spans } = proposeQuotation(start) ?? proposeText(start, written, lookup);
+  let offset = start.offset;
+  for (const token of tokenizeBytes(model, utf8(text)) ?? []) {
+    const end = offset + bytesOf(model, token).length;
+    const begun = spans.filter((_, index) => {
+      const from = spans[index - 1]?.end ?? start.offset;
+      return from >= offset && from < end;
+    });
+    yield { token, chance: begun.reduce((product, span) => product * span.chance, 1) };
+    offset = end;
   }
 }
 
@@ -81,10 +108,10 @@ function proposeText(start: ScriptCursor, written: readonly number[], lookup: Pr
   const guessed = { text: textOf(forced), spans: [] as ProposedSpan[] };
   const span = cursor?.settled().at(-1);
   const document = span?.part.kind === "bytes" ? span.part.document : undefined;
-  const keys = document?.syntax === "json" ? document.keys : undefined;
+  const keys = document?.syntax ? undefined : document?.keys;
   if (!span || !keys || start.offset - span.start > LONGEST_JSON) return { text: "", spans: [] };
 
-  let json = textOf([...written, ...forced].slice(span.start));
+  let json = textOf([...written, ...forced].slice(Math.max(0, written.length - start.offset + span.start)));
   while (cursor?.inDocument && cursor.offset - start.offset < MOST_BYTES) {
     const from: ScriptCursor = cursor;
     cursor = undefined;

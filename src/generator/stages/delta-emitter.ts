@@ -11,10 +11,12 @@ export interface DeltaEmitterOptions {
   readonly idOf: (index: number) => string;
   /** Whether a part may yet be written again, and so must not be shown. */
   readonly isHeld: (part: BytesPart) => boolean;
+  /** Whether arguments or an answer have a problem, as far as they are written. They are then never completed. */
+  readonly isRejected: (decoding: ScriptDecoding, span: Span) => boolean;
   readonly controlTexts: ReadonlyMap<number, string>;
 }
 
-/** Turns a decoding in progress into stream deltas. It emits nothing from the first held part on. */
+/** Turns a decoding in progress into stream deltas. It emits nothing from the first held or rejected part on. */
 export class DeltaEmitter {
   /** How many calls have been announced. */
   calls = 0;
@@ -23,6 +25,7 @@ export class DeltaEmitter {
   /** The span that is being read, and the offset reached. */
   private index = 0;
   private offset = 0;
+  private isStopped = false;
   private reader: JsonReader | undefined;
   /** Text that is only layout so far. It is dropped if a call or the answer's own opening follows. */
   private held = "";
@@ -31,8 +34,13 @@ export class DeltaEmitter {
 
   constructor(private readonly options: DeltaEmitterOptions) {}
 
-  readonly update = ({ cursor, bytes, cutAt }: ScriptDecoding): void => {
-    for (const span of cursor.settled().slice(this.index)) {
+  readonly update = (decoding: ScriptDecoding): void => {
+    const { cursor, bytes, cutAt, settledTo } = decoding;
+    for (const written of this.isStopped ? [] : cursor.settled().slice(this.index)) {
+      const isSettled = written.end <= settledTo;
+      const span = isSettled
+        ? written
+        : { ...written, end: Math.max(settledTo, this.offset), isComplete: false };
       const { part, end } = span;
       if (part.kind === "end") {
         // Where the script ends for reasoning, the reply begins again afterwards.
@@ -40,7 +48,8 @@ export class DeltaEmitter {
         return;
       }
       if (part.role === "name" && span.isComplete) this.held = "";
-      if (this.options.isHeld(part)) return;
+      this.isStopped = part.document !== undefined && this.options.isRejected(decoding, span);
+      if (this.isStopped || this.options.isHeld(part)) return;
       this.read(part, span, Uint8Array.from(bytes.slice(this.offset, end)), cutAt !== undefined);
       this.offset = end;
       if (!span.isComplete) return;

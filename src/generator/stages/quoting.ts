@@ -4,7 +4,6 @@ import { NothingToQuoteError } from "../../core/errors.ts";
 import { tokenizePrompt } from "../../engine/prompt-tokens.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import { PLAIN_REPLY } from "../prompt-size.ts";
-import type { QuoteSource } from "../quote-source.ts";
 import type { Request } from "./request.ts";
 
 /** Few texts have more, so one that fits the context is seldom tokenized twice. */
@@ -13,21 +12,17 @@ const CHARACTERS_PER_TOKEN = 8;
 /** The schema for this request, or else why the request holds nothing that it could quote. */
 export async function tryQuoting(
   schema: CheckedSchema,
-  source: QuoteSource,
-  { decoder }: Request,
+  { decoder, quotable }: Request,
 ): Promise<CheckedSchema | NothingToQuoteError> {
-  return schema.quoting(source, decoder.options.signal).catch((error) => {
+  return schema.quoting(quotable, decoder.options.signal).catch((error) => {
     if (error instanceof NothingToQuoteError) return error;
     throw error;
   });
 }
 
 /** A text that is far past the context is refused before it is indexed. @throws ContextOverflowError */
-export function checkQuotable(
-  { functionSet, decoder: { model }, input }: Request,
-  source: QuoteSource,
-): void {
-  if (source.length <= CHARACTERS_PER_TOKEN * model.contextSize) return;
+export function checkQuotable({ functionSet, decoder: { model }, input, quotable }: Request): void {
+  if (quotable.length <= CHARACTERS_PER_TOKEN * model.contextSize) return;
   tokenizePrompt(model, functionSet.prompt(input, undefined, PLAIN_REPLY));
 }
 
@@ -35,18 +30,14 @@ export function checkQuotable(
  * A function that lacks a quotation which it needs is taken off the offer.
  * @param needed The name of the function that must be called, or true if any must.
  */
-export async function withQuotingFunctions(
-  request: Request,
-  source: QuoteSource,
-  needed: string | boolean,
-): Promise<Request> {
+export async function withQuotingFunctions(request: Request, needed: string | boolean): Promise<Request> {
   const { functionSet } = request;
   const marked = [...functionSet.schemas].filter(([, schema]) => schema.hasQuotes);
   if (marked.length === 0) return request;
-  checkQuotable(request, source);
+  checkQuotable(request);
   const schemas = new Map(functionSet.schemas);
   for (const [name, schema] of marked) {
-    const bound = await tryQuoting(schema, source, request);
+    const bound = await tryQuoting(schema, request);
     if (bound instanceof NothingToQuoteError) {
       schemas.delete(name);
       if (needed === name || (needed === true && schemas.size === 0)) throw bound;

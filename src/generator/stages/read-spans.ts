@@ -1,12 +1,12 @@
 // Reads names, arguments and their confidence out of a finished decoding.
 
-import { probabilityOf } from "../../engine/decode/confidence.ts";
+import { probabilityOf, stepProbabilities } from "../../engine/decode/confidence.ts";
+import type { Disagreement } from "../../engine/decode/referee.ts";
 import type { RequestDecoder, ScriptDecoding } from "../../engine/request-decoder.ts";
 import type { BytesPart, Document, Part, Role } from "../../engine/script/script.ts";
 import type { Span } from "../../engine/script/script-cursor.ts";
 import { textOf } from "../../engine/tokenize.ts";
 import type { Model } from "../../models/model.ts";
-import type { Attempt } from "./retry.ts";
 
 export interface ChosenName {
   readonly name: string;
@@ -14,8 +14,19 @@ export interface ChosenName {
   readonly isCut: boolean;
 }
 
-export interface WrittenDocument extends Attempt {
+export interface WrittenDocument {
+  readonly json: string;
+  /** Whether the budget changed it. */
+  readonly isCut: boolean;
+  /** For each top-level member, the probability of its value, and of the least likely step in that. */
   readonly probabilities: Record<string, number>;
+  readonly weakestSteps: ReadonlyMap<string, number>;
+  readonly disagreements: readonly Disagreement[];
+}
+
+export interface WrittenCall {
+  readonly chosen: ChosenName;
+  readonly written: WrittenDocument;
 }
 
 export function spansOf({ cursor }: ScriptDecoding, role: Role): Span[] {
@@ -34,6 +45,18 @@ export function stopIn(decoding: ScriptDecoding, stops: readonly string[]): stri
   return stops.find((stop) => stop === text);
 }
 
+export function callsIn(decoder: RequestDecoder, decoding: ScriptDecoding): WrittenCall[] {
+  const names = spansOf(decoding, "name");
+  return spansOf(decoding, "arguments").map((span, index) => ({
+    chosen: nameIn(decoder, decoding, names[index]),
+    written: argumentsIn(decoder, decoding, span),
+  }));
+}
+
+export function disagreementsIn({ disagreements }: ScriptDecoding, { start, end }: Span): Disagreement[] {
+  return disagreements.filter(({ offset }) => offset >= start && offset <= end);
+}
+
 export function nameIn({ model }: RequestDecoder, decoding: ScriptDecoding, span: Span): ChosenName {
   // A cut at the very end of a name may have kept it from growing into a longer one.
   const isCut = decoding.cutAt !== undefined && decoding.cutAt <= span.end;
@@ -49,7 +72,9 @@ export function argumentsIn(
   const spans = decoding.cursor.settled();
   const closing = spans[spans.findIndex(({ part, start }) => part === span.part && start === span.start) + 1];
   const end =
-    documentOf(span.part).syntax === "tagged" && closing.part.kind === "bytes" ? closing.end : span.end;
+    documentOf(span.part).syntax?.kind === "tagged" && closing?.part.kind === "bytes"
+      ? closing.end
+      : span.end;
   const isCut = decoding.cutAt !== undefined && decoding.cutAt < end;
   return { ...documentIn(model, decoding, span), isCut };
 }
@@ -62,11 +87,18 @@ export function documentIn(
 ): Omit<WrittenDocument, "isCut"> {
   const reader = documentOf(span.part).reader();
   const json = reader.read(decoding.bytes.slice(span.start, span.end)) + reader.end();
-  const probabilities = reader.members.map(({ key, start, end }) => [
-    key,
-    probabilityOf(model, decoding, { start: span.start + start, end: span.start + end }),
-  ]);
-  return { json, probabilities: Object.fromEntries(probabilities) };
+  const steps = reader.members.map(({ key, start, end }) => {
+    return [
+      key,
+      stepProbabilities(model, decoding, { start: span.start + start, end: span.start + end }),
+    ] as const;
+  });
+  return {
+    json,
+    probabilities: Object.fromEntries(steps.map(([key, each]) => [key, each.reduce((a, b) => a * b, 1)])),
+    weakestSteps: new Map(steps.map(([key, each]) => [key, each.reduce((a, b) => Math.min(a, b), 1)])),
+    disagreements: disagreementsIn(decoding, span),
+  };
 }
 
 function documentOf(part: Part): Document {

@@ -1,87 +1,128 @@
-import { InvalidArgumentError, NothingToQuoteError } from "../../core/errors.ts";
-import { shareEventLoop } from "../../core/event-loop.ts";
 import type { Input, ToolCall } from "../../core/messages.ts";
-import { once } from "../../core/once.ts";
-import { tokenizePrompt, tokenizePromptInSlices } from "../../engine/prompt-tokens.ts";
-import type { ScriptDecoding } from "../../engine/request-decoder.ts";
+import { tokenizePrompt } from "../../engine/prompt-tokens.ts";
+import type { ScriptDecoding, Usage } from "../../engine/request-decoder.ts";
 import { MOST_CALLS } from "../../engine/script/call-scripts.ts";
-import { type ReplyShape, replyScript } from "../../engine/script/reply-script.ts";
-import type { BytesPart, EndPart } from "../../engine/script/script.ts";
-import { ScriptCursor } from "../../engine/script/script-cursor.ts";
-import { resolve, tokenizeMarkup } from "../../engine/tokenize.ts";
-import type { Model } from "../../models/model.ts";
-import type { Prompt, ReplyRequest } from "../../prompters/prompter.ts";
+import { replyScript } from "../../engine/script/reply-script.ts";
+import type { BytesPart } from "../../engine/script/script.ts";
+import type { Span } from "../../engine/script/script-cursor.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
-import type { FunctionSet } from "../function-set.ts";
-import { chosenName, DEFAULT_IDENTICAL_CALLS, type RespondOptions, requiredBy } from "../options.ts";
-import { QuoteSource } from "../quote-source.ts";
-import type { Call, Delta, Reply } from "../results.ts";
-import { finishCall, newCallId } from "./call.ts";
+import { ValueRejectedError } from "../errors.ts";
+import { type RespondOptions, requiredBy } from "../options.ts";
+import { judge } from "../problems/judge.ts";
+import type { Call, Delta, Problem, Reply } from "../results.ts";
 import { writeStage } from "./current-stage.ts";
 import { DeltaEmitter } from "./delta-emitter.ts";
-import { checkQuotable, tryQuoting, withQuotingFunctions } from "./quoting.ts";
-import { argumentsIn, documentIn, nameIn, spansOf, stopIn, type WrittenDocument } from "./read-spans.ts";
-import { shortestEndings, writeReasoning } from "./reasoning.ts";
-import { endAtRepeat } from "./repeated-calls.ts";
-import { type ListOptions, watchCopies } from "./repeated-items.ts";
+import { withQuotingFunctions } from "./quoting.ts";
+import {
+  argumentsIn,
+  callsIn,
+  disagreementsIn,
+  documentIn,
+  spansOf,
+  stopIn,
+  type WrittenCall,
+  type WrittenDocument,
+} from "./read-spans.ts";
+import { watchCopies } from "./repeated-items.ts";
+import { type Plan, planReply, withQuotingAnswer } from "./reply-plan.ts";
 import { finishOf, type Request } from "./request.ts";
 import { type Checked, retryUntilValid } from "./retry.ts";
-
-/** The options of a reply, as the prompter (`asked`) and the script (`shape`) take them. */
-interface Plan {
-  readonly asked: ReplyRequest;
-  readonly shape: ReplyShape & { readonly output: CheckedSchema | undefined };
-  readonly think: boolean | number;
-  readonly maxIdenticalCalls: number;
-  readonly list: ListOptions;
-}
+import { writeArguments, writeNameAndArguments } from "./separate-prompts.ts";
+import { writeStages } from "./write-stages.ts";
 
 type Emit = (delta: Delta) => void;
 
-/** Writes a reply, checks it, and gives a `reader` its deltas as soon as they are certain. */
-export async function writeReply(given: Request, options: RespondOptions, reader?: Emit): Promise<Reply> {
+/** What the model wrote, before any check. */
+interface Draft {
+  readonly reasoning: string;
+  readonly text: string;
+  readonly calls: readonly WrittenCall[];
+  /** How many of the calls a reader has been shown. */
+  readonly shown: number;
+  readonly decoding?: ScriptDecoding;
+}
+
+const ID_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+
+/** Nine letters and digits: Mistral's templates refuse any other id. */
+function newCallId(): string {
+  const numbers = crypto.getRandomValues(new Uint32Array(9));
+  return Array.from(numbers, (number) => ID_CHARACTERS[number % ID_CHARACTERS.length]).join("");
+}
+
+/** A reply that must be one call. */
+export async function writeOneCall(
+  request: Request,
+  name: string | undefined,
+): Promise<Call & { usage: Usage }> {
+  const toolChoice = name === undefined ? "required" : { name };
+  const { calls, usage } = await writeReply(request, { toolChoice, parallel: false }, undefined, true);
+  return { ...calls[0], usage };
+}
+
+/**
+ * Writes a reply, checks it, and gives a `reader` its deltas as soon as they are certain.
+ * @param isBareCall Whether the caller gets only the call, and so an error in place of `problems`.
+ */
+export async function writeReply(
+  given: Request,
+  options: RespondOptions,
+  reader?: Emit,
+  isBareCall = false,
+): Promise<Reply> {
   const emit: Emit = (delta) => reader?.(delta);
-  const source = new QuoteSource(given.input);
-  const needed = requiredBy(options.toolChoice) ?? options.toolChoice === "required";
-  const request = await withQuotingFunctions(given, source, needed);
-  const { functionSet, decoder } = request;
-  const plan = await withQuotingAnswer(planReply(functionSet, options), source, request);
-  const { output } = plan.shape;
-  const ids = Array.from({ length: MOST_CALLS }, newCallId);
-  const isHeld = ({ role, name }: BytesPart): boolean =>
-    role === "arguments"
-      ? functionSet.parameters(String(name)).isHeld
-      : role === "output" && !!output?.isHeld;
-  const { controlTexts } = functionSet.format;
-  const newEmitter = (): DeltaEmitter =>
-    new DeltaEmitter({ emit, isHeld, controlTexts, idOf: (index) => ids[index] });
-
-  const { reasoning, decoding, emitter } = await decoder.onModel(() =>
-    writeStages(request, plan, emit, newEmitter),
+  const request = await withQuotingFunctions(
+    given,
+    requiredBy(options.toolChoice) ?? options.toolChoice === "required",
   );
+  const { functionSet, decoder } = request;
+  const plan = { ...(await withQuotingAnswer(planReply(functionSet, options), request)), isBareCall };
+  const { output, prefix, stops } = plan.shape;
+  const ids = Array.from({ length: MOST_CALLS }, newCallId);
+  const draft = await decoder.onModel(() => writeDraft(request, plan, ids, reader));
+  const { reasoning, decoding, shown } = draft;
 
-  let content = plan.shape.prefix + emitter.text;
   // What a reader has seen cannot be written again.
   const retriedUnless = (isSeen: boolean): Request =>
     reader && isSeen ? { ...request, retries: 0 } : request;
-  const calls = await finishCalls((index) => retriedUnless(index < emitter.calls), decoding, ids);
-  for (const [index, { id, name, argumentsJson, finishReason }] of calls.entries()) {
-    if (index < emitter.calls) continue;
-    const mark = finishReason === "length" && ({ isCut: true } as const);
-    emit({ type: "call", index, id, name, ...mark });
-    emit({ type: "arguments", index, delta: argumentsJson, ...mark });
+  const calls: Call[] = [];
+  const problems: Problem[] = [];
+  let spareLength =
+    (decoder.options.maxLength ?? Number.POSITIVE_INFINITY) -
+    (decoding?.cursor.length ?? draft.calls[0].written.json.length);
+  for (const [index, call] of draft.calls.entries()) {
+    spareLength += call.written.json.length;
+    const checked = await checkCall(retriedUnless(index < shown), plan, call, spareLength);
+    spareLength -= checked.attempt.json.length;
+    if (checked.problems.length === 0) calls.push(toCall(request, ids[index], call, checked));
+    else if (isBareCall) throw new ValueRejectedError(checked.problems, checked.attempt.json, decoder.usage);
+    else if (index < shown) emit({ type: "rejected", index, id: ids[index] });
+    problems.push(
+      ...checked.problems.filter(({ message }) => !problems.some((each) => each.message === message)),
+    );
+  }
+
+  let content = prefix + draft.text;
+  if (problems.length > 0) {
+    const told = (content === "" ? "" : "\n\n") + problems.map(({ message }) => message).join("\n");
+    content += told;
+    emit({ type: "text", delta: told });
+  }
+  for (const [index, call] of calls.filter(({ id }) => ids.indexOf(id) >= shown).entries()) {
+    const place = { index: shown + index, ...(call.finishReason === "length" && ({ isCut: true } as const)) };
+    emit({ type: "call", id: call.id, name: call.name, ...place });
+    emit({ type: "arguments", delta: call.argumentsJson, ...place });
   }
   const answer =
-    output && calls.length === 0
-      ? await finishAnswer(retriedUnless(!output.isHeld), plan, output, decoding)
+    output && decoding && draft.calls.length === 0
+      ? await checkAnswer(retriedUnless(!output.isHeld), plan, output, decoding)
       : undefined;
   if (answer) content = answer.attempt.json;
-  if (answer && output?.isHeld) emit({ type: "text", delta: content });
 
   const toolCalls = calls.filter((call) => call.finishReason === "stop").map(toToolCall);
-  const isCut = answer?.attempt.isCut ?? (decoding.cutAt !== undefined || toolCalls.length < calls.length);
-  const stopSequence = stopIn(decoding, plan.shape.stops);
-  return {
+  const isCut = answer?.attempt.isCut ?? (decoding?.cutAt !== undefined || toolCalls.length < calls.length);
+  const stopSequence = decoding && stopIn(decoding, stops);
+  const reply: Reply = {
     message: {
       role: "assistant",
       content: content === "" && toolCalls.length > 0 ? null : content,
@@ -89,211 +130,108 @@ export async function writeReply(given: Request, options: RespondOptions, reader
       ...(toolCalls.length > 0 && { tool_calls: toolCalls }),
     },
     calls,
-    output: answer?.value,
-    ...(answer && { quotes: answer.quotes, confidence: answer.attempt.probabilities }),
+    problems,
+    output: answer?.parsed?.value,
+    ...(answer && { quotes: answer.parsed?.quotes ?? [], confidence: answer.attempt.probabilities }),
+    ...(answer?.coerced.length && { coerced: answer.coerced }),
     ...finishOf(request, isCut),
     ...(stopSequence !== undefined && { stopSequence }),
     usage: decoder.usage,
   };
+  if (answer?.problems.length)
+    throw new ValueRejectedError(answer.problems, content, decoder.usage, answer.parsed && reply);
+  if (answer && output?.isHeld) emit({ type: "text", delta: content });
+  return reply;
 }
 
-function planReply(functionSet: FunctionSet, options: RespondOptions & ListOptions): Plan {
-  const { toolChoice: given = "auto", think = false, prefix = "", stop = [] } = options;
-  const isMode = given === "auto" || given === "none" || given === "required";
-  const toolChoice = isMode ? given : { name: String(typeof given === "string" ? given : chosenName(given)) };
-  const isNamed = typeof toolChoice === "object";
-  const mustCall = isNamed || toolChoice === "required";
-  if (prefix !== "" && (mustCall || options.output !== undefined)) {
-    throw new InvalidArgumentError(
-      "A prefix starts a text reply, so it cannot go with output or a required call.",
-    );
-  }
-
-  const names = isNamed
-    ? [toolChoice.name]
-    : mustCall
-      ? functionSet.names()
-      : toolChoice === "auto"
-        ? functionSet.schemas.keys()
-        : [];
-  const functions = new Map(Array.from(names, (name) => [name, functionSet.parameters(name)]));
-  const output = options.output === undefined || mustCall ? undefined : functionSet.answer(options.output);
-  const parallel = !isNamed && (options.parallel ?? true);
-  return {
-    asked: { toolChoice, parallel, think: Boolean(think), output: output?.source.json },
-    shape: {
-      format: functionSet.format,
-      functions,
-      mustCall,
-      parallel,
-      output,
-      stops: [stop].flat(),
-      prefix,
-      isAnswerOpen: prefix !== "" || (functions.size === 0 && !think),
-    },
-    think,
-    maxIdenticalCalls: options.maxIdenticalCalls ?? DEFAULT_IDENTICAL_CALLS,
-    list: options,
-  };
-}
-
-/** Where the answer has nothing to quote yet, a call may still fetch it. */
-async function withQuotingAnswer(plan: Plan, source: QuoteSource, request: Request): Promise<Plan> {
-  const { shape } = plan;
-  if (!shape.output?.hasQuotes) return plan;
-  checkQuotable(request, source);
-  const output = await tryQuoting(shape.output, source, request);
-  if (!(output instanceof NothingToQuoteError)) return { ...plan, shape: { ...shape, output } };
-  if (shape.functions.size === 0) throw output;
-  return { ...plan, shape: { ...shape, output: undefined, mustCall: true } };
-}
-
-export function countPromptTokens(
-  model: Model,
-  functionSet: FunctionSet,
-  input: Input,
-  options: RespondOptions,
-): number {
-  const { parts, cue } = promptOf(model, functionSet, input, planReply(functionSet, options));
-  return tokenizePrompt(model, ...parts).length + cue.length;
-}
-
-/** The prompt, and what stands between the reasoning and the reply. */
-function promptOf(
-  model: Model,
-  functionSet: FunctionSet,
-  input: Input,
-  { asked, shape, think }: Pick<Plan, "asked" | "shape" | "think">,
-): { parts: Prompt[]; cue: number[] } {
-  const { format, prefix } = shape;
-  // A prompter opens the answer itself only where neither a call nor reasoning can come first.
-  const begun = resolve(
-    model,
-    prefix !== "" && (think || shape.functions.size > 0) ? format.answerCue : "",
-    prefix,
-  );
-  return {
-    parts: [functionSet.prompt(input, undefined, asked), think ? format.thinkCue : begun],
-    cue: think ? tokenizeMarkup(model, begun) : [],
-  };
-}
-
-/** Writes the reasoning, if any, and then the reply. */
-async function writeStages(
-  { functionSet, decoder, input }: Request,
-  { asked, shape, think, maxIdenticalCalls, list }: Plan,
-  emit: Emit,
-  newEmitter: () => DeltaEmitter,
-): Promise<{ reasoning: string; decoding: ScriptDecoding; emitter: DeltaEmitter }> {
-  const { model, usage } = decoder;
-  const { format, prefix } = shape;
-  await shareEventLoop();
-  const { parts, cue } = promptOf(model, functionSet, input, { asked, shape, think });
-  let prompt = await tokenizePromptInSlices(model, ...parts);
-  usage.promptTokens = prompt.length + cue.length;
-
-  const reply = replyScript(shape);
-  const mostTokens = typeof think === "number" ? think : undefined;
-  let reasoning = "";
-  const reason = async (opened: readonly number[]): Promise<void> => {
-    const onProgress = newEmitter().update;
-    ({ text: reasoning, prompt } = await writeReasoning(decoder, {
-      format,
-      prompt: opened,
-      cue,
-      reply,
-      mostTokens,
-      onProgress,
-    }));
-  };
-  const write = async (
-    script: typeof reply,
-  ): Promise<{ decoding: ScriptDecoding; emitter: DeltaEmitter }> => {
-    const [emitter, watch] = [newEmitter(), watchCopies(list)];
-    if (prefix !== "") {
-      // A reply that cannot fit must fail before any of it is sent.
-      decoder.budget(prompt).require(ScriptCursor.start(model, script));
-      emit({ type: "text", delta: prefix });
-    }
-    const decoding = await writeStage(decoder, script, {
-      shape,
-      name: "reply",
-      prompt,
-      // After a prefix the model may be in the middle of a word. Elsewhere the reply starts a new token.
-      heal: prefix !== "",
-      interrupt: (progress) => endAtRepeat(progress, maxIdenticalCalls),
-      onProgress: (progress) => {
-        watch(progress);
-        emitter.update(progress);
-      },
-    });
-    return { decoding, emitter };
-  };
-
-  if (think) {
-    await reason(prompt);
-  } else {
-    // Refusing a think block that nobody asked for would only spill its text into the content.
-    const reserve = once(() => {
-      const costs = shortestEndings(decoder, { format, prompt, reply });
-      return { tokens: costs.closing + costs.reply, length: 0 };
-    });
-    const onThink: EndPart = { kind: "end", reserve };
-    const first = await write(replyScript(shape, onThink));
-    if (first.decoding.cursor.settled().at(-1)?.part !== onThink) return { reasoning, ...first };
-    await reason(first.decoding.tokens);
-  }
-  const written = await write(reply);
-  return { reasoning, ...written };
-}
-
-async function finishCalls(
-  requestFor: (index: number) => Request,
-  decoding: ScriptDecoding,
+async function writeDraft(
+  request: Request,
+  plan: Plan,
   ids: readonly string[],
-): Promise<Call[]> {
-  const names = spansOf(decoding, "name");
-  let { length } = decoding.cursor;
-  const calls: Call[] = [];
-  for (const [index, span] of spansOf(decoding, "arguments").entries()) {
-    const request = requestFor(index);
-    const { decoder } = request;
-    const written = argumentsIn(decoder, decoding, span);
-    length -= written.json.length;
-    const spareLength = (decoder.options.maxLength ?? Number.POSITIVE_INFINITY) - length;
-    calls.push(
-      await finishCall(request, ids[index], nameIn(decoder, decoding, names[index]), written, spareLength),
-    );
-    length += calls[index].argumentsJson.length;
+  reader: Emit | undefined,
+): Promise<Draft> {
+  const { functionSet, decoder } = request;
+  const { asked, shape } = plan;
+  if (shape.mustCall && !functionSet.hasOwnFormat && !plan.think) {
+    const name = typeof asked.toolChoice === "object" ? asked.toolChoice.name : undefined;
+    return { reasoning: "", text: "", calls: [await writeNameAndArguments(request, name)], shown: 0 };
   }
-  return calls;
+
+  const emit: Emit = (delta) => reader?.(delta);
+  const schemaOf = ({ role, name }: BytesPart): CheckedSchema | undefined =>
+    role === "arguments"
+      ? functionSet.parameters(String(name))
+      : role === "output"
+        ? shape.output
+        : undefined;
+  const isRejected = (decoding: ScriptDecoding, span: Span): boolean => {
+    const part = span.part as BytesPart;
+    if (!reader || request.coerce) return false;
+    if (disagreementsIn(decoding, span).some(({ kind }) => kind === "forbidden")) return true;
+    if (!span.isComplete || part.role !== "arguments") return false;
+    const written = argumentsIn(decoder, decoding, span);
+    return judge(request, schemaOf(part) as CheckedSchema, written, !shape.mustCall).problems.length > 0;
+  };
+  const { reasoning, decoding, emitter } = await writeStages(request, plan, emit, () => {
+    const { controlTexts } = functionSet.format;
+    const isHeld = (part: BytesPart): boolean => schemaOf(part)?.isHeld ?? false;
+    return new DeltaEmitter({ emit, isHeld, isRejected, controlTexts, idOf: (index) => ids[index] });
+  });
+  return { reasoning, text: emitter.text, calls: callsIn(decoder, decoding), shown: emitter.calls, decoding };
 }
 
-function finishAnswer(
+/** A retry has at most `maxLength` characters. */
+function checkCall(
+  request: Request,
+  { shape }: Plan,
+  { chosen, written }: WrittenCall,
+  maxLength: number,
+): Promise<Checked> {
+  const { name } = chosen;
+  return retryUntilValid(request, request.functionSet.parameters(name), written, {
+    mayAsk: !shape.mustCall,
+    again: (input) => writeArguments(request, input, name, maxLength),
+  });
+}
+
+function checkAnswer(
   request: Request,
   { asked, shape, list }: Plan,
   schema: CheckedSchema,
   first: ScriptDecoding,
-): Promise<Checked<WrittenDocument>> {
+): Promise<Checked> {
   const { functionSet, decoder } = request;
   const attemptIn = (decoding: ScriptDecoding): WrittenDocument => ({
     ...documentIn(decoder.model, decoding, spansOf(decoding, "output")[0]),
     isCut: decoding.cutAt !== undefined,
   });
-  return retryUntilValid(request, schema, attemptIn(first), async (input: Input) => {
-    const again = { ...asked, toolChoice: "none", think: false } as const;
-    const prompt = tokenizePrompt(decoder.model, functionSet.prompt(input, undefined, again));
+  const again = async (input: Input): Promise<WrittenDocument> => {
+    const answering = { ...asked, toolChoice: "none", think: false } as const;
+    const prompt = tokenizePrompt(decoder.model, functionSet.prompt(input, undefined, answering));
     decoder.usage.promptTokens += prompt.length;
     const answerOnly = { ...shape, functions: new Map(), isAnswerOpen: true };
-    const stage = {
-      shape: answerOnly,
-      name: "reply",
-      prompt,
-      heal: false,
-      onProgress: watchCopies(list),
-    } as const;
+    const stage = { shape: answerOnly, name: "reply", prompt, onProgress: watchCopies(list) } as const;
     return attemptIn(await writeStage(decoder, replyScript(answerOnly), stage));
-  });
+  };
+  return retryUntilValid(request, schema, attemptIn(first), { mayAsk: false, again });
+}
+
+function toCall(
+  request: Request,
+  id: string,
+  { chosen }: WrittenCall,
+  { attempt, parsed, coerced }: Checked,
+): Call {
+  return {
+    id,
+    name: chosen.name,
+    arguments: parsed?.value as Call["arguments"],
+    argumentsJson: attempt.json,
+    ...finishOf(request, chosen.isCut || attempt.isCut),
+    confidence: { name: chosen.probability, arguments: attempt.probabilities },
+    quotes: parsed?.quotes ?? [],
+    ...(coerced.length > 0 && { coerced }),
+  };
 }
 
 function toToolCall({ id, name, argumentsJson }: Call): ToolCall {

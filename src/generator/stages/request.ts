@@ -1,6 +1,7 @@
 import type { Input } from "../../core/messages.ts";
 import type { RequestDecoder } from "../../engine/request-decoder.ts";
 import type { FunctionSet } from "../function-set.ts";
+import type { QuoteSource } from "../quote-source.ts";
 import type { Reply } from "../results.ts";
 
 /** One call of a generator's method. */
@@ -8,7 +9,9 @@ export interface Request {
   readonly functionSet: FunctionSet;
   readonly decoder: RequestDecoder;
   readonly input: Input;
+  readonly quotable: QuoteSource;
   readonly retries: number;
+  readonly coerce: boolean;
 }
 
 /** How a call or a reply of this request ended. */

@@ -3,37 +3,55 @@ import { BudgetTooSmallError } from "../../engine/errors.ts";
 import { ContextOverflowError } from "../../models/errors.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import { ValidationError } from "../errors.ts";
+import { type Judgement, judge, judgeRetry } from "../problems/judge.ts";
 import type { Quote } from "../results.ts";
+import type { WrittenDocument } from "./read-spans.ts";
 import type { Request } from "./request.ts";
 
-export interface Attempt {
-  readonly json: string;
-  /** Whether the budget changed it. */
-  readonly isCut: boolean;
+export interface Checked extends Judgement {
+  readonly attempt: WrittenDocument;
+  /** Absent only beside problems. */
+  readonly parsed?: { readonly value: unknown; readonly quotes: Quote[] };
 }
 
-export interface Checked<A extends Attempt> {
-  readonly attempt: A;
-  readonly value: unknown;
-  readonly quotes: Quote[];
+export interface Retrying {
+  /** Whether a value that nobody gave is a problem. */
+  readonly mayAsk: boolean;
+  again(input: Input): Promise<WrittenDocument>;
 }
 
-/** Checks an attempt, and while it fails asks for another, with what was wrong added to the input. */
-export async function retryUntilValid<A extends Attempt>(
+/**
+ * Checks an attempt, and while it fails asks for another, with what was wrong added to the input. A problem ends
+ * that: told that 1200 is too much, a model writes 500.
+ */
+export async function retryUntilValid(
   request: Request,
   schema: CheckedSchema,
-  first: A,
-  again: (input: Input) => Promise<A>,
-): Promise<Checked<A>> {
+  first: WrittenDocument,
+  { mayAsk, again }: Retrying,
+): Promise<Checked> {
   const { options } = request.decoder;
   const { functionName } = schema.source;
   let { input } = request;
+  let refusal: string | undefined;
   for (let attempt = first, attempts = 1; ; attempts++) {
+    const judgement = judge(request, schema, attempt, mayAsk);
+    // A refinement is the user's code, and is not run on arguments that are given to nobody.
+    if (judgement.problems.length > 0 && functionName !== undefined) return { attempt, ...judgement };
     // The model is free meanwhile, since a refinement may be slow, or may use the model itself.
     const verdict = await schema.check(attempt.json);
     options.signal?.throwIfAborted();
-    if ("value" in verdict) return { attempt, ...verdict };
+    if ("value" in verdict) {
+      const retry = refusal === undefined ? undefined : { first: first.json, last: attempt.json, refusal };
+      return {
+        attempt,
+        parsed: verdict,
+        ...(retry ? judgeRetry(request, schema, retry, judgement) : judgement),
+      };
+    }
+    if (judgement.problems.length > 0) return { attempt, ...judgement };
 
+    refusal ??= verdict.problem;
     const failure = new ValidationError(attempt.json, verdict.problem, functionName, attempts);
     if (attempts > request.retries || !schema.mayFail) throw failure;
     input = withFeedback(input, failure);

@@ -70,7 +70,7 @@ export async function* partsOf(
     } else if (event.type === "call") {
       block = { kind: "tool-input", id: event.id };
       yield { type: "tool-input-start", id: event.id, toolName: event.name };
-    } else {
+    } else if (event.type !== "rejected") {
       if (!block && event.type !== "arguments") {
         block = { kind: event.type, id: String(blocks++) };
         yield { type: `${event.type}-start`, id: block.id };

@@ -25,6 +25,8 @@ export async function fromStoredReply(
   const hasAnswer = output !== undefined && calls.length === 0;
   return {
     ...reply,
+    // Earlier releases stored no problems.
+    problems: reply.problems ?? [],
     calls: await Promise.all(calls),
     output: hasAnswer ? await parse(output, reply.message.content ?? "") : undefined,
   };

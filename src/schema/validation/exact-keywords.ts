@@ -3,7 +3,7 @@ import type { JsonValue } from "../../core/json-schema.ts";
 import { matchesFormat } from "../../patterns/formats.ts";
 import type { SchemaNode } from "../schema-node.ts";
 import { compareDecimals, decimalOf, isMultiple, parseDecimal } from "./decimal.ts";
-import { fingerprint, type Instance, isBareInteger, type Slot, slotsIn } from "./instance.ts";
+import { fingerprint, type Instance, isBareInteger, type Problem, type Slot, slotsIn } from "./instance.ts";
 
 const BOUNDS = [
   { keyword: "minimum", sign: ">=", holds: (order: number) => order >= 0 },
@@ -24,24 +24,28 @@ export function hasExactKeywords(node: SchemaNode): boolean {
 }
 
 /** Checks the keywords that Ajv would decide on rounded numbers, and formats. Returns what is wrong. */
-export function checkExactKeywords(node: SchemaNode, slot: Slot, instance: Instance): string | undefined {
+export function checkExactKeywords(node: SchemaNode, slot: Slot, instance: Instance): Problem | undefined {
   const { value } = slot;
   if (node.enum && !fingerprintsOf(node.enum).has(fingerprint(slot, instance)))
-    return describeEnum(node.enum);
+    return broken(node.spelling?.enum ?? "enum", describeEnum(node.enum));
   if (typeof value === "number") return checkNumber(node, instance.literal(slot));
   if (typeof value === "string" && node.format !== undefined && !matchesFormat(node.format, value)) {
-    return `must match format ${JSON.stringify(node.format)}`;
+    return broken("format", `must match format ${JSON.stringify(node.format)}`);
   }
   if (Array.isArray(value) && node.uniqueItems) return checkUnique(value, instance);
   return undefined;
 }
 
-function checkNumber(node: SchemaNode, literal: string): string | undefined {
+function broken(keyword: string, message: string): Problem {
+  return { path: "", keyword, message };
+}
+
+function checkNumber(node: SchemaNode, literal: string): Problem | undefined {
   const number = parseDecimal(literal);
   if (wantsInteger(node)) {
-    if (number.exponent < 0) return "must be integer";
+    if (number.exponent < 0) return broken("type", "must be integer");
     if (node.bareIntegers && !isBareInteger(literal))
-      return "must be an integer without a point or an exponent";
+      return broken("type", "must be an integer without a point or an exponent");
   }
   for (const { keyword, sign, holds } of BOUNDS) {
     const written = node[keyword];
@@ -50,20 +54,24 @@ function checkNumber(node: SchemaNode, literal: string): string | undefined {
     // The caller gets a double, and 0.99999999999999999 arrives as 1.
     const roundsOntoBound = !holds(0) && !isBareInteger(literal) && Number(literal) === bound;
     if (roundsOntoBound || !holds(compareDecimals(number, decimalOf(bound))))
-      return `must be ${sign} ${bound}`;
+      return broken(keyword, `must be ${sign} ${bound}`);
   }
   if (node.multipleOf !== undefined && !isMultiple(number, decimalOf(node.multipleOf))) {
-    return `must be a multiple of ${node.multipleOf}`;
+    return broken("multipleOf", `must be a multiple of ${node.multipleOf}`);
   }
   return undefined;
 }
 
-function checkUnique(items: readonly unknown[], instance: Instance): string | undefined {
+function checkUnique(items: readonly unknown[], instance: Instance): Problem | undefined {
   const seen = new Map<string, Slot>();
   for (const item of slotsIn(items)) {
     const print = fingerprint(item, instance);
     const earlier = seen.get(print);
-    if (earlier) return `must not repeat an item (items ${earlier.key} and ${item.key} are equal)`;
+    if (earlier)
+      return broken(
+        "uniqueItems",
+        `must not repeat an item (items ${earlier.key} and ${item.key} are equal)`,
+      );
     seen.set(print, item);
   }
   return undefined;

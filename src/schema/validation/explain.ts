@@ -18,10 +18,17 @@ export function explain(errors: readonly ErrorObject[]): Problem {
     error,
     errors.filter((cause) => isInside(cause, error)),
   );
+  // Of several alternatives, the one of the value's own type says most.
+  const causes = errors.filter((cause) => isInside(cause, error)).map(keywordOf);
   return {
     path,
+    keyword: causes.find((keyword) => keyword !== "type") ?? keywordOf(error),
     message: message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, MAX_MESSAGE_LENGTH)}…` : message,
   };
+}
+
+function keywordOf({ keyword, params }: ErrorObject): string {
+  return params.keyword ?? keyword;
 }
 
 export function inWords({ path, message }: Problem): string {

@@ -12,6 +12,7 @@ export interface Slot {
 export interface Problem {
   readonly path: string;
   readonly message: string;
+  readonly keyword?: string | undefined;
 }
 
 /** A parsed JSON text: doubles for Ajv to read, and beside them each number as it was written. */

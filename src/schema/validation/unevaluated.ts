@@ -10,7 +10,7 @@ import type { Problem, Slot } from "./instance.ts";
 export function checkUnevaluated(node: SchemaNode, slot: Slot, check: Check): Problem | undefined {
   for (const [rest, part] of unevaluatedParts(node, slot, check)) {
     const problem = check(rest, part);
-    if (problem) return { path: below("", String(part.key)) + problem.path, message: problem.message };
+    if (problem) return { ...problem, path: below("", String(part.key)) + problem.path };
   }
   return undefined;
 }

@@ -27,6 +27,7 @@ class ArrayContainer extends Container<ArrayProgress> {
     branches: readonly Branch<ArrayProgress>[],
     /** The items so far. Recorded only where a `uniqueItems` check needs them. */
     readonly items: readonly JsonValue[],
+    readonly count = 0,
   ) {
     super(slot, branches);
   }
@@ -68,11 +69,19 @@ class ItemSlot extends Slot {
     return this.array.milestone;
   }
 
+  get path(): readonly string[] {
+    return [...this.array.slot.path, String(this.array.count)];
+  }
+
+  override get isItem(): boolean {
+    return true;
+  }
+
   protected resume(met: readonly Term[], value: JsonValue): State {
-    const { slot, items } = this.array;
+    const { slot, items, count } = this.array;
     const build = (): ArrayContainer => {
       const branches = this.expectations.flatMap(({ term, next }) => (met.includes(term) ? next : []));
-      return new ArrayContainer(slot, branches, this.captures ? [...items, value] : items);
+      return new ArrayContainer(slot, branches, this.captures ? [...items, value] : items, count + 1);
     };
     return betweenElements(slot, build, CLOSING_BRACKET, false);
   }

@@ -68,6 +68,10 @@ class BetweenElements extends State {
     return byte === COMMA ? this.continue() : undefined;
   }
 
+  override get nextSlot(): Slot | undefined {
+    return this.isFirst ? this.continue()?.nextSlot : undefined;
+  }
+
   override fillMask(vocabulary: Vocabulary, mask: Uint32Array): void {
     for (const trie of betweenTokens(vocabulary).tries) allowTokens(trie, 0, this, mask);
   }

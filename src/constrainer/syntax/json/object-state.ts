@@ -140,6 +140,10 @@ class MemberSlot extends Slot {
     super(document, [...terms], depth + 1, captures, object.comparesValues);
   }
 
+  get path(): readonly string[] {
+    return [...this.object.slot.path, this.key];
+  }
+
   protected resume(met: readonly Term[], value: JsonValue): State {
     const { slot, members, omitted } = this.object;
     const build = (): ObjectContainer =>

@@ -3,6 +3,7 @@
 
 import { literalBytes } from "../../grammar.ts";
 import { State, utf8 } from "../../state.ts";
+import type { Slot } from "./slot.ts";
 
 const NULL = utf8("null");
 
@@ -34,6 +35,10 @@ export class OmittableValue extends State {
     const next = this.value.step(byte);
     if (next !== undefined || byte !== NULL[0]) return next;
     return literalBytes(NULL, () => new AfterOmission(this.withoutMember()), 1);
+  }
+
+  override get nextSlot(): Slot | undefined {
+    return this.value.nextSlot;
   }
 
   towardEnd(): Uint8Array {

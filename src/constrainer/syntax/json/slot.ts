@@ -1,5 +1,5 @@
 import type { JsonValue } from "../../../core/json-schema.ts";
-import type { Oracle } from "../../plans/values.ts";
+import type { Oracle, Values } from "../../plans/values.ts";
 import type { Term } from "../../shapes/term.ts";
 import type { Milestone, State } from "../../state.ts";
 import type { Spacing } from "./spacing.ts";
@@ -43,6 +43,20 @@ export abstract class Slot {
     return undefined;
   }
 
+  /** The keys and indexes that lead to the value. */
+  abstract get path(): readonly string[];
+
+  get isItem(): boolean {
+    return false;
+  }
+
+  /** The shapes of one type that the value may have. */
+  shapes<Type extends Exclude<keyof Values, "example">>(type: Type): Values[Type][number][] {
+    return this.terms.flatMap((term): Values[Type][number][] => [
+      ...this.document.oracle.valuesOf(term)[type],
+    ]);
+  }
+
   protected abstract resume(met: readonly Term[], value: JsonValue): State;
 
   protected abstract measureAfter(term: Term): number;
@@ -77,6 +91,10 @@ export class RootSlot extends Slot {
     private readonly next: State,
   ) {
     super(document, [term], 0, false, false);
+  }
+
+  get path(): readonly string[] {
+    return [];
   }
 
   protected resume(): State {

@@ -20,6 +20,10 @@ export class ValueState extends State {
     super();
   }
 
+  override get nextSlot(): Slot {
+    return this.slot;
+  }
+
   step(byte: number): State | undefined {
     if (byte === 0x2d || (byte >= 0x30 && byte <= 0x39)) {
       this.number ??= startNumber(this.slot, this.branches("numbers"));

@@ -1,0 +1,24 @@
+import type { Cursor } from "./cursor.ts";
+
+export interface Move<C> {
+  readonly token: number;
+  readonly cursor: C;
+}
+
+/** Where each token leads, as far as they are allowed. */
+export function follow<C extends Cursor<C>>(start: C, tokens: readonly number[]): Move<C>[] {
+  const moves: Move<C>[] = [];
+  for (const token of tokens) {
+    const from = moves.at(-1)?.cursor ?? start;
+    const cursor = from.finished ? undefined : from.after(token);
+    if (!cursor) break;
+    moves.push({ token, cursor });
+  }
+  return moves;
+}
+
+/** The forced moves that can be made without asking the model. */
+export function unseenMoves<C extends Cursor<C>>(start: C, forced: readonly Move<C>[]): readonly Move<C>[] {
+  const seen = forced.findIndex((move, index) => (forced[index - 1]?.cursor ?? start).mustSee?.(move));
+  return seen < 0 ? forced : forced.slice(0, seen);
+}

@@ -1,0 +1,57 @@
+import type { JsonValue } from "../../core/json-schema.ts";
+import type { Decoding, Step } from "./decode.ts";
+import type { TokenProbability } from "./ranking.ts";
+
+/** A value of the result that is not what the model set out to write. */
+export interface Disagreement {
+  readonly path: readonly string[];
+  /** Where in the decoding the value begins. */
+  readonly offset: number;
+  /** The model plainly meant a forbidden value, or had a wording of its own, or no value at all, or it babbled. */
+  readonly kind: "forbidden" | "reworded" | "absent" | "babble";
+  readonly meant?: JsonValue;
+  /** The probability of the least likely token in that. */
+  readonly weakestStep: number;
+  /** The values that `meant` could stand for, where there are several. */
+  readonly meanings?: readonly string[];
+  /** Whether `meant` is one more item for the list at `path`. */
+  readonly isExtraItem?: boolean;
+}
+
+/** A step at which the mask refuses the model's favourite. */
+export interface Refusal<C> {
+  /** The model's likeliest tokens, with the refused one first. */
+  readonly picks: readonly TokenProbability[];
+  /** Whether an ending still fits the budget, after this many more tokens have led to a cursor. */
+  fits(cursor: C, tokens: number): boolean;
+  /** The model's likeliest tokens after any others. */
+  predict(tokens: readonly number[]): Promise<readonly TokenProbability[]>;
+}
+
+/** Replaces the result's bytes from `offset` on. The model's context only grows, and need not spell them. */
+export interface Revision<C> {
+  readonly offset: number;
+  readonly bytes: Uint8Array;
+  readonly cursor: C;
+  readonly tokens: readonly Step[];
+  /** Take the place of the value's steps, for its confidence. */
+  readonly confidence?: readonly Step[];
+}
+
+/** Without a revision, the model chooses among the allowed tokens. */
+export interface Ruling<C> {
+  readonly revision?: Revision<C>;
+  /** Whether the model wanted another value, and not only other markup. */
+  readonly isAboutValue?: boolean;
+  /** Whether the model meant to end a number here, which the next token then may not extend. */
+  readonly endsNumber?: boolean;
+  /** Whether what the model meant is valid, but does not fit the budget. */
+  readonly isCut?: boolean;
+}
+
+/** Decides between the model and the mask. */
+export interface Referee<C> {
+  review(run: Decoding<C>, refusal: Refusal<C>): Promise<Ruling<C>>;
+  /** Told each new cursor. Gives the offset up to which no revision will change the bytes. */
+  settle(cursor: C): number;
+}

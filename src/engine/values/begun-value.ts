@@ -1,0 +1,49 @@
+import type { Slot } from "../../constrainer/syntax/json/slot.ts";
+import { Dfa } from "../../patterns/dfa.ts";
+import type { Document } from "../script/script.ts";
+import type { ScriptCursor } from "../script/script-cursor.ts";
+import { readScalar, type Scalar } from "./scalar.ts";
+
+/** A value of a document, and all that has been written since it began. */
+export class BegunValue {
+  constructor(
+    /** The cursor at the value's first byte. */
+    readonly before: ScriptCursor,
+    readonly slot: Slot,
+    readonly document: Document,
+    /** One character for each byte. */
+    readonly written = "",
+  ) {}
+
+  after(byte: number): BegunValue {
+    return new BegunValue(this.before, this.slot, this.document, this.written + String.fromCharCode(byte));
+  }
+
+  /** Whether it may be a string that has no rule but for its length. */
+  get takesFreeText(): boolean {
+    return this.slot
+      .shapes("strings")
+      .some((shape) => "dfa" in shape && shape.dfa === Dfa.ANY && !("source" in shape));
+  }
+
+  get takesQuotation(): boolean {
+    return this.slot.shapes("strings").some((shape) => "source" in shape);
+  }
+
+  /** Where only an object is due, its opening brace changes nothing that the model meant. */
+  get mayBeNoObject(): boolean {
+    return (["strings", "numbers", "constants", "arrays"] as const).some(
+      (type) => this.slot.shapes(type).length > 0,
+    );
+  }
+
+  /** Whether the model's next token can still change a scalar. */
+  get isOpen(): boolean {
+    return this.written === "" ? this.mayBeNoObject : this.read()?.isWhole === false;
+  }
+
+  /** The scalar, if the model goes on with `more`. Undefined for an array or an object. */
+  read(more = "", isOver = false): Scalar | undefined {
+    return readScalar(this, this.written + more, isOver);
+  }
+}

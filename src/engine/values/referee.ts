@@ -1,0 +1,188 @@
+// A mask alone bends values: under a maximum of 500 it ends 1200 after 120. So where the mask refuses the model's
+// favourite inside a value, the model first finishes that value with no mask, and the referee judges what it meant.
+// The model keeps its own tokens in its context, and only the result gets another spelling.
+
+import { parseExactJson } from "../../core/exact-json.ts";
+import type { JsonValue } from "../../core/json-schema.ts";
+import type { Model } from "../../models/model.ts";
+import { stepProbabilities } from "../decode/confidence.ts";
+import type { Decoding } from "../decode/decode.ts";
+import type { Disagreement, Referee, Refusal, Ruling } from "../decode/referee.ts";
+import type { ScriptCursor } from "../script/script-cursor.ts";
+import type { BegunValue } from "./begun-value.ts";
+import type { Mentions } from "./mentions.ts";
+import { numbersMeant } from "./numbers.ts";
+import { type ProbeJob, probe, type Wish } from "./probe.ts";
+import { closestValues, constantMeant, respellings, rivalMeanings, withZone } from "./respell.ts";
+import { type Dispute, disputeOver, isWrittenWhole, openList, substitute } from "./revisions.ts";
+import { binaryOf, bytesIn, type Literal, readScalar, type Scalar } from "./scalar.ts";
+
+/** How sure a model must be of a value to have plainly meant it. The conversation vouches for a value that it holds. */
+const SURE = { alone: 0.5, mentioned: 0.2 };
+
+const SHORTEST_COPY = 4;
+
+/** A longer string is streamed as it is written. */
+const MOST_HELD_BYTES = 256;
+
+type Run = Decoding<ScriptCursor>;
+type ScriptRuling = Ruling<ScriptCursor>;
+
+export class ValueReferee implements Referee<ScriptCursor> {
+  #settled = 0;
+
+  constructor(
+    private readonly model: Model,
+    private readonly mentions: Mentions,
+  ) {}
+
+  /** The offset up to which no ruling will change the bytes. It never falls. */
+  settle({ value, offset, finished }: ScriptCursor): number {
+    const scalar = !finished && value && value.written.length <= MOST_HELD_BYTES ? value.read() : undefined;
+    const start = value?.before.offset ?? offset;
+    const isText = scalar?.kind !== "bare" && value?.takesFreeText;
+    const open = isText ? start + (scalar?.firstClose ?? offset - start) : start;
+    this.#settled = Math.max(this.#settled, scalar?.isWhole === false ? open : offset);
+    return this.#settled;
+  }
+
+  async review(run: Run, refusal: Refusal<ScriptCursor>): Promise<ScriptRuling> {
+    const dispute = disputeOver(this.model, run, refusal);
+    const { value } = dispute.at;
+    if (!value) return {};
+    const earlier = run.disagreements.at(-1);
+    if (earlier?.offset === value.before.offset && earlier.kind !== "absent" && value.isOpen)
+      return { isAboutValue: true };
+
+    const ruling = value.isOpen ? await this.#reviewValue(dispute, value) : {};
+    return ruling.isAboutValue || ruling.revision
+      ? ruling
+      : { ...ruling, ...(await this.#reviewList(dispute, value)) };
+  }
+
+  async #reviewValue(dispute: Dispute, value: BegunValue): Promise<ScriptRuling> {
+    const { slot, written } = value;
+    const wish = await this.#probe(dispute, value, (more, isOver) => value.read(more, isOver));
+    const scalar = wish?.scalar;
+    const note = (kind: Disagreement["kind"], details?: Partial<Disagreement>): ScriptRuling => {
+      const found = { path: slot.path, offset: value.before.offset, weakestStep: weakestOf(wish) };
+      return record(dispute.run, { ...found, kind, ...details });
+    };
+    const write = (literals: readonly Literal[], factors: readonly number[]): ScriptRuling | undefined =>
+      wish?.scalar.isWhole
+        ? substitute(dispute, { value, wish, literals, factors, settled: this.#settled })
+        : undefined;
+
+    if (!wish || !scalar) return openList(dispute, value) ?? (slot.depth === 0 ? {} : note("babble"));
+    // Only what follows the value is refused. A number must end here, or the next best token could extend it.
+    if (isWrittenWhole(dispute, value, scalar))
+      return { endsNumber: scalar.kind === "bare" && scalar.length === written.length };
+
+    // After `1,` in a list, `080` may be the rest of 1,080.
+    const before = binaryOf(
+      dispute.run.bytes.slice(Math.max(0, value.before.offset - 2), value.before.offset),
+    );
+    const mayBeThousands = slot.isItem && /^\d,0\d\d/.test(before + scalar.text);
+    const mended = mayBeThousands
+      ? undefined
+      : write(respellings(value, scalar, this.mentions), wish.factors);
+    if (mended) return mended;
+    if (written === "") {
+      const list = openList(dispute, value);
+      if (list) return list;
+      // Prose or a quote that has not been opened yet. The model tries again after the value's first token.
+      const isNumber = /^[^\p{L}]*\d/u.test(scalar.text) && slot.shapes("numbers").length > 0;
+      const isProse = scalar.kind === "bare" && !isNumber && !constantMeant(scalar.text);
+      if (isProse || (slot.depth === 0 && scalar.text === "")) return {};
+    }
+
+    const zoned = write(withZone(scalar), wish.factors);
+    if (zoned) return { ...note("reworded", { meant: scalar.text }), ...zoned };
+    if (scalar.isWhole && constantMeant(scalar.text) === "null") return note("absent");
+    const meant = meantBy(value, scalar);
+    if (!this.#isPlain(wish, value)) {
+      const hasWording = wish.probability >= SURE.mentioned || scalar.isWhole;
+      return note(hasWording ? "reworded" : "babble", { meant });
+    }
+    const meanings = rivalMeanings(value, scalar);
+    return { ...note("forbidden", { meant, meanings }), ...write(closestValues(value, scalar), [0]) };
+  }
+
+  /** A list that the model wants to go on with although it is full, or to end although it is too short. */
+  async #reviewList(dispute: Dispute, value: BegunValue): Promise<ScriptRuling> {
+    const { at, refused } = dispute;
+    const [wanted] = refused;
+    const other = wanted === "," ? "]" : wanted === "]" ? "," : undefined;
+    const scalar = value.read(refused, true);
+    if (!other || Number(scalar?.length) > value.written.length || !at.advance(bytesIn(other))) return {};
+    const marks = value.written.slice(scalar?.length);
+    const depth = value.slot.depth + marks.split(/[[{]/).length - marks.split(/[\]}]/).length;
+    const path = value.slot.path.slice(0, depth - 1);
+    const note = (details: Omit<Disagreement, "path" | "offset">): ScriptRuling =>
+      record(dispute.run, { path, offset: at.offset, ...details });
+    if (wanted === "]") {
+      const isList = /^\d+$/.test(value.slot.path[depth - 1] ?? "");
+      return isList ? note({ kind: "absent", weakestStep: dispute.picks[0].probability }) : {};
+    }
+
+    // The first scalar of the next item tells whether the model meant one.
+    const wish = await this.#probe(dispute, undefined, (more, isOver) => {
+      const item = more.replace(/^,\s*(?:\[\s*|\{\s*(?:[^:]*:\s*|[^:]*$))*/, "");
+      return readScalar(value, item, isOver);
+    });
+    if (!wish || (wish.scalar.isWhole && wish.scalar.text === "")) return {};
+    const kind = this.#isPlain(wish, value) ? "forbidden" : "babble";
+    return note({
+      kind,
+      meant: meantBy(value, wish.scalar),
+      weakestStep: weakestOf(wish),
+      isExtraItem: true,
+    });
+  }
+
+  #probe(dispute: Dispute, value: BegunValue | undefined, read: ProbeJob["read"]): Promise<Wish | undefined> {
+    const { model, mentions } = this;
+    const { run, picks, predict, allowed } = dispute;
+    const steps = value
+      ? stepProbabilities(model, run, { start: value.before.offset, end: run.cursor.offset })
+      : [];
+    return probe({
+      ...{ model, mentions, picks, predict },
+      context: run.tokens,
+      factors: steps,
+      // Another pick than the refused one may not begin as that does, and is then another value.
+      read: (more, isOver) =>
+        more.startsWith(allowed) ? read(more.slice(allowed.length), isOver) : undefined,
+    });
+  }
+
+  #isPlain({ scalar, probability, begun }: Wish, value: BegunValue): boolean {
+    const { text, isWhole, holdsDelimiter } = scalar;
+    // A small model may garble the rest of a name that it was copying where the mask stopped it.
+    const wasCopying =
+      begun.text.length > Math.max(SHORTEST_COPY, text.length / 2) && this.mentions.has(begun.text, true);
+    if (wasCopying && begun.probability >= SURE.alone) return true;
+    const isMentioned = this.mentions.has(text);
+    if (probability < (isMentioned ? SURE.mentioned : SURE.alone)) return false;
+    // Dates, times and codes are numbers in all but their type.
+    const isCode = /\d/.test(text) && !value.takesFreeText && !value.takesQuotation;
+    return holdsDelimiter === true || (isWhole && (isMentioned || isCode || numbersMeant(text).length > 0));
+  }
+}
+
+/** A later verdict on a value replaces an earlier one. */
+function record({ disagreements }: Run, found: Disagreement): ScriptRuling {
+  if (disagreements.at(-1)?.offset === found.offset) disagreements.pop();
+  disagreements.push(found);
+  return { isAboutValue: true };
+}
+
+function weakestOf(wish: Wish | undefined): number {
+  return wish ? wish.factors.reduce((least, each) => Math.min(least, each), 1) : 0;
+}
+
+function meantBy({ slot }: BegunValue, { kind, text }: Scalar): JsonValue {
+  const numbers = numbersMeant(text);
+  const isNumber = numbers.length === 1 && (kind === "bare" || slot.shapes("numbers").length > 0);
+  return isNumber ? parseExactJson(numbers[0]) : text;
+}

@@ -1,0 +1,86 @@
+import { shareEventLoop } from "../../core/event-loop.ts";
+import { once } from "../../core/once.ts";
+import { tokenizePromptInSlices } from "../../engine/prompt-tokens.ts";
+import type { ScriptDecoding } from "../../engine/request-decoder.ts";
+import { replyScript } from "../../engine/script/reply-script.ts";
+import type { EndPart } from "../../engine/script/script.ts";
+import { ScriptCursor } from "../../engine/script/script-cursor.ts";
+import type { Delta } from "../results.ts";
+import { writeStage } from "./current-stage.ts";
+import type { DeltaEmitter } from "./delta-emitter.ts";
+import { shortestEndings, writeReasoning } from "./reasoning.ts";
+import { endAtRepeat } from "./repeated-calls.ts";
+import { watchCopies } from "./repeated-items.ts";
+import { type Plan, promptOf } from "./reply-plan.ts";
+import type { Request } from "./request.ts";
+
+/** Writes the reasoning, if any, and then the reply. */
+export async function writeStages(
+  { functionSet, decoder, input }: Request,
+  { asked, shape, think, maxIdenticalCalls, list, isBareCall = false }: Plan,
+  emit: (delta: Delta) => void,
+  newEmitter: () => DeltaEmitter,
+): Promise<{ reasoning: string; decoding: ScriptDecoding; emitter: DeltaEmitter }> {
+  const { model, usage } = decoder;
+  const { format, prefix } = shape;
+  await shareEventLoop();
+  const { parts, cue } = promptOf(model, functionSet, input, { asked, shape, think });
+  let prompt = await tokenizePromptInSlices(model, ...parts);
+  usage.promptTokens = prompt.length + cue.length;
+
+  const reply = replyScript(shape);
+  const mostTokens = typeof think === "number" ? think : undefined;
+  let reasoning = "";
+  const reason = async (opened: readonly number[]): Promise<void> => {
+    const onProgress = newEmitter().update;
+    ({ text: reasoning, prompt } = await writeReasoning(decoder, {
+      format,
+      prompt: opened,
+      cue,
+      reply,
+      mostTokens,
+      onProgress,
+    }));
+  };
+  const write = async (
+    script: typeof reply,
+  ): Promise<{ decoding: ScriptDecoding; emitter: DeltaEmitter }> => {
+    const [emitter, watch] = [newEmitter(), watchCopies(list)];
+    if (prefix !== "") {
+      // A reply that cannot fit must fail before any of it is sent.
+      decoder.budget(prompt).require(ScriptCursor.start(model, script));
+      emit({ type: "text", delta: prefix });
+    }
+    const decoding = await writeStage(decoder, script, {
+      shape,
+      name: "reply",
+      prompt,
+      // After a prefix the model may be in the middle of a word. Elsewhere the reply starts a new token.
+      heal: prefix !== "",
+      opensInPrompt: isBareCall,
+      ...(isBareCall && { stageAt: (cursor) => (cursor.hasBegunDocument ? "arguments" : "name") }),
+      interrupt: (progress) => endAtRepeat(progress, maxIdenticalCalls),
+      onProgress: (progress) => {
+        watch(progress);
+        emitter.update(progress);
+      },
+    });
+    return { decoding, emitter };
+  };
+
+  if (think) {
+    await reason(prompt);
+  } else {
+    // Refusing a think block that nobody asked for would only spill its text into the content.
+    const reserve = once(() => {
+      const costs = shortestEndings(decoder, { format, prompt, reply });
+      return { tokens: costs.closing + costs.reply, length: 0 };
+    });
+    const onThink: EndPart = { kind: "end", reserve };
+    const first = await write(replyScript(shape, onThink));
+    if (first.decoding.cursor.settled().at(-1)?.part !== onThink) return { reasoning, ...first };
+    await reason(first.decoding.tokens);
+  }
+  const written = await write(reply);
+  return { reasoning, ...written };
+}
