@@ -15,7 +15,6 @@ const formatDate = ai({
   model,
 });
 
-for (const date of ["July 20th, 1969", "30 February"]) {
-  // The second date does not exist, and the mask lets through only one that does.
+for (const date of ["July 20th, 1969", "28 February"]) {
   console.log(`${date}: ${await formatDate({ date })}`);
 }

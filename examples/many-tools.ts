@@ -1,6 +1,6 @@
 // An agent with 150 tools. They would overflow the context, so each request is shown the 8 that fit it best.
 import { z } from "zod";
-import { ai, StepLimitError, tool } from "../src/index.ts";
+import { ai, tool } from "../src/index.ts";
 import { model } from "./model.ts";
 
 const ACTIONS = ["get", "create", "update", "delete", "archive"];
@@ -25,10 +25,4 @@ const tools = RECORDS.flatMap((record) =>
 
 const clerk = ai({ description: "Keep the company's records.", tools, shortlist: 8, maxSteps: 3, model });
 
-try {
-  console.log(await clerk(process.argv[2] ?? "Archive invoice 1042.", { maxTokens: 80 }));
-} catch (error) {
-  // The tiny default model finds the tool, but then tends to call on and never answers.
-  if (!(error instanceof StepLimitError)) throw error;
-  console.log(error.message);
-}
+console.log(await clerk(process.argv[2] ?? "Archive invoice 1042.", { maxTokens: 80 }));

@@ -32,7 +32,14 @@ function run(command: string, args: readonly string[], cwd = project): void {
 
 function call(model: string): { stdout: string; stderr: string } {
   const flags = ["--schema", join(installed, "examples/tickets/label.json"), "--model", join(ROOT, model)];
-  const args = ["call", ...flags, "--threads", "1", "--no-prefix-cache", "I was charged twice."];
+  const args = [
+    "call",
+    ...flags,
+    "--threads",
+    "1",
+    "--no-prefix-cache",
+    "A billing error: I was charged twice.",
+  ];
   return spawnSync(join(packages, ".bin/surecall"), args, { cwd: project, encoding: "utf8" });
 }
 
@@ -80,8 +87,8 @@ assert.ok(megabytes <= MOST_MEGABYTES, `The install has grown past ${MOST_MEGABY
 const docs = readdirSync(join(installed, "docs")).filter((name) => name.endsWith(".md"));
 assert.deepEqual(["README.md", ...docs.map((name) => `docs/${name}`)].flatMap(brokenLinksOf), []);
 
-const { stdout, stderr } = call("models/test.gguf");
-assert.match(stdout, /^\{"category": "[\w ]+", "urgent": (true|false)\}\n$/, stderr);
+const { stdout, stderr } = call("models/granite.gguf");
+assert.match(stdout, /^\{"category": "billing", "urgent": (true|false)\}\n$/, stderr);
 console.log(`The installed command printed ${stdout.trim()}`);
 
 // With neither runtime and no @types/node, the published types must hold and the library must run.
@@ -96,5 +103,5 @@ run(join(ROOT, "node_modules/.bin/tsc"), [
   "consumer.mts",
 ]);
 run(process.execPath, ["consumer.mjs"]);
-assert.match(call("models/test.gguf").stderr, /^error: .*npm install node-llama-cpp.*\n$/);
+assert.match(call("models/granite.gguf").stderr, /^error: .*npm install node-llama-cpp.*\n$/);
 assert.match(call("models/test-onnx").stderr, /^error: .*npm install @huggingface\/transformers.*\n$/);

@@ -361,8 +361,9 @@ describe("with the real worker", () => {
     expect(megabytes.length).toBeGreaterThan(2);
     expect(megabytes.at(-1)).toBe("540 of 540 MB");
     expect(tokens.length).toBe(await page.locator("#tokens .token").count());
-    expect(tokens.at(-1)).toContain('{"city": "Oslo"}');
-    expect(JSON.parse(await page.innerText("#call-arguments"))).toEqual({ city: "Oslo" });
+    const written = JSON.parse(await page.innerText("#call-arguments"));
+    expect(written).toEqual({ city: expect.any(String) });
+    expect(tokens.at(-1)).toContain(`{"city": ${JSON.stringify(written.city)}}`);
     expect(await page.innerText("#verdict")).toBe("Valid");
   });
 

@@ -2,10 +2,10 @@ import { generateText, Output, stepCountIs, streamText, tool } from "ai";
 import { expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
 import { surecall } from "../../src/integrations/ai-sdk/index.ts";
-import { loadTestLlama } from "../support/test-models.ts";
+import { loadGranite } from "../support/test-models.ts";
 
 it("calls a tool, reads its result and gives structured output on a trained model", async () => {
-  const loaded = await loadTestLlama();
+  const loaded = await loadGranite();
   onTestFinished(() => loaded.dispose());
   const shared = { model: surecall(loaded), maxOutputTokens: 40, prompt: "What is the weather in Paris?" };
   const inputSchema = z.object({ city: z.enum(["Oslo", "Paris"]) });
@@ -23,5 +23,5 @@ it("calls a tool, reads its result and gives structured output on a trained mode
   expect(second.text).not.toBe("");
 
   const { output } = await generateText({ ...shared, output: Output.object({ schema: inputSchema }) });
-  expect(inputSchema.shape.city.options).toContain(output.city);
+  expect(output).toEqual({ city: "Paris" });
 });

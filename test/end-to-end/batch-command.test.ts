@@ -9,7 +9,7 @@ import {
   startCommand,
   timerRows,
 } from "../support/batch-runs.ts";
-import { loadTestLlama, SHORT_PROMPT } from "../support/test-models.ts";
+import { loadGranite, SHORT_PROMPT } from "../support/test-models.ts";
 import { until } from "../support/until.ts";
 
 // Rows that run at once would all end before the kill.
@@ -36,11 +36,12 @@ it("ends with each row once after a kill, half a line and an interrupt", async (
   piped.child.stdin?.end(readFileSync(input));
   expect(await piped.ended).toBe(2);
   expect(piped.stderr()).toContain("10 calls, 1 error.");
-  expect(results()).toMatchObject([{ id: 1 }, ...rows.map(({ id }) => ({ id, name: "set_timer" }))]);
+  const calls = rows.map(({ id }, index) => ({ id, name: "set_timer", arguments: { minutes: index + 1 } }));
+  expect(results()).toMatchObject([{ id: 1 }, ...calls]);
 });
 
 it("evaluates the functions' prompt once", async () => {
-  const model = await loadTestLlama();
+  const model = await loadGranite();
   const costs: number[] = [];
   let before = 0;
   for await (const _ of batch(timerRows(3), new Generator([SET_TIMER], model))) {

@@ -1,11 +1,13 @@
 import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { NOTE } from "../generator/fixtures.ts";
 import { runCommand } from "../support/run-command.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
-import { SHORT_PROMPT, TEST_GGUF, TEST_ONNX } from "../support/test-models.ts";
+import { GRANITE, SHORT_PROMPT, TEST_ONNX } from "../support/test-models.ts";
 
-test.each([TEST_GGUF, TEST_ONNX])("surecall call prints only the call on stdout, with %s", async (model) => {
-  const flags = ["--functions", "examples/functions.json", "--model", model, "--threads", "1", "--explain"];
+test("surecall call prints only the call on stdout", async () => {
+  const flags = ["--functions", "examples/functions.json", "--model", GRANITE, "--threads", "1", "--explain"];
   const { code, stdout, stderr } = await runCommand(
     "call",
     ...flags,
@@ -20,6 +22,14 @@ test.each([TEST_GGUF, TEST_ONNX])("surecall call prints only the call on stdout,
   expect(stderr).toMatch(/^arguments +‹.+› +chosen +\d+\.\d%$/m);
 });
 
+test("surecall call runs an ONNX folder", async () => {
+  const functions = join(temporaryFolder({ "note.json": JSON.stringify([NOTE]) }), "note.json");
+  const flags = ["-f", functions, "-m", TEST_ONNX, "--threads", "1", ...SHORT_PROMPT];
+  const { code, stdout, stderr } = await runCommand("call", ...flags, "Note: buy milk.");
+  expect(code, stderr).toBe(0);
+  expect(JSON.parse(stdout)).toEqual({ name: "note", arguments: { text: expect.any(String) } });
+});
+
 test("surecall call keeps its prompt's state in the cache folder, unless told not to", async () => {
   const call = (...flags: string[]) =>
     runCommand(
@@ -27,7 +37,7 @@ test("surecall call keeps its prompt's state in the cache folder, unless told no
       "-f",
       "examples/functions.json",
       "-m",
-      TEST_GGUF,
+      GRANITE,
       "--threads",
       "1",
       ...SHORT_PROMPT,

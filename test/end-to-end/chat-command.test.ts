@@ -3,11 +3,11 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { serveDesk } from "../cli/chat/fixtures.ts";
 import { COMMAND } from "../support/build-command.ts";
-import { TEST_GGUF } from "../support/test-models.ts";
+import { GRANITE } from "../support/test-models.ts";
 
 test("surecall chat reads a pipe to its end, and then exits", async () => {
   const { mcp } = await serveDesk();
-  const model = ["--model", TEST_GGUF, "--threads", "1", "--no-prefix-cache"];
+  const model = ["--model", GRANITE, "--threads", "1", "--no-prefix-cache"];
   const limits = ["--max-steps", "1", "--max-tokens", "8"];
   const chat = promisify(execFile)(process.execPath, [COMMAND, "chat", "--mcp", mcp, ...model, ...limits]);
   chat.child.stdin?.end("/tools\nWhat is the capital of France?\n");

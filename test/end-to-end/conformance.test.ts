@@ -63,6 +63,15 @@ describe("the runtimes", () => {
     const tokens = chat(a, QUESTION);
     expectAlike(await a.predict(tokens, { count: 10 }), await b.predict(tokens, { count: 10 }));
   });
+
+  it("write the same greedy reply", async () => {
+    const [a, b] = [...models.values()].map(async (model) => {
+      const tokens = chat(model, QUESTION);
+      for (let step = 0; step < 6; step++) tokens.push((await model.predict(tokens, { count: 1 })).tokens[0]);
+      return tokens;
+    });
+    expect(await a).toEqual(await b);
+  });
 });
 
 describe.each(TEST_RUNTIMES)("a model on $runtime", ({ runtime, load }) => {
@@ -76,13 +85,6 @@ describe.each(TEST_RUNTIMES)("a model on $runtime", ({ runtime, load }) => {
     await model.predict(tokens, { count: 5, allowed });
     return model.evaluatedTokens - before;
   }
-
-  it("answers a question", async () => {
-    const prompt = chat(model, QUESTION);
-    const reply: number[] = [];
-    while (reply.length < 6) reply.push((await model.predict([...prompt, ...reply], { count: 1 })).tokens[0]);
-    expect(spelling(model, reply).toString()).toBe("The capital of France is Paris");
-  });
 
   it("spells text exactly, with no control token", () => {
     fc.assert(

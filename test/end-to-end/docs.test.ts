@@ -2,21 +2,21 @@ import { describe, expect, it } from "vitest";
 import { runSnippets } from "../support/doc-snippets.ts";
 
 describe("the code", () => {
-  it("in the README calls the function, on the test model", async () => {
+  it("in the README calls the function, on Granite", async () => {
     expect(await runSnippets("README.md")).toMatch(/^get_current_weather Brooklyn/);
   });
 
   it("on models loads one, and shares it with a generator", async () => {
-    expect(await runSnippets("docs/models.md", { blocks: [0] })).toMatch(/^get_(time|date)\n$/);
+    expect(await runSnippets("docs/models.md", { blocks: [0] })).toBe("get_time\n");
   });
 
-  it("on prompters makes one that the test model can follow", async () => {
+  it("on prompters makes one that Granite can follow", async () => {
     const use = `
       import { Generator } from "surecall";
-      const generator = await Generator.llama([{ name: "get_time" }, { name: "set_alarm" }], "test.gguf", { prompter });
+      const generator = await Generator.llama([{ name: "get_time" }, { name: "set_alarm" }], "granite.gguf", { prompter });
       console.log((await generator.generate("What time is it?")).name);
       await generator.dispose();`;
     const replace = { "  },\n};": `  },\n};${use}` };
-    expect(await runSnippets("docs/prompters.md", { replace })).toMatch(/^(get_time|set_alarm)\n$/);
+    expect(await runSnippets("docs/prompters.md", { replace })).toBe("get_time\n");
   });
 });

@@ -2,10 +2,10 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, it } from "vitest";
 import { temporaryFolder } from "../support/temporary-folder.ts";
-import { TEST_GGUF } from "../support/test-models.ts";
+import { GRANITE } from "../support/test-models.ts";
 
 async function runExample(file: string, ...args: string[]) {
-  const env = { ...process.env, MODEL: TEST_GGUF, THREADS: "1" };
+  const env = { ...process.env, MODEL: GRANITE, THREADS: "1" };
   const { stdout } = await promisify(execFile)(
     process.execPath,
     ["--import", "tsx", `examples/${file}`, ...args],
@@ -14,10 +14,8 @@ async function runExample(file: string, ...args: string[]) {
   return stdout.trim();
 }
 
-it("formats only dates that exist", async () => {
-  const dates = (await runExample("format-date.ts")).split("\n").map((line) => line.split(": ")[1]);
-  expect(dates).toHaveLength(2);
-  expect(dates.map((date) => new Date(date).toISOString().slice(0, 10))).toEqual(dates);
+it("formats dates, with the default year where one has none", async () => {
+  expect(await runExample("format-date.ts")).toBe("July 20th, 1969: 1969-07-20\n28 February: 2025-02-28");
 });
 
 it("answers each question about the quotation", async () => {

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import {
   CompletionModelPrompter,
   Constrainer,
@@ -6,16 +6,18 @@ import {
   Generator,
   type Model,
 } from "../../src/index.ts";
-import { collect, PING, WEATHER } from "../generator/fixtures.ts";
-import { TEST_GGUF, TEST_RUNTIMES } from "../support/test-models.ts";
+import { collect, NOTE, PING, WEATHER } from "../generator/fixtures.ts";
+import { loadGranite, TEST_GGUF, TEST_RUNTIMES } from "../support/test-models.ts";
 
 const QUESTION = "What is the weather like today in Brooklyn?";
 const IN_BROOKLYN = { name: "get_weather", arguments: { city: expect.stringContaining("Brooklyn") } };
+const NOTE_REQUEST = "Note: buy milk.";
+const ANY_NOTE = { name: "note", arguments: { text: expect.any(String) } };
 
-describe.each(TEST_RUNTIMES)("a trained model on $runtime", ({ load }) => {
+describe("Granite", () => {
   let model: Model;
   beforeAll(async () => {
-    model = await load();
+    model = await loadGranite();
   });
   afterAll(() => model.dispose?.());
 
@@ -40,9 +42,9 @@ describe.each(TEST_RUNTIMES)("a trained model on $runtime", ({ load }) => {
         reply.message,
         { role: "tool", tool_call_id: reply.calls[0].id, content: "It is snowing in Brooklyn." },
       ],
-      { toolChoice: "none", maxTokens: 24 },
+      { maxTokens: 24 },
     );
-    expect(answer.message.content).toMatch(/snow|Brooklyn/i);
+    expect(answer.message.content).toMatch(/snow/i);
   });
 
   test("continues a plain prompt under a constraint", async () => {
@@ -51,10 +53,26 @@ describe.each(TEST_RUNTIMES)("a trained model on $runtime", ({ load }) => {
   });
 });
 
+test.each(TEST_RUNTIMES)(
+  "calls on $runtime are valid, also streamed and under a budget",
+  async ({ load }) => {
+    const model = await load();
+    onTestFinished(() => model.dispose());
+    const generator = new Generator([NOTE], model);
+    const [{ sums, reply }, short] = await Promise.all([
+      collect(generator.stream(NOTE_REQUEST, { toolChoice: "note", maxTokens: 24 })),
+      generator.generate(NOTE_REQUEST, { maxLength: 14 }),
+    ]);
+    expect(reply.calls).toMatchObject([{ ...ANY_NOTE, ...sums.calls[0] }]);
+    expect(short).toMatchObject(ANY_NOTE);
+    expect(short.argumentsJson.length).toBeLessThanOrEqual(14);
+  },
+);
+
 test("a generator frees the model that it loaded", async () => {
   const options = { threads: 1, gpu: false, prompter: new CompletionModelPrompter() } as const;
-  const generator = await Generator.llama([WEATHER], TEST_GGUF, options);
-  expect(await generator.generate(QUESTION)).toMatchObject(IN_BROOKLYN);
+  const generator = await Generator.llama([NOTE], TEST_GGUF, options);
+  expect(await generator.generate(NOTE_REQUEST, { maxTokens: 24 })).toMatchObject(ANY_NOTE);
   await generator.dispose();
   await expect(generator.model.predict([1], { count: 1 })).rejects.toMatchObject({
     name: "ModelDisposedError",

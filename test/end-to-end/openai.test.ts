@@ -6,17 +6,17 @@ import { expect, it, onTestFinished } from "vitest";
 import { COMMAND } from "../support/build-command.ts";
 import { runSnippets } from "../support/doc-snippets.ts";
 import { runCommand } from "../support/run-command.ts";
-import { TEST_GGUF } from "../support/test-models.ts";
+import { GRANITE } from "../support/test-models.ts";
 
 const PAGE = "docs/openai.md";
 
 it("runs the page's client in this process", async () => {
   const [{ function: called }] = JSON.parse(await runSnippets(PAGE, { blocks: [0] }));
-  expect([called.name, JSON.parse(called.arguments)]).toEqual(["get_weather", { city: expect.any(String) }]);
+  expect([called.name, JSON.parse(called.arguments)]).toEqual(["get_weather", { city: "Oslo" }]);
 });
 
 it("serves the page's client from the command, and exits cleanly at SIGTERM", async () => {
-  const flags = ["--model", TEST_GGUF, "--port", "0", "--threads", "1", "--gpu", "off", "--no-prefix-cache"];
+  const flags = ["--model", GRANITE, "--port", "0", "--threads", "1", "--gpu", "off", "--no-prefix-cache"];
   const server = spawn(process.execPath, [COMMAND, "serve", ...flags], {
     env: { ...process.env, SURECALL_API_KEY: "unused" },
     stdio: ["ignore", "pipe", "inherit"],

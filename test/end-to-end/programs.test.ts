@@ -1,18 +1,18 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { z } from "zod";
 import { ai, approval, conversation, type Model, program, tool } from "../../src/index.ts";
-import { loadTestLlama } from "../support/test-models.ts";
+import { loadGranite } from "../support/test-models.ts";
 
 let model: Model;
 beforeAll(async () => {
-  model = await loadTestLlama();
+  model = await loadGranite();
 });
 afterAll(() => model.dispose?.());
 
-it("answers from an earlier turn", async () => {
+it("answers a question that needs an earlier turn", async () => {
   const chat = conversation(ai({ model, maxTokens: 24 }), "ana");
-  await chat.send("My dog is called Biscuit.");
-  expect((await chat.send("What is my dog called?")).output).toContain("Biscuit");
+  await chat.send("What is the capital of France?");
+  expect((await chat.send("And of Italy?")).output).toContain("Rome");
 });
 
 it("calls a tool, and runs it once it is approved", async () => {
@@ -28,7 +28,6 @@ it("calls a tool, and runs it once it is approved", async () => {
   const chat = conversation(ask, "ana", { model, maxTokens: 48, plugins: [approval()] });
   const { pending } = await chat.send("What is the weather like today in Brooklyn?");
   expect(pending).toMatchObject([{ arguments: { city: expect.stringContaining("Brooklyn") } }]);
-  // What follows is not checked: a model this small calls again where it should answer.
   const [, run] = (await chat.approve(pending[0].id)).tree().children;
   expect(run).toMatchObject({ name: "get_weather", status: "done", output: "Snow" });
 });

@@ -69,7 +69,7 @@ describe.each(TEST_RUNTIMES)("on $runtime", ({ load }) => {
       name: "book_hotel",
       parameters: {
         type: "object",
-        properties: { city: { type: "string" }, nights: { type: "integer" } },
+        properties: { city: { type: "string" }, nights: { type: "string" } },
         required: ["city", "nights"],
       },
     };

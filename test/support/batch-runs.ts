@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { COMMAND } from "./build-command.ts";
-import { TEST_GGUF } from "./test-models.ts";
+import { GRANITE } from "./test-models.ts";
 
 export const SET_TIMER = {
   name: "set_timer",
@@ -16,7 +16,7 @@ export const SET_TIMER = {
   },
 } as const;
 
-export const MODEL_FLAGS = ["-m", TEST_GGUF, "--threads", "1", "--gpu", "off", "--no-prefix-cache"];
+export const MODEL_FLAGS = ["-m", GRANITE, "--threads", "1", "--gpu", "off", "--no-prefix-cache"];
 
 export const timerRows = (count: number) =>
   Array.from({ length: count }, (_, index) => ({ id: `r${index}`, prompt: `Timer: ${index + 1} minutes` }));

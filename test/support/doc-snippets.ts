@@ -7,11 +7,11 @@ import { HuggingfaceModel } from "../../src/models/huggingface/huggingface-model
 import { LlamaModel } from "../../src/models/llama/llama-model.ts";
 import type { Model } from "../../src/models/model.ts";
 import { ROOT } from "./root.ts";
-import { TEST_GGUF, TEST_ONNX } from "./test-models.ts";
+import { GRANITE, TEST_ONNX } from "./test-models.ts";
 
 export interface SnippetOptions {
   /**
-   * What every source in the code loads as. Default: the test model of its runtime, on one thread.
+   * What every source in the code loads as. Default: Granite, or for ONNX the 135M model, on one thread.
    * The library keeps a model that it loaded from a source string, so give a test file one for each source.
    */
   readonly model?: Model;
@@ -77,7 +77,7 @@ function substituteModel(model: Model | undefined) {
       .spyOn(LlamaModel, "load")
       .mockImplementation(
         async (_source, options) =>
-          (model as LlamaModel) ?? loadLlama(TEST_GGUF, { ...options, threads: 1, gpu: false }),
+          (model as LlamaModel) ?? loadLlama(GRANITE, { ...options, threads: 1, gpu: false }),
       ),
     vi
       .spyOn(HuggingfaceModel, "load")
