@@ -6,7 +6,7 @@ import type { Budget } from "./budget.ts";
 import type { Cursor } from "./cursor.ts";
 import { follow, unseenMoves } from "./moves.ts";
 import { type Candidate, likeliest, Ranker, type TokenProbability } from "./ranking.ts";
-import type { Disagreement, Referee, Revision } from "./referee.ts";
+import type { Disagreement, Referee, Revision, ValuePlace } from "./referee.ts";
 import { RepetitionGuard } from "./repetition.ts";
 import type { Sampler } from "./sampler.ts";
 
@@ -33,6 +33,8 @@ export interface Decoding<C> {
   readonly steps: Step[];
   /** The offset up to which the bytes are final. A revision may still replace those after it. */
   settledTo: number;
+  /** What the referee has noted. */
+  readonly values: ValuePlace[];
   readonly disagreements: Disagreement[];
   /** The offset from which the budget changed the result, if it did. */
   cutAt: number | undefined;
@@ -72,6 +74,7 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
     bytes: [...(job.opening ?? [])],
     steps: [],
     settledTo: 0,
+    values: [],
     disagreements: [],
     cutAt: undefined,
     isStuck: false,
@@ -87,7 +90,7 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
   const moveTo = (next: C): void => {
     run.cursor = next;
     run.cursor = job.interrupt?.(run) ?? next;
-    run.settledTo = referee?.settle(run.cursor) ?? run.cursor.offset;
+    run.settledTo = referee?.settle(run) ?? run.cursor.offset;
   };
   const write = (token: number, next: C, choice?: Partial<Step>): void => {
     const step = { token, offset: run.cursor.offset, ...choice };

@@ -18,6 +18,14 @@ export interface Disagreement {
   readonly isExtraItem?: boolean;
 }
 
+/** Where a value of a document begins. */
+export interface ValuePlace {
+  readonly path: readonly string[];
+  readonly start: number;
+  /** How many of the bytes from `start` on it takes. 0 for an array or an object. */
+  lengthIn(bytes: readonly number[]): number;
+}
+
 /** A step at which the mask refuses the model's favourite. */
 export interface Refusal<C> {
   /** The model's likeliest tokens, with the refused one first. */
@@ -52,6 +60,6 @@ export interface Ruling<C> {
 /** Decides between the model and the mask. */
 export interface Referee<C> {
   review(run: Decoding<C>, refusal: Refusal<C>): Promise<Ruling<C>>;
-  /** Told each new cursor. Gives the offset up to which no revision will change the bytes. */
-  settle(cursor: C): number;
+  /** Called after each move. Gives the offset up to which no revision will change the bytes. */
+  settle(run: Decoding<C>): number;
 }

@@ -1,11 +1,15 @@
 import type { Slot } from "../../constrainer/syntax/json/slot.ts";
 import { Dfa } from "../../patterns/dfa.ts";
+import type { ValuePlace } from "../decode/referee.ts";
 import type { Document } from "../script/script.ts";
 import type { ScriptCursor } from "../script/script-cursor.ts";
-import { readScalar, type Scalar } from "./scalar.ts";
+import { binaryOf, callCloseIn, readScalar, type Scalar } from "./scalar.ts";
+
+/** A longer string is streamed as it is written, whatever its rules. */
+const MOST_HELD_BYTES = 256;
 
 /** A value of a document, and all that has been written since it began. */
-export class BegunValue {
+export class BegunValue implements ValuePlace {
   constructor(
     /** The cursor at the value's first byte. */
     readonly before: ScriptCursor,
@@ -14,6 +18,18 @@ export class BegunValue {
     /** One character for each byte. */
     readonly written = "",
   ) {}
+
+  get start(): number {
+    return this.before.offset;
+  }
+
+  get path(): readonly string[] {
+    return this.slot.path;
+  }
+
+  lengthIn(bytes: readonly number[]): number {
+    return readScalar(this, binaryOf(bytes), true)?.length ?? 0;
+  }
 
   after(byte: number): BegunValue {
     return new BegunValue(this.before, this.slot, this.document, this.written + String.fromCharCode(byte));
@@ -40,6 +56,14 @@ export class BegunValue {
   /** Whether the model's next token can still change a scalar. */
   get isOpen(): boolean {
     return this.written === "" ? this.mayBeNoObject : this.read()?.isWhole === false;
+  }
+
+  /** The place in `written` from which another spelling may still replace it. Free text keeps what it has. */
+  get changeableFrom(): number | undefined {
+    const scalar = this.written.length <= MOST_HELD_BYTES ? this.read() : undefined;
+    if (scalar?.isWhole) return undefined;
+    if (scalar && (scalar.kind === "bare" || !this.takesFreeText)) return 0;
+    return scalar?.firstClose ?? callCloseIn(this, this.written);
   }
 
   /** The scalar, if the model goes on with `more`. Undefined for an array or an object. */

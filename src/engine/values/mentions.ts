@@ -4,6 +4,9 @@ import { once } from "../../core/once.ts";
 /** Past this many places, an excerpt is common enough to have shown all its spellings. */
 const MOST_PLACES = 64;
 
+/** The end of an unfinished text may be half a character, or the start of its closing tag. */
+const UNFINISHED_LENGTH = 16;
+
 export function fold(text: string): string {
   // Dotted İ is the one letter whose lower case is longer, which would shift every place after it.
   return text.replaceAll("İ", "i").toLowerCase().replace(/\s+/g, " ");
@@ -33,7 +36,8 @@ export class Mentions {
 
   /** Whether a text that is still being written has copied the conversation up to its last few characters. */
   isCopying(text: string): boolean {
-    return this.folded().includes(fold(text.slice(0, -16)));
+    const copied = text.slice(0, -UNFINISHED_LENGTH);
+    return copied !== "" && this.folded().includes(fold(copied));
   }
 
   /** The words as the conversation spells them, those with the same case first. */

@@ -9,11 +9,10 @@ export interface Wish {
   readonly scalar: Scalar;
   /** The tokens from the refused one on. The last ones may lie past the scalar. */
   readonly tokens: readonly TokenProbability[];
-  /** The probability of the whole scalar among all tokens, and its factors. */
-  readonly probability: number;
+  /** The factors of its probability among all tokens. */
   readonly factors: readonly number[];
   /** The scalar up to and including the refused token. */
-  readonly begun: { readonly text: string; readonly probability: number };
+  readonly begun: { readonly text: string; readonly factors: readonly number[] };
 }
 
 export interface ProbeJob {
@@ -63,15 +62,15 @@ export async function probe(job: ProbeJob): Promise<Wish | undefined> {
     );
     factors.push(factor);
     probability *= factor;
-    begun ??= { text: scalar.text, probability };
-    const wish = { scalar, tokens, probability, factors, begun };
+    begun ??= { text: scalar.text, factors: [...factors] };
+    const wish = { scalar, tokens, factors, begun };
     if (model.vocabulary.endTokens.includes(best.token)) return wish;
 
     tokens.push(best);
     more += binaryOf(bytesOf(model, best.token));
     const most = scalar.firstClose === undefined ? MOST_BYTES : MOST_BYTES_AFTER_CLOSE;
     const isLost =
-      probability < LEAST_PROBABILITY || (more.length > most && !mentions.isCopying(scalar.text));
+      (probability < LEAST_PROBABILITY || more.length > most) && !mentions.isCopying(scalar.text);
     if (scalar.isWhole || isLost || context.length + tokens.length >= model.contextSize) {
       return wish;
     }

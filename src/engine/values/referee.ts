@@ -14,16 +14,20 @@ import type { Mentions } from "./mentions.ts";
 import { numbersMeant } from "./numbers.ts";
 import { type ProbeJob, probe, type Wish } from "./probe.ts";
 import { closestValues, constantMeant, respellings, rivalMeanings, withZone } from "./respell.ts";
-import { type Dispute, disputeOver, isWrittenWhole, openList, substitute } from "./revisions.ts";
+import {
+  type Dispute,
+  disputeOver,
+  escapeInText,
+  isWrittenWhole,
+  openList,
+  substitute,
+} from "./revisions.ts";
 import { binaryOf, bytesIn, type Literal, readScalar, type Scalar } from "./scalar.ts";
 
 /** How sure a model must be of a value to have plainly meant it. The conversation vouches for a value that it holds. */
-const SURE = { alone: 0.5, mentioned: 0.2 };
+const SURE = { alone: 0.5, mentioned: 0.2, eachToken: 0.9 };
 
 const SHORTEST_COPY = 4;
-
-/** A longer string is streamed as it is written. */
-const MOST_HELD_BYTES = 256;
 
 type Run = Decoding<ScriptCursor>;
 type ScriptRuling = Ruling<ScriptCursor>;
@@ -37,12 +41,10 @@ export class ValueReferee implements Referee<ScriptCursor> {
   ) {}
 
   /** The offset up to which no ruling will change the bytes. It never falls. */
-  settle({ value, offset, finished }: ScriptCursor): number {
-    const scalar = !finished && value && value.written.length <= MOST_HELD_BYTES ? value.read() : undefined;
-    const start = value?.before.offset ?? offset;
-    const isText = scalar?.kind !== "bare" && value?.takesFreeText;
-    const open = isText ? start + (scalar?.firstClose ?? offset - start) : start;
-    this.#settled = Math.max(this.#settled, scalar?.isWhole === false ? open : offset);
+  settle({ cursor: { value, offset, finished }, values }: Run): number {
+    if (value && value.start !== values.at(-1)?.start) values.push(value);
+    const open = finished ? undefined : value?.changeableFrom;
+    this.#settled = Math.max(this.#settled, value && open !== undefined ? value.start + open : offset);
     return this.#settled;
   }
 
@@ -51,7 +53,7 @@ export class ValueReferee implements Referee<ScriptCursor> {
     const { value } = dispute.at;
     if (!value) return {};
     const earlier = run.disagreements.at(-1);
-    if (earlier?.offset === value.before.offset && earlier.kind !== "absent" && value.isOpen)
+    if (earlier?.offset === value.start && earlier.kind !== "absent" && value.isOpen)
       return { isAboutValue: true };
 
     const ruling = value.isOpen ? await this.#reviewValue(dispute, value) : {};
@@ -62,10 +64,12 @@ export class ValueReferee implements Referee<ScriptCursor> {
 
   async #reviewValue(dispute: Dispute, value: BegunValue): Promise<ScriptRuling> {
     const { slot, written } = value;
+    const escaped = escapeInText(dispute, value);
+    if (escaped) return escaped;
     const wish = await this.#probe(dispute, value, (more, isOver) => value.read(more, isOver));
     const scalar = wish?.scalar;
     const note = (kind: Disagreement["kind"], details?: Partial<Disagreement>): ScriptRuling => {
-      const found = { path: slot.path, offset: value.before.offset, weakestStep: weakestOf(wish) };
+      const found = { path: slot.path, offset: value.start, weakestStep: weakestOf(wish) };
       return record(dispute.run, { ...found, kind, ...details });
     };
     const write = (literals: readonly Literal[], factors: readonly number[]): ScriptRuling | undefined =>
@@ -79,9 +83,7 @@ export class ValueReferee implements Referee<ScriptCursor> {
       return { endsNumber: scalar.kind === "bare" && scalar.length === written.length };
 
     // After `1,` in a list, `080` may be the rest of 1,080.
-    const before = binaryOf(
-      dispute.run.bytes.slice(Math.max(0, value.before.offset - 2), value.before.offset),
-    );
+    const before = binaryOf(dispute.run.bytes.slice(Math.max(0, value.start - 2), value.start));
     const mayBeThousands = slot.isItem && /^\d,0\d\d/.test(before + scalar.text);
     const mended = mayBeThousands
       ? undefined
@@ -101,8 +103,15 @@ export class ValueReferee implements Referee<ScriptCursor> {
     if (scalar.isWhole && constantMeant(scalar.text) === "null") return note("absent");
     const meant = meantBy(value, scalar);
     if (!this.#isPlain(wish, value)) {
-      const hasWording = wish.probability >= SURE.mentioned || scalar.isWhole;
-      return note(hasWording ? "reworded" : "babble", { meant });
+      const hasWording = isSure(wish.factors, SURE.mentioned) || scalar.isWhole;
+      const shortened = closestValues(value, scalar).filter(
+        (each) => typeof each === "string" && scalar.text.startsWith(each),
+      );
+      // Text that is too long is cut. In any other place the model chooses, since it knows what comes closest.
+      return {
+        ...note(hasWording ? "reworded" : "babble", { meant }),
+        ...(value.takesFreeText && write(shortened, [0])),
+      };
     }
     const meanings = rivalMeanings(value, scalar);
     return { ...note("forbidden", { meant, meanings }), ...write(closestValues(value, scalar), [0]) };
@@ -143,9 +152,7 @@ export class ValueReferee implements Referee<ScriptCursor> {
   #probe(dispute: Dispute, value: BegunValue | undefined, read: ProbeJob["read"]): Promise<Wish | undefined> {
     const { model, mentions } = this;
     const { run, picks, predict, allowed } = dispute;
-    const steps = value
-      ? stepProbabilities(model, run, { start: value.before.offset, end: run.cursor.offset })
-      : [];
+    const steps = value ? stepProbabilities(model, run, { start: value.start, end: run.cursor.offset }) : [];
     return probe({
       ...{ model, mentions, picks, predict },
       context: run.tokens,
@@ -156,14 +163,14 @@ export class ValueReferee implements Referee<ScriptCursor> {
     });
   }
 
-  #isPlain({ scalar, probability, begun }: Wish, value: BegunValue): boolean {
+  #isPlain({ scalar, tokens, factors, begun }: Wish, value: BegunValue): boolean {
     const { text, isWhole, holdsDelimiter } = scalar;
     // A small model may garble the rest of a name that it was copying where the mask stopped it.
-    const wasCopying =
-      begun.text.length > Math.max(SHORTEST_COPY, text.length / 2) && this.mentions.has(begun.text, true);
-    if (wasCopying && begun.probability >= SURE.alone) return true;
+    const copied = (text.startsWith(begun.text) ? begun.text : text).trimEnd();
+    const isLongEnough = tokens.length > 0 && copied.length > Math.max(SHORTEST_COPY, text.length / 2);
+    if (isLongEnough && isSure(begun.factors, SURE.alone) && this.mentions.has(copied, true)) return true;
     const isMentioned = this.mentions.has(text);
-    if (probability < (isMentioned ? SURE.mentioned : SURE.alone)) return false;
+    if (!isSure(factors, isMentioned ? SURE.mentioned : SURE.alone)) return false;
     // Dates, times and codes are numbers in all but their type.
     const isCode = /\d/.test(text) && !value.takesFreeText && !value.takesQuotation;
     return holdsDelimiter === true || (isWhole && (isMentioned || isCode || numbersMeant(text).length > 0));
@@ -175,6 +182,14 @@ function record({ disagreements }: Run, found: Disagreement): ScriptRuling {
   if (disagreements.at(-1)?.offset === found.offset) disagreements.pop();
   disagreements.push(found);
   return { isAboutValue: true };
+}
+
+/** A long value is unlikely as a whole, however sure the model is of each token. */
+function isSure(factors: readonly number[], least: number): boolean {
+  return (
+    factors.reduce((product, each) => product * each, 1) >= least ||
+    factors.every((each) => each >= SURE.eachToken)
+  );
 }
 
 function weakestOf(wish: Wish | undefined): number {

@@ -40,10 +40,16 @@ export function disputeOver(
 /** Whether the result already says all of the scalar, and may end it there. */
 export function isWrittenWhole({ run, at }: Dispute, value: BegunValue, scalar: Scalar): boolean {
   const { kind, length, isWhole, firstClose } = scalar;
-  const { written, before } = value;
+  const { written, start } = value;
   // The model's own choice among the tokens that begin with the closing quote is better than one that is put in.
-  const isSaid = before.offset + length - (kind === "quoted" ? 1 : 0) <= run.cursor.offset;
-  if (written === "" || length > written.length || !isSaid || !(isWhole || firstClose !== undefined))
+  const isSaid = start + length - (kind === "quoted" ? 1 : 0) <= run.cursor.offset;
+  if (
+    scalar.isUnclosed ||
+    written === "" ||
+    length > written.length ||
+    !isSaid ||
+    !(isWhole || firstClose !== undefined)
+  )
     return false;
   return (
     length < written.length ||
@@ -69,6 +75,21 @@ export function openList(dispute: Dispute, { written }: BegunValue): Ruling<Scri
   return { revision: { offset, bytes, cursor, tokens: steps } };
 }
 
+/** A line break in a JSON string, or a backslash that begins no escape, is text that the model forgot to escape. */
+export function escapeInText(dispute: Dispute, value: BegunValue): Ruling<ScriptCursor> | undefined {
+  const { run, allowed, refused, picks, fits } = dispute;
+  if (!value.takesFreeText || value.read()?.json === undefined) return undefined;
+  const isAfterBackslash = /(?<!\\)(?:\\\\)*\\$/.test(value.written) && /^[^'ux\xff]/.test(refused);
+  if (!isAfterBackslash && !/^[\t\r\n]/.test(refused)) return undefined;
+  const escaped = refused.replace(/[\t\r\n]/g, (character) => JSON.stringify(character).slice(1, -1));
+  const bytes = bytesIn(allowed + (isAfterBackslash ? "\\" : "") + escaped);
+  const cursor = value.read()?.firstClose === undefined ? run.cursor.advance(bytes) : undefined;
+  if (!cursor || !fits(cursor, 1)) return undefined;
+  const { offset } = run.cursor;
+  const step = { token: picks[0].token, offset, options: picks, isUnmasked: true };
+  return { revision: { offset, bytes, cursor, tokens: [step] } };
+}
+
 export interface Substitution {
   readonly value: BegunValue;
   readonly wish: Wish;
@@ -84,7 +105,7 @@ export function substitute(
   { model, run, allowed, picks, fits }: Dispute,
   { value, wish, literals, factors, settled }: Substitution,
 ): Ruling<ScriptCursor> | undefined {
-  const start = value.before.offset;
+  const start = value.start;
   const offset = Math.min(start, run.cursor.offset);
   const shown = value.written.slice(0, Math.max(0, settled - start));
   for (const literal of literals) {
@@ -92,14 +113,12 @@ export function substitute(
     const written = spelt.startsWith(shown) ? run.cursor.rewound(value).advance(bytesIn(spelt)) : undefined;
     if (!written || (/\d$/.test(spelt) && !endsNumber(written))) continue;
 
-    const { tokens, tail } = tokensOf(
-      model,
-      wish,
-      start + wish.scalar.length - run.cursor.offset,
-      written,
-      offset,
-    );
-    const cursor = written.advance(bytesIn(tail)) as ScriptCursor;
+    const { length } = wish.scalar;
+    const { tokens, tail: past } = tokensOf(model, wish, start + length - run.cursor.offset, written, offset);
+    // An unclosed value has taken the markup after it for text.
+    const tail = value.written.slice(length, Math.max(0, run.cursor.offset - start)) + past;
+    const cursor = written.advance(bytesIn(tail));
+    if (!cursor) continue;
     if (!fits(cursor, tokens.length)) return { isAboutValue: true, isCut: true };
     const [{ token }] = picks;
     const confidence = factors.map((probability) => ({

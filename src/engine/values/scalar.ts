@@ -22,6 +22,8 @@ export interface Scalar {
   readonly firstClose?: number | undefined;
   /** Whether its text holds its own closing delimiter. */
   readonly holdsDelimiter?: boolean;
+  /** Whether the markup after it ends it, in place of its own closing tag. */
+  readonly isUnclosed?: boolean;
   /** A quoted string as JSON, with the model's own escapes. */
   readonly json?: string;
 }
@@ -132,9 +134,28 @@ function readTagged(
   const scalar = readRaw("raw", written, start, spell(afterValue), followers, isOver);
   // Only free text can hold the next parameter's tag. Any other value ends there, also without its closing tag.
   const next = value.takesFreeText ? -1 : written.indexOf(followers[0], start);
-  if (next < 0 || next >= (scalar.firstClose ?? written.length)) return scalar;
-  const body = written.slice(start, next).replace(/\n$/, "");
-  return { kind: "raw", text: textOf(bytesIn(body)), isWhole: true, length: start + body.length };
+  const isCallClosed = isOver || trim(written).endsWith(followers[1]);
+  const end = next >= 0 ? next : isCallClosed ? callCloseIn(value, written) : undefined;
+  if (end === undefined || end >= (scalar.firstClose ?? written.length)) return scalar;
+  const body = written.slice(start, end).replace(/\n$/, "");
+  return {
+    kind: "raw",
+    text: textOf(bytesIn(body)),
+    isWhole: true,
+    length: start + body.length,
+    isUnclosed: true,
+  };
+}
+
+/** Where a value between tags ends in the markup that closes the call, or in the start of that. */
+export function callCloseIn(value: BegunValue, written: string): number | undefined {
+  const close = tagsOf(value) ? spell(value.document.close ?? []) : "";
+  const solid = (binary: string): string => binary.replace(/[ \t\r\n]/g, "");
+  for (let at = Math.max(0, written.length - 2 * close.length); at < written.length; at++) {
+    const rest = solid(written.slice(at));
+    if (/[^ \t\r]/.test(written[at]) && solid(close).startsWith(rest)) return at;
+  }
+  return undefined;
 }
 
 /** A string without escapes. A delimiter closes it only where one of `followers` comes next. */

@@ -23,7 +23,8 @@ const PROSE = /\n|(?:\S+\s+){6}/;
 /** The required values of a call that nobody gave. */
 export function missingValues(texts: RequestTexts, schema: CheckedSchema, written: WrittenDocument): Path[] {
   const { json, weakestSteps, disagreements } = written;
-  if (disagreements.length === 0 && [...weakestSteps.values()].every((each) => each >= SURE.open)) return [];
+  if (disagreements.length === 0 && [...weakestSteps().values()].every((each) => each >= SURE.open))
+    return [];
   const support = new Support(texts);
   const root = parseExactJson(json);
   const scalars = [...scalarsIn(root)];
@@ -36,7 +37,7 @@ export function missingValues(texts: RequestTexts, schema: CheckedSchema, writte
     const annotations = annotationsAt(schema.source, path);
     const meant = disagreement?.meant ?? value;
     const isForbidden = disagreement?.kind === "forbidden";
-    const sureness = isForbidden ? disagreement.weakestStep : (weakestSteps.get(path[0]) ?? 1);
+    const sureness = isForbidden ? disagreement.weakestStep : (weakestSteps().get(pointer) ?? 1);
     if (sureness >= (isForbidden || annotations.some((each) => each.enum) ? SURE.listed : SURE.open))
       return false;
     if (isSupplied(meant, annotations) || isComposed(path, meant, annotations)) return false;

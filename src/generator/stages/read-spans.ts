@@ -1,5 +1,6 @@
 // Reads names, arguments and their confidence out of a finished decoding.
 
+import { once } from "../../core/once.ts";
 import { probabilityOf, stepProbabilities } from "../../engine/decode/confidence.ts";
 import type { Disagreement } from "../../engine/decode/referee.ts";
 import type { RequestDecoder, ScriptDecoding } from "../../engine/request-decoder.ts";
@@ -7,6 +8,7 @@ import type { BytesPart, Document, Part, Role } from "../../engine/script/script
 import type { Span } from "../../engine/script/script-cursor.ts";
 import { textOf } from "../../engine/tokenize.ts";
 import type { Model } from "../../models/model.ts";
+import { pointerOf } from "../problems/json-paths.ts";
 
 export interface ChosenName {
   readonly name: string;
@@ -18,9 +20,10 @@ export interface WrittenDocument {
   readonly json: string;
   /** Whether the budget changed it. */
   readonly isCut: boolean;
-  /** For each top-level member, the probability of its value, and of the least likely step in that. */
+  /** For the value of each top-level member. */
   readonly probabilities: Record<string, number>;
-  readonly weakestSteps: ReadonlyMap<string, number>;
+  /** The probability of the least likely token of each scalar, by its pointer. */
+  readonly weakestSteps: () => ReadonlyMap<string, number>;
   readonly disagreements: readonly Disagreement[];
 }
 
@@ -87,18 +90,28 @@ export function documentIn(
 ): Omit<WrittenDocument, "isCut"> {
   const reader = documentOf(span.part).reader();
   const json = reader.read(decoding.bytes.slice(span.start, span.end)) + reader.end();
-  const steps = reader.members.map(({ key, start, end }) => {
-    return [
-      key,
-      stepProbabilities(model, decoding, { start: span.start + start, end: span.start + end }),
-    ] as const;
-  });
+  const probabilities = reader.members.map(({ key, start, end }) => [
+    key,
+    probabilityOf(model, decoding, { start: span.start + start, end: span.start + end }),
+  ]);
   return {
     json,
-    probabilities: Object.fromEntries(steps.map(([key, each]) => [key, each.reduce((a, b) => a * b, 1)])),
-    weakestSteps: new Map(steps.map(([key, each]) => [key, each.reduce((a, b) => Math.min(a, b), 1)])),
+    probabilities: Object.fromEntries(probabilities),
+    weakestSteps: once(() => weakestStepsIn(model, decoding, span)),
     disagreements: disagreementsIn(decoding, span),
   };
+}
+
+function weakestStepsIn(model: Model, decoding: ScriptDecoding, span: Span): Map<string, number> {
+  const values = decoding.values.filter(({ start }) => start >= span.start && start < span.end);
+  return new Map(
+    values.map((value, index) => {
+      const { start } = value;
+      const length = value.lengthIn(decoding.bytes.slice(start, values[index + 1]?.start ?? span.end));
+      const steps = length === 0 ? [] : stepProbabilities(model, decoding, { start, end: start + length });
+      return [pointerOf(value.path), steps.reduce((least, each) => Math.min(least, each), 1)];
+    }),
+  );
 }
 
 function documentOf(part: Part): Document {
