@@ -21,7 +21,8 @@ export function serveCommand(): Command {
     .addOption(new Option("--api-key <key>", "the key to require").env("SURECALL_API_KEY"))
     .option("--cors <origins...>", "the web origins that may call, or * (default: none)")
     .option("--allow-host <names...>", "names to answer to on loopback, besides localhost")
-    .option("--stream-calls", "send a call's arguments as they are written")
+    .option("--stream-calls", "send calls and structured answers as they are written")
+    .option("--coerce", "give the closest valid value in place of a problem, unless a request says otherwise")
     .option("-q, --quiet", "print no line for each request")
     .optionsGroup("Limits:")
     .option(
@@ -46,6 +47,7 @@ async function serve(flags: ServeFlags): Promise<void> {
       ...options,
       ...generatorOptions(flags),
       streamCalls: flags.streamCalls,
+      coerce: flags.coerce,
       onRequest: flags.quiet ? undefined : (record) => console.error(formatRecord(record)),
     });
     const signalled = firstSignal();

@@ -2,28 +2,76 @@ import type { ToolCall } from "../core/messages.ts";
 import type { Delta } from "../generator/results.ts";
 import type { FinishedReply, ReplyEvent } from "./protocol.ts";
 
+export interface GateOptions {
+  /** Without it, every call waits for the end of the reply. */
+  readonly streamCalls: boolean;
+  /** Where the text is a structured answer: whether it is sent as it is written, or at the end. */
+  readonly answer?: "streamed" | "held" | undefined;
+}
+
 /**
  * Decides when a stream may show a call. Clients run any call that they have whole, so the end of one is sent
  * only once the model is known to have written it, and nothing that the budget wrote is ever sent.
+ * A structured answer waits too, since clients parse whatever text they have, even beside a refusal.
  */
 export class CallGate {
   /** The call that is being sent, and how much of its arguments has gone out. */
   #open: { readonly id: string; readonly name: string; json: string; sent: number } | undefined;
   readonly #ended = new Set<string>();
   #isHolding: boolean;
+  #heldText = "";
+  #hasSentText = false;
+  #isOpenRejected = false;
 
-  /** Without `streamCalls`, every call waits for the end of the reply. */
-  constructor(streamCalls: boolean) {
-    this.#isHolding = !streamCalls;
+  constructor(private readonly options: GateOptions) {
+    this.#isHolding = !options.streamCalls;
   }
 
   *pass(delta: Delta): Generator<ReplyEvent> {
-    if (delta.type === "text" || delta.type === "reasoning") {
-      yield delta;
-      return;
+    if (delta.type === "reasoning") yield delta;
+    else if (delta.type === "text") yield* this.#passText(delta.delta);
+    else if (delta.type === "rejected") this.#isOpenRejected ||= delta.id === this.#open?.id;
+    else yield* this.#passCall(delta);
+  }
+
+  *finish(reply: FinishedReply): Generator<ReplyEvent> {
+    const { refusal, message } = reply;
+    const calls = (message.tool_calls ?? []).filter(({ id }) => !this.#ended.has(id));
+    if (this.#isOpenRejected || (refusal !== undefined && this.#hasSentText)) {
+      yield { type: "withdraw", reply };
+      this.#open = undefined;
     }
-    this.#isHolding ||= delta.type === "rejected" || delta.isCut === true;
-    if (delta.type === "rejected" || this.#isHolding) return;
+    if (calls.length > 0 && calls[0].id === this.#open?.id) yield* this.#end(calls.shift() as ToolCall);
+    // A call that is still open was cut, and whatever followed it would close it.
+    if (!this.#open) {
+      if (refusal !== undefined) yield { type: "refusal", delta: refusal };
+      else yield* this.#releaseText();
+    }
+    for (const call of calls) {
+      yield this.#begin(call.id, call.function.name);
+      yield* this.#end(call);
+    }
+    yield { type: "done", reply };
+  }
+
+  *#passText(delta: string): Generator<ReplyEvent> {
+    const { answer } = this.options;
+    // It stays one piece behind, since the last may tell of a rejected call and so be a refusal.
+    if (answer === "streamed") yield* this.#releaseText();
+    this.#heldText += delta;
+    if (!answer && !this.#open) yield* this.#releaseText();
+  }
+
+  *#releaseText(): Generator<ReplyEvent> {
+    if (this.#heldText === "") return;
+    yield { type: "text", delta: this.#heldText };
+    this.#heldText = "";
+    this.#hasSentText = true;
+  }
+
+  *#passCall(delta: Extract<Delta, { type: "call" | "arguments" }>): Generator<ReplyEvent> {
+    this.#isHolding ||= this.#isOpenRejected || delta.isCut === true || this.#heldText !== "";
+    if (this.#isHolding) return;
     const open = this.#open;
     if (delta.type === "call") {
       // The model has gone on to another call, so it finished this one.
@@ -44,15 +92,6 @@ export class CallGate {
     }
   }
 
-  *finish(reply: FinishedReply): Generator<ReplyEvent> {
-    for (const call of reply.message.tool_calls ?? []) {
-      if (this.#ended.has(call.id)) continue;
-      if (this.#open?.id !== call.id) yield this.#begin(call.id, call.function.name);
-      yield* this.#end(call);
-    }
-    yield { type: "done", reply };
-  }
-
   #begin(id: string, name: string): ReplyEvent {
     this.#open = { id, name, json: "", sent: 0 };
     return { type: "call", id, name };
@@ -71,5 +110,5 @@ export function* eventsOf(reply: FinishedReply): Generator<ReplyEvent> {
   const { reasoning_content: reasoning, content } = reply.message;
   if (reasoning) yield { type: "reasoning", delta: reasoning };
   if (content) yield { type: "text", delta: content };
-  yield* new CallGate(false).finish(reply);
+  yield* new CallGate({ streamCalls: false }).finish(reply);
 }

@@ -1,4 +1,5 @@
 import { SurecallError } from "../core/errors.ts";
+import type { Report } from "./report.ts";
 
 /** An HTTP error for the client. Each protocol writes it in its own shape. */
 export class ApiError extends SurecallError {
@@ -10,6 +11,7 @@ export class ApiError extends SurecallError {
     message: string,
     /** The parameter at fault, as a path such as `messages[0].role`. */
     readonly param: string | null = null,
+    readonly report?: Report,
   ) {
     super(message);
   }
@@ -21,6 +23,12 @@ export function invalid(param: string, reason: string, code = "invalid_value"): 
 
 export function unsupported(param: string, reason: string): ApiError {
   return new ApiError(400, "unsupported_parameter", `Unsupported '${param}': ${reason}`, param);
+}
+
+/** Ends a stream that has sent a part of a rejected call or answer, which a client would otherwise use. */
+export function valueRejected({ problems }: Report): ApiError {
+  const message = problems.map((problem) => problem.message).join(" ");
+  return new ApiError(422, "value_rejected", message, null, { problems, calls: {} });
 }
 
 /** Nobody reads it, but it is logged. The status is nginx's. */

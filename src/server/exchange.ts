@@ -1,6 +1,7 @@
 import { stringifyExactJson } from "../core/exact-json.ts";
+import { ValueRejectedError } from "../generator/errors.ts";
 import type { RespondOptions } from "../generator/options.ts";
-import type { Reply } from "../generator/results.ts";
+import type { Reply, StreamEvent } from "../generator/results.ts";
 import { ContextOverflowError } from "../models/errors.ts";
 import type { Warn } from "../tools/foreign-functions.ts";
 import type { Permit } from "./admission.ts";
@@ -12,6 +13,7 @@ import { mapError } from "./map-error.ts";
 import type { FetchOptions } from "./options.ts";
 import { type Prepared, prepareGenerator } from "./prepare-generator.ts";
 import type { FinishedReply, GenerationRequest, ReplyWriter, Translation } from "./protocol.ts";
+import { rejectedReply, reportOf } from "./report.ts";
 import type { RequestMeter } from "./request-meter.ts";
 
 export interface ExchangeScope {
@@ -65,7 +67,7 @@ export class Exchange {
 
   async #whole(): Promise<Response> {
     const { generator, options } = await this.#prepare();
-    const reply = await generator.respond(this.#request.messages, this.#watched(options));
+    const reply = await generator.respond(this.#request.messages, this.#watched(options)).catch(asReply);
     const body = stringifyExactJson(this.#writer.whole(this.#finished(reply)));
     return new Response(body, { headers: { "content-type": "application/json" } });
   }
@@ -102,9 +104,11 @@ export class Exchange {
 
   async #sendReply(send: Send): Promise<void> {
     const { generator, options } = await this.#prepare();
-    const gate = new CallGate(this.scope.settings.streamCalls ?? false);
+    const { streamCalls = false } = this.scope.settings;
+    const answer = streamCalls || options.coerce ? "streamed" : "held";
+    const gate = new CallGate({ streamCalls, answer: options.output ? answer : undefined });
     let isPrefixDue = Boolean(options.prefix);
-    for await (const event of generator.stream(this.#request.messages, this.#watched(options))) {
+    for await (const event of toTheEnd(generator.stream(this.#request.messages, this.#watched(options)))) {
       // The first text is the client's own prefix.
       if (isPrefixDue && event.type === "text") {
         isPrefixDue = false;
@@ -152,8 +156,17 @@ export class Exchange {
     const { meter } = this.scope;
     meter.onReply(reply);
     const whole: string | null = reply.message.content;
-    const content = whole?.slice(this.#request.options.prefix?.length) ?? null;
-    return { ...reply, message: { ...reply.message, content }, reasoningTokens: meter.reasoningTokens };
+    const { messages, origins, options } = this.#request;
+    const content = whole?.slice(options.prefix?.length) ?? null;
+    // Where an answer is due, a client parses any text as JSON, so a rejected call is told as a refusal too.
+    const isRefused = options.output !== undefined && reply.problems.length > 0;
+    return {
+      ...reply,
+      message: { ...reply.message, content: isRefused ? null : content },
+      refusal: isRefused ? String(content) : undefined,
+      report: reportOf(reply, messages, origins),
+      reasoningTokens: meter.reasoningTokens,
+    };
   }
 
   /** Throws only `ApiError`s. */
@@ -167,5 +180,19 @@ export class Exchange {
     } finally {
       this.scope.permit.release();
     }
+  }
+}
+
+/** A rejected answer is no failure of the request. Any other error is thrown again. */
+function asReply(error: unknown): Reply {
+  if (error instanceof ValueRejectedError) return rejectedReply(error);
+  throw error;
+}
+
+async function* toTheEnd(events: AsyncIterable<StreamEvent>): AsyncGenerator<StreamEvent> {
+  try {
+    yield* events;
+  } catch (error) {
+    yield { type: "done", reply: asReply(error) };
   }
 }

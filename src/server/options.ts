@@ -16,10 +16,12 @@ export interface FetchOptions extends GeneratorOptions {
   /** The most requests at once, waiting or running. Each holds its body, and one more gets a 429. Default: 64. */
   readonly maxQueue?: number | undefined;
   /**
-   * Whether a stream sends a call's arguments as they are written. A call that the budget closes then stays
-   * unfinished. Default: false, which sends each call whole when the reply is done.
+   * Whether a stream sends a call's arguments, and a structured answer, as they are written. A call that the budget
+   * closes, or one that is rejected, then stays unfinished. Default: false, which sends each whole when the reply is done.
    */
   readonly streamCalls?: boolean | undefined;
+  /** For a request that does not set `surecall.coerce`: gives the closest valid value in place of a problem. Default: false. */
+  readonly coerce?: boolean | undefined;
   /** Told, once for each cause, what was mended or ignored in a request. Default: `console.warn`. */
   readonly onWarning?: ((message: string) => void) | undefined;
   /** Sees the tokens and times of each request when it has ended. Default: none. */
@@ -35,6 +37,7 @@ export const FETCH_RULES: Rules<FetchOptions> = {
   maxBodyBytes: integerFrom(1),
   maxQueue: integerFrom(1),
   streamCalls: ofType("boolean"),
+  coerce: ofType("boolean"),
   onWarning: ofType("function"),
   onRequest: ofType("function"),
   onError: ofType("function"),

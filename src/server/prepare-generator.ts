@@ -58,6 +58,7 @@ export async function prepareGenerator(
       ...request.options,
       toolChoice: request.toolChoice,
       output,
+      coerce: request.options.coerce ?? settings.coerce,
       maxTokens: request.options.maxTokens ?? defaultBudget(settings.maxTokens, request.options.think),
       logitBias: withinVocabulary(request.options.logitBias, model, warn),
     },

@@ -4,6 +4,7 @@ import type { Reply } from "../generator/results.ts";
 import type { ForeignFunction, Warn } from "../tools/foreign-functions.ts";
 import type { ApiError } from "./errors.ts";
 import type { Field } from "./reading/field.ts";
+import type { Origin, Report } from "./report.ts";
 
 export type Choice = "auto" | "none" | "required" | { readonly name: string };
 
@@ -12,6 +13,8 @@ export interface GenerationRequest {
   readonly tools: readonly ForeignFunction[];
   readonly toolChoice: Choice;
   readonly messages: readonly Message[];
+  /** One for each message. */
+  readonly origins: readonly (Origin | undefined)[];
   readonly options: Omit<RespondOptions, "toolChoice">;
   readonly templateVariables: GeneratorOptions["templateVariables"];
   readonly stream: boolean;
@@ -22,13 +25,19 @@ export interface GenerationRequest {
 export interface FinishedReply extends Reply {
   /** The part of the completion tokens that went into reasoning. */
   readonly reasoningTokens: number;
+  /** Why there is no structured answer, where one was asked for. The message then has no content. */
+  readonly refusal: string | undefined;
+  /** The extension field `surecall`. */
+  readonly report: Report;
 }
 
 /** What a client may be sent. A call that gets no `call-end` was closed by the budget, and must stay open. */
 export type ReplyEvent =
-  | { readonly type: "text" | "reasoning" | "arguments"; readonly delta: string }
+  | { readonly type: "text" | "reasoning" | "refusal" | "arguments"; readonly delta: string }
   | { readonly type: "call"; readonly id: string; readonly name: string }
   | { readonly type: "call-end"; readonly call: ToolCall }
+  /** The call or answer that is being sent was rejected. A writer that cannot take it back throws. */
+  | { readonly type: "withdraw"; readonly reply: FinishedReply }
   | { readonly type: "done"; readonly reply: FinishedReply };
 
 /** A server-sent event. Data that is no string is sent as JSON. */

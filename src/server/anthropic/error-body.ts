@@ -10,10 +10,11 @@ const TYPES: Readonly<Record<number, string>> = {
   503: "overloaded_error",
 };
 
-export function errorBody({ status, message, code }: ApiError): object {
+export function errorBody({ status, message, code, report }: ApiError): object {
   return {
     type: "error",
     error: { type: TYPES[status] ?? "invalid_request_error", message, details: { error_code: code } },
     request_id: null,
+    ...(report && { surecall: report }),
   };
 }

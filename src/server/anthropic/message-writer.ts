@@ -1,5 +1,5 @@
 import { parseExactJson } from "../../core/exact-json.ts";
-import type { ApiError } from "../errors.ts";
+import { type ApiError, valueRejected } from "../errors.ts";
 import { newId } from "../ids.ts";
 import type { FinishedReply, ReplyEvent, ReplyWriter, ServerEvent } from "../protocol.ts";
 import { errorBody } from "./error-body.ts";
@@ -41,7 +41,7 @@ export class MessageWriter implements ReplyWriter {
         toolBlock(id, called.name, parseExactJson(called.arguments)),
       ),
     ];
-    return this.message(content, stopOf(reply), usageOf(reply));
+    return { ...this.message(content, stopOf(reply), usageOf(reply)), surecall: reply.report };
   }
 
   open(promptTokens: () => number): ServerEvent[] {
@@ -59,6 +59,12 @@ export class MessageWriter implements ReplyWriter {
         if (this.block !== "text") yield* this.begin("text", textBlock(""));
         yield this.delta({ type: "text_delta", text: given.delta });
         break;
+      case "refusal":
+        // It goes into `stop_details`, since the SDK parses every text block as the answer.
+        break;
+      case "withdraw":
+        // The SDK's final message would hold the part as a whole input, mended.
+        throw valueRejected(given.reply.report);
       case "call":
         yield* this.begin("call", toolBlock(given.id, given.name, {}));
         break;
@@ -71,7 +77,11 @@ export class MessageWriter implements ReplyWriter {
       case "done":
         // A call that is still open was cut, and an agent runs a call when its block stops.
         if (this.block !== "call") yield* this.end();
-        yield event("message_delta", { delta: stopOf(given.reply), usage: usageOf(given.reply) });
+        yield event("message_delta", {
+          delta: stopOf(given.reply),
+          usage: usageOf(given.reply),
+          surecall: given.reply.report,
+        });
         yield event("message_stop");
     }
   }
@@ -118,7 +128,11 @@ function event(type: string, fields?: object): ServerEvent {
   return { name: type, data: { type, ...fields } };
 }
 
-function stopOf({ finishReason, message, stopSequence }: FinishedReply): object {
+function stopOf({ finishReason, message, stopSequence, refusal }: FinishedReply): object {
+  if (refusal !== undefined && !message.tool_calls) {
+    const details = { type: "refusal", category: null, explanation: refusal };
+    return { ...NOT_STOPPED, stop_reason: "refusal", stop_details: details };
+  }
   const ending = message.tool_calls ? "tool_use" : stopSequence ? "stop_sequence" : "end_turn";
   return {
     ...NOT_STOPPED,

@@ -2,6 +2,7 @@ import type { Warn } from "../../tools/foreign-functions.ts";
 import { ApiError } from "../errors.ts";
 import type { GenerationRequest } from "../protocol.ts";
 import { readText } from "../reading/content.ts";
+import { EXTENSION_KEY, readExtension } from "../reading/extension.ts";
 import type { Field } from "../reading/field.ts";
 import { readFormat } from "../reading/format.ts";
 import { History } from "../reading/history.ts";
@@ -20,7 +21,7 @@ export interface MessageRequest extends GenerationRequest {
 const PARAMETERS: Parameters = {
   read: [
     ...["system", "messages", "tools", "tool_choice", "output_config", "output_format"],
-    ...["max_tokens", "stop_sequences", "stream", ...SAMPLING_KEYS, ...THINKING_KEYS],
+    ...["max_tokens", "stop_sequences", "stream", ...SAMPLING_KEYS, ...THINKING_KEYS, EXTENSION_KEY],
   ],
   refused: { compaction: [], resumption: [] },
 };
@@ -53,12 +54,13 @@ export function readRequest(given: Field, warn: Warn): MessageRequest {
       ["custom", "function"].includes(toolType(tool)) ? readFunction(tool) : leaveOutHosted(tool, warn),
     ),
     toolChoice: readChoice(choice),
-    messages: history.messages("messages"),
+    ...history.finish("messages"),
     templateVariables: readTemplateVariables(body, warn),
     stream: body.at("stream").optional?.boolean() ?? false,
     showsThinking: Boolean(think) && !(thinking.isObject && thinking.at("display").value === "omitted"),
     options: {
       ...readSampling(body, warn),
+      ...readExtension(body),
       maxTokens,
       prefix,
       think,

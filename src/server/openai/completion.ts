@@ -1,4 +1,4 @@
-import type { ApiError } from "../errors.ts";
+import { type ApiError, valueRejected } from "../errors.ts";
 import { KEEP_ALIVE } from "../event-stream.ts";
 import { newId } from "../ids.ts";
 import type { FinishedReply, ReplyEvent, ReplyWriter, ServerEvent } from "../protocol.ts";
@@ -20,9 +20,14 @@ export class Completion implements ReplyWriter {
     const { tool_calls: calls, ...spoken } = reply.message;
     const called =
       this.request.style === "tools" ? { tool_calls: calls } : { function_call: calls?.[0].function };
-    const message = { ...spoken, ...called, refusal: null };
+    const message = { ...spoken, ...called, refusal: reply.refusal ?? null };
     const choice = { index: 0, message, logprobs: null, finish_reason: this.finishReason(reply) };
-    return { ...this.envelope("chat.completion"), choices: [choice], usage: usageOf(reply) };
+    return {
+      ...this.envelope("chat.completion"),
+      choices: [choice],
+      usage: usageOf(reply),
+      surecall: reply.report,
+    };
   }
 
   open(): ServerEvent[] {
@@ -35,6 +40,11 @@ export class Completion implements ReplyWriter {
         return [this.chunk({ content: event.delta })];
       case "reasoning":
         return [this.chunk({ reasoning_content: event.delta })];
+      case "refusal":
+        return [this.chunk({ refusal: event.delta })];
+      case "withdraw":
+        // Whatever the finish reason, a client's message would keep the part, and its tool runner would pass it on.
+        throw valueRejected(event.reply.report);
       case "call":
         this.callIndex++;
         return [this.callChunk({ name: event.name, arguments: "" }, { id: event.id, type: "function" })];
@@ -43,10 +53,12 @@ export class Completion implements ReplyWriter {
       case "call-end":
         return [];
       case "done": {
-        const usage = { ...this.envelope("chat.completion.chunk"), choices: [], usage: usageOf(event.reply) };
+        const { reply } = event;
+        const chunks = [this.chunk({}, this.finishReason(reply)).data];
+        if (this.request.includeUsage)
+          chunks.push({ ...this.envelope("chat.completion.chunk"), choices: [], usage: usageOf(reply) });
         return [
-          this.chunk({}, this.finishReason(event.reply)),
-          ...(this.request.includeUsage ? [{ data: usage }] : []),
+          ...chunks.map((chunk) => ({ data: { ...chunk, surecall: reply.report } })),
           { data: "[DONE]" },
         ];
       }
@@ -66,7 +78,7 @@ export class Completion implements ReplyWriter {
     return this.chunk({ tool_calls: [{ index: this.callIndex, ...heading, function: called }] });
   }
 
-  private chunk(delta: object, finishReason: string | null = null): ServerEvent {
+  private chunk(delta: object, finishReason: string | null = null): { data: object } {
     const choices = [{ index: 0, delta, logprobs: null, finish_reason: finishReason }];
     const usage = this.request.includeUsage && { usage: null };
     return { data: { ...this.envelope("chat.completion.chunk"), choices, ...usage } };

@@ -2,6 +2,7 @@ import type { JsonSchemaObject } from "../../core/json-schema.ts";
 import type { Warn } from "../../tools/foreign-functions.ts";
 import { unsupported } from "../errors.ts";
 import type { GenerationRequest } from "../protocol.ts";
+import { EXTENSION_KEY, readExtension } from "../reading/extension.ts";
 import type { Field } from "../reading/field.ts";
 import { readBareSchema, readFormat } from "../reading/format.ts";
 import { History } from "../reading/history.ts";
@@ -30,7 +31,7 @@ const PARAMETERS: Parameters = {
     ...["messages", "continue_final_message", "add_generation_prompt", "stream", "stream_options"],
     ...["tools", "tool_choice", "parallel_tool_calls", "functions", "function_call"],
     ...["response_format", "json_schema", "guided_json", "structured_outputs", "stop", "stop_sequences"],
-    ...[...BUDGET_KEYS, ...SAMPLING_KEYS, ...THINKING_KEYS],
+    ...[...BUDGET_KEYS, ...SAMPLING_KEYS, ...THINKING_KEYS, EXTENSION_KEY],
   ],
   refused: {
     n: ["1", "0"],
@@ -62,12 +63,13 @@ export function readRequest(given: Field, warn: Warn): ChatRequest {
     style,
     tools,
     toolChoice,
-    messages: history.messages("messages"),
+    ...history.finish("messages"),
     templateVariables: readTemplateVariables(body, warn),
     stream: body.at("stream").optional?.boolean() ?? false,
     includeUsage: body.at("stream_options").optional?.at("include_usage").optional?.boolean() ?? false,
     options: {
       ...readSampling(body, warn),
+      ...readExtension(body),
       maxTokens,
       prefix,
       think: readThinking(body, maxTokens),

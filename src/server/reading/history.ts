@@ -1,5 +1,7 @@
 import type { AssistantMessage, Message, ToolCall } from "../../core/messages.ts";
 import { invalid } from "../errors.ts";
+import type { Origin } from "../report.ts";
+import type { Field } from "./field.ts";
 
 export interface PastCall {
   readonly id: string | undefined;
@@ -13,12 +15,22 @@ interface Said {
   readonly calls?: readonly PastCall[] | undefined;
 }
 
+/** The message or part that holds a text, and what was put before that text. */
+interface Source {
+  readonly field: Field;
+  readonly heading?: string;
+}
+
+/** The path of a message of the request itself, or of one of its parts. */
+const OWN_PATH = /^(?:messages|input)(?:\[(\d+)\](?:\.content(?:\[(\d+)\])?)?)?$/;
+
 /** Models write at most a few calls at once, and a search through more would be quadratic. */
 const MOST_SEARCHED = 256;
 
 /** Builds the messages of a request, and pairs results with calls where either has no id. */
 export class History {
   readonly #messages: Message[] = [];
+  readonly #origins: (Origin | undefined)[] = [];
   /** The calls of the latest assistant message that have no result yet. */
   #waiting: { readonly call: ToolCall; readonly hasOwnId: boolean }[] = [];
   #madeIds = 0;
@@ -26,8 +38,8 @@ export class History {
   /** `joinsAnswers` is for a protocol that sends one turn of the assistant in several pieces. */
   constructor(private readonly options: { readonly joinsAnswers: boolean }) {}
 
-  say(role: "system" | "developer" | "user", content: string): void {
-    this.#messages.push({ role, content });
+  say(role: "system" | "developer" | "user", text: string, source?: Source): void {
+    this.#add({ role, content: (source?.heading ?? "") + text }, source);
   }
 
   answer(said: Said): void {
@@ -43,14 +55,15 @@ export class History {
   }
 
   /** A result belongs to the call with its id, or else to the first with its name, or else to the first. */
-  result(content: string, id: string | undefined, name?: string): void {
+  result(text: string, source: Source, id: string | undefined, name?: string): void {
     const open = this.#waiting.filter(({ hasOwnId }) => id === undefined || !hasOwnId);
     const match =
       this.#waiting.find(({ call }) => call.id === id) ??
       open.find(({ call }) => call.function.name === (name ?? id)) ??
       open.at(0);
     this.#waiting = this.#waiting.filter((each) => each !== match);
-    this.#messages.push({ role: "tool", tool_call_id: match?.call.id ?? id ?? "", content });
+    const content = (source.heading ?? "") + text;
+    this.#add({ role: "tool", tool_call_id: match?.call.id ?? id ?? "", content }, source);
   }
 
   /** Takes the last message out if it is the assistant's text, for the reply to continue. */
@@ -61,9 +74,21 @@ export class History {
     return String(last.content ?? "");
   }
 
-  messages(param: string): Message[] {
+  finish(param: string): { messages: Message[]; origins: (Origin | undefined)[] } {
     if (this.#messages.length === 0) throw invalid(param, "it must hold at least one message.");
-    return this.#messages;
+    return { messages: this.#messages, origins: this.#origins };
+  }
+
+  #add(message: Message, source: Source | undefined): void {
+    const [path, index = 0, part] = OWN_PATH.exec(source?.field.path ?? "") ?? [];
+    const added = source?.heading?.length ?? 0;
+    if (path)
+      this.#origins[this.#messages.length] = {
+        message: Number(index),
+        ...(part && { part: Number(part) }),
+        added,
+      };
+    this.#messages.push(message);
   }
 
   #openAnswer(): AssistantMessage {

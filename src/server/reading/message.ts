@@ -42,21 +42,33 @@ export function readMessage(message: Field, history: History, warn: Warn): void 
   const name = message.first("name", "tool_name").optional?.string();
   // Chat templates have no place for a speaker's name.
   const heading = name ? `${name}: ` : "";
-  if (role === "user") readUser(partsOf(content.orEmpty), heading, history, warn);
+  if (role === "user") readUser(message, heading, history, warn);
   else if (role === "system" || role === "developer") history.say(role, heading + readText(content));
-  else history.result(readResult(content, warn), readId(message.first("tool_call_id", "toolCallId")), name);
+  else
+    history.result(
+      readResult(content, warn),
+      { field: message },
+      readId(message.first("tool_call_id", "toolCallId")),
+      name,
+    );
 }
 
 /** Results come first, wherever they stand, since a template takes them only right after their calls. */
-function readUser(parts: readonly Field[], heading: string, history: History, warn: Warn): void {
+function readUser(message: Field, heading: string, history: History, warn: Warn): void {
+  const parts = partsOf(message.at("content").orEmpty);
   const results = parts.filter((part) => typeOf(part) === "tool_result");
   for (const result of results) {
     const text = readResult(result.at("content"), warn);
     const isError = result.at("is_error").value === true && !/^error\b/i.test(text);
-    history.result(isError ? `Error: ${text}` : text, readId(result.at("tool_use_id")));
+    history.result(
+      text,
+      { field: result, heading: isError ? "Error: " : "" },
+      readId(result.at("tool_use_id")),
+    );
   }
   const texts = parts.filter((part) => typeOf(part) !== "tool_result").map(readPart);
-  if (texts.length > 0 || results.length === 0) history.say("user", heading + texts.join("\n"));
+  if (texts.length > 0 || results.length === 0)
+    history.say("user", texts.join("\n"), { field: message, heading });
 }
 
 function readAssistant(message: Field, history: History, warn: Warn): void {

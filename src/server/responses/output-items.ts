@@ -22,22 +22,32 @@ function partEvents(
   textType: string,
   fields: object,
   part: (text: string) => object,
+  textKey = "text",
 ): Omit<OutputItem, "json"> {
   return {
     opening: [[`${partType}.added`, { ...fields, part: part("") }]],
     delta: (delta) => [[`${textType}.delta`, { ...fields, delta }]],
     closing: (text) => [
-      [`${textType}.done`, { ...fields, text }],
+      [`${textType}.done`, { ...fields, [textKey]: text }],
       [`${partType}.done`, { ...fields, part: part(text) }],
     ],
   };
 }
 
 export function messageItem(): OutputItem {
-  const id = newId("msg_");
   const part = (text: string): object => ({ type: "output_text", text, annotations: [], logprobs: [] });
+  return messageOf(part, partEvents("content_part", "output_text", { content_index: 0, logprobs: [] }, part));
+}
+
+export function refusalItem(): OutputItem {
+  const part = (refusal: string): object => ({ type: "refusal", refusal });
+  return messageOf(part, partEvents("content_part", "refusal", { content_index: 0 }, part, "refusal"));
+}
+
+function messageOf(part: (text: string) => object, events: Omit<OutputItem, "json">): OutputItem {
+  const id = newId("msg_");
   return {
-    ...partEvents("content_part", "output_text", { content_index: 0, logprobs: [] }, part),
+    ...events,
     json: (text, status) => {
       return {
         id,

@@ -61,7 +61,7 @@ export function readItems(instructions: string | undefined, items: readonly Fiel
           : stringifyExactJson({ input: item.at("input").value ?? "" });
       history.answer({ calls: [{ id: readId(item.at("call_id")), name, arguments: json }] });
     } else if (type === "function_call_output" || type === "custom_tool_call_output") {
-      history.result(readResult(item.at("output"), warn), readId(item.at("call_id")));
+      history.result(readResult(item.at("output"), warn), { field: item }, readId(item.at("call_id")));
     } else if (type !== "additional_tools") {
       warn(`Items of the type ${JSON.stringify(type)} are ignored.`);
     }

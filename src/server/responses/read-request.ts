@@ -1,5 +1,6 @@
 import type { Warn } from "../../tools/foreign-functions.ts";
 import type { GenerationRequest } from "../protocol.ts";
+import { EXTENSION_KEY, readExtension } from "../reading/extension.ts";
 import type { Field } from "../reading/field.ts";
 import { readFormat } from "../reading/format.ts";
 import { type Parameters, settleParameters } from "../reading/parameters.ts";
@@ -47,7 +48,7 @@ const PARAMETERS: Parameters = {
       "response_format",
       "truncation",
     ],
-    ...[...Object.keys(ECHOED), ...SAMPLING_KEYS, ...THINKING_KEYS],
+    ...[...Object.keys(ECHOED), ...SAMPLING_KEYS, ...THINKING_KEYS, EXTENSION_KEY],
   ],
   refused: { background: ["false"], top_logprobs: ["0"], conversation: [], prompt: [], moderation: [] },
 };
@@ -64,7 +65,7 @@ export function readRequest(given: Field, memory: ResponseMemory, warn: Warn): R
     warn('The parameter "truncation" is ignored: a prompt is never cut.');
   return {
     ...readTools(listed, body.at("tool_choice"), warn),
-    messages: readItems(body.at("instructions").optional?.string(), items, warn).messages("input"),
+    ...readItems(body.at("instructions").optional?.string(), items, warn).finish("input"),
     templateVariables: readTemplateVariables(body, warn),
     stream: body.at("stream").optional?.boolean() ?? false,
     stored: body.at("store").optional?.boolean() === false ? undefined : items.map(({ value }) => value),
@@ -74,6 +75,7 @@ export function readRequest(given: Field, memory: ResponseMemory, warn: Warn): R
     ),
     options: {
       ...readSampling(body, warn),
+      ...readExtension(body),
       maxTokens,
       think: readThinking(body, maxTokens),
       parallel: body.at("parallel_tool_calls").optional?.boolean(),

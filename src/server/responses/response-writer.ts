@@ -10,13 +10,14 @@ import {
   messageItem,
   type OutputItem,
   reasoningItem,
+  refusalItem,
   type Status,
 } from "./output-items.ts";
 import type { ResponseRequest } from "./read-request.ts";
 import type { OfferedTool } from "./read-tools.ts";
 
 interface OpenItem {
-  readonly kind: "text" | "reasoning" | "call";
+  readonly kind: "text" | "reasoning" | "refusal" | "call";
   readonly item: OutputItem;
   readonly id: string;
   text: string;
@@ -28,6 +29,8 @@ export class ResponseWriter implements ReplyWriter {
   private readonly created = Math.floor(Date.now() / 1000);
   private readonly output: { readonly id: string }[] = [];
   private current: OpenItem | undefined;
+  /** Clients count every item that was added, also one that was withdrawn. */
+  private outputIndex = -1;
   private sequenceNumber = 0;
 
   constructor(
@@ -56,6 +59,14 @@ export class ResponseWriter implements ReplyWriter {
           yield* this.begin(event.type, item);
         }
         yield* this.append(event.delta);
+        break;
+      case "refusal":
+        yield* this.begin("refusal", refusalItem());
+        yield* this.append(event.delta);
+        break;
+      case "withdraw":
+        // The item is never done, and the last event's response, which clients keep, lacks it.
+        this.current = undefined;
         break;
       case "call": {
         const tool = this.request.tools.find(({ name }) => name === event.name) as OfferedTool;
@@ -90,7 +101,8 @@ export class ResponseWriter implements ReplyWriter {
     const status = statusOf(reply);
     const { content, tool_calls: calls } = reply.message;
     // An agent that gets neither a message nor a call asks again, without end.
-    if (!content && !calls && status === "completed") yield* this.begin("text", messageItem());
+    if (!content && !calls && !reply.refusal && status === "completed")
+      yield* this.begin("text", messageItem());
     // A call that is still open was cut, and an agent runs a call when its item is done.
     if (this.current?.kind !== "call") yield* this.end(status);
     if (this.request.stored) this.memory.remember(this.id, this.request.stored, this.output);
@@ -101,7 +113,7 @@ export class ResponseWriter implements ReplyWriter {
     yield* this.end("completed");
     const json = item.json("", "in_progress");
     this.current = { kind, item, id: json.id, text: "" };
-    yield this.event("response.output_item.added", { output_index: this.output.length, item: json });
+    yield this.event("response.output_item.added", { output_index: ++this.outputIndex, item: json });
     yield* this.itemEvents(item.opening);
   }
 
@@ -116,13 +128,13 @@ export class ResponseWriter implements ReplyWriter {
     const { item, text } = this.current;
     yield* this.itemEvents(item.closing(text));
     const json = item.json(text, status);
-    yield this.event("response.output_item.done", { output_index: this.output.length, item: json });
+    yield this.event("response.output_item.done", { output_index: this.outputIndex, item: json });
     this.output.push(json);
     this.current = undefined;
   }
 
   private itemEvents(events: readonly ItemEvent[]): ServerEvent[] {
-    const place = { item_id: this.current?.id, output_index: this.output.length };
+    const place = { item_id: this.current?.id, output_index: this.outputIndex };
     return events.map(([type, fields]) => this.event(`response.${type}`, { ...place, ...fields }));
   }
 
@@ -143,6 +155,7 @@ export class ResponseWriter implements ReplyWriter {
         output_tokens_details: { reasoning_tokens: reply.reasoningTokens },
         total_tokens: promptTokens + completionTokens,
       },
+      surecall: reply.report,
     };
   }
 

@@ -137,7 +137,7 @@ describe.each([false, true])("with stream: %s", (stream) => {
   });
 
   it("keeps the digits of 64-bit integers in schemas, history and arguments", async () => {
-    const model = scriptedModel([{ name: "get", arguments: { id: 9007199254740993n } }]);
+    const model = scriptedModel([{ name: "get", arguments: { id: 9007199254740993n, max: 2n ** 63n - 1n } }]);
     const parameters = {
       properties: { id: { type: "integer" }, max: { const: "MAX" } },
       required: ["id", "max"],
@@ -181,7 +181,7 @@ it("streams rising indices, one id for each call, and usage last", async () => {
   expect(chunks.every(({ usage }) => usage === null)).toBe(true);
 
   const raw = await (await chat.create(params).asResponse()).text();
-  expect(raw).toMatch(/"finish_reason":"tool_calls"}]}\n\ndata: \[DONE]\n\n$/);
+  expect(raw).toMatch(/"finish_reason":"tool_calls"}],"surecall":{.*}}\n\ndata: \[DONE]\n\n$/);
   expect(raw).not.toContain("usage");
 });
 

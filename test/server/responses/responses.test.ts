@@ -66,7 +66,7 @@ describe.each([false, true])("with stream: %s", (stream) => {
   });
 
   it("gives a structured answer, a summary of its reasoning, and the reason for a cut", async () => {
-    const { respond } = start([{ reasoning: "Hm.", output: { stars: 40 } }, "One two"]);
+    const { respond } = start([{ reasoning: "Hm.", output: { stars: 4 } }, "One two"]);
     const format = zodTextFormat(z.object({ stars: z.int().max(5) }), "rating");
     const rated = await respond({ text: { format }, reasoning: { effort: "low", summary: "auto" } });
     expect([rated.output_parsed, rated.output[0].summary]).toEqual([
@@ -101,6 +101,7 @@ describe.each([false, true])("with stream: %s", (stream) => {
         dial,
         { type: "namespace", name: "sky", tools },
       ],
+      surecall: { coerce: true },
     });
     expect(output).toMatchObject([
       { type: "custom_tool_call", name: "dial", input: "123" },
