@@ -1,7 +1,16 @@
-import { generateObject, generateText, jsonSchema, Output, stepCountIs, streamText, tool } from "ai";
+import {
+  generateObject,
+  generateText,
+  jsonSchema,
+  Output,
+  stepCountIs,
+  streamObject,
+  streamText,
+  tool,
+} from "ai";
 import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
-import { InvalidArgumentError, InvalidSchemaError, LlamaModel } from "../../src/index.ts";
+import { InvalidArgumentError, InvalidSchemaError, LlamaModel, ValueRejectedError } from "../../src/index.ts";
 import { surecall } from "../../src/integrations/ai-sdk/index.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { collect, weatherIn } from "../server/openai/fixtures.ts";
@@ -12,6 +21,8 @@ import { until } from "../support/until.ts";
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
 const prompt = "Hello";
+const PAY = "Send 1200 euros to Ana, and then 30";
+const PAYMENT = z.object({ to: z.string().meta({ "x-quote": true }), euros: z.int().max(500) });
 
 function weather(run = ({ city }) => ({ city, sky: "rain" })) {
   const execute = vi.fn(run);
@@ -27,7 +38,17 @@ async function streamed(options) {
   const result = streamText({ ...options, onError() {} });
   const failed = (await collect(result.fullStream)).find(({ type }) => type === "error");
   if (failed) throw failed.error;
-  const keys = ["text", "reasoningText", "steps", "finishReason", "toolCalls", "usage", "warnings", "output"];
+  const keys = [
+    "text",
+    "reasoningText",
+    "steps",
+    "finishReason",
+    "toolCalls",
+    "usage",
+    "warnings",
+    "output",
+    "providerMetadata",
+  ];
   return Object.fromEntries(
     await Promise.all(keys.map(async (key) => [key, await result[key].then(null, String)])),
   );
@@ -101,7 +122,9 @@ describe.each([
   });
 
   it("gives structured output that validates, also after tools", async () => {
-    const model = surecall(scriptedModel([weatherIn("Oslo"), { output: { sky: "rain", chance: 250 } }]));
+    const model = surecall(scriptedModel([weatherIn("Oslo"), { output: { sky: "rain", chance: 250 } }]), {
+      coerce: true,
+    });
     const output = Output.object({
       schema: z.object({ sky: z.enum(["rain", "sun"]), chance: z.int().max(100) }),
     });
@@ -112,7 +135,40 @@ describe.each([
       tools: weather().tools,
       stopWhen: stepCountIs(2),
     });
-    expect(result.output).toEqual({ sky: "rain", chance: 25 });
+    expect(result.output).toEqual({ sky: "rain", chance: 100 });
+    expect(result.providerMetadata.surecall.answer.coerced).toEqual(["/chance"]);
+  });
+
+  it("gives no call with a forbidden value, tells why, and coerces on request", async () => {
+    const execute = vi.fn(() => "Sent");
+    const tools = { send: tool({ inputSchema: PAYMENT, execute }) };
+    const calls = [1200, 30].map((euros) => ({ name: "send", arguments: { to: "Ana", euros } }));
+    const asked = { model: surecall(scriptedModel(() => ({ calls }))), prompt: PAY, tools };
+    const { text, toolCalls, providerMetadata } = await generate(asked);
+    expect(text).toBe('I cannot use 1200 for "euros": it must be at most 500.');
+    expect(execute.mock.calls.map(([input]) => input)).toEqual([{ to: "Ana", euros: 30 }]);
+    const sure = expect.closeTo(1);
+    expect(providerMetadata.surecall).toEqual({
+      problems: [expect.objectContaining({ name: "send", path: "/euros", meant: 1200 })],
+      calls: {
+        [toolCalls[0].toolCallId]: {
+          confidence: { name: sure, arguments: { to: sure, euros: sure } },
+          quotes: [{ path: "/to", text: "Ana", message: 0, start: 19, end: 22 }],
+          coerced: [],
+        },
+      },
+    });
+    const coerced = await generate({ ...asked, providerOptions: { surecall: { coerce: true } } });
+    const marks = coerced.toolCalls.map(
+      ({ toolCallId }) => coerced.providerMetadata.surecall.calls[toolCallId].coerced,
+    );
+    expect(marks).toEqual([["/euros"], []]);
+  });
+
+  it("throws where a structured answer is rejected", async () => {
+    const model = surecall(scriptedModel([{ output: { to: "Ana", euros: 1200 } }]));
+    const answer = generate({ model, prompt: PAY, output: Output.object({ schema: PAYMENT }) });
+    await expect(answer).rejects.toThrow(ValueRejectedError);
   });
 
   it("takes stop sequences, settings and provider options", async () => {
@@ -244,6 +300,18 @@ it("opens and closes each block, and streams each call's input", async () => {
   const deltasOf = (call) => parts.map(({ id, delta }) => (id === call.toolCallId ? delta : "")).join("");
   expect(made.map(({ input }) => input)).toEqual(['{"id": 9007199254740991}', "{}"]);
   expect(made.map(deltasOf)).toEqual(made.map(({ input }) => input));
+});
+
+it("streams no part of a rejected value, and settles the promises of the result", async () => {
+  const model = surecall(scriptedModel(() => ({ output: { to: "Ana", euros: 1200 } })));
+  const asked = { model, prompt: PAY, onError() {} };
+  const object = streamObject({ ...asked, schema: PAYMENT });
+  expect((await collect(object.partialObjectStream)).at(-1)).toEqual({ to: "Ana" });
+  await expect(object.object).rejects.toThrow(ValueRejectedError);
+  const text = streamText({ ...asked, output: Output.object({ schema: PAYMENT }) });
+  expect((await collect(text.partialOutputStream)).at(-1)).toEqual({ to: "Ana" });
+  await expect(text.output).rejects.toThrow(/^No (object|output) generated/);
+  expect((await text.providerMetadata).surecall.problems).toMatchObject([{ meant: 1200 }]);
 });
 
 it("serves generateObject and the other kinds of output", async () => {

@@ -47,7 +47,7 @@ export function surecall(model: Model | string, settings: ProviderSettings = {})
     async doGenerate(call) {
       const { generator, messages, options, warnings } = await prepare(call);
       const reply = await generator.respond(messages, { ...options, signal: call.abortSignal });
-      return { content: contentOf(reply), ...outcomeOf(reply), warnings };
+      return { content: contentOf(reply), ...outcomeOf(reply, messages), warnings };
     },
 
     async doStream(call) {
@@ -55,7 +55,7 @@ export function surecall(model: Model | string, settings: ProviderSettings = {})
       const stream = await eagerStream<LanguageModelV3StreamPart>(call.abortSignal, async function* (signal) {
         yield { type: "stream-start", warnings };
         try {
-          yield* partsOf(generator.stream(messages, { ...options, signal }));
+          yield* partsOf(generator.stream(messages, { ...options, signal }), messages);
         } catch (error) {
           // The SDK expects an abort to fail the stream, and any other error as a part.
           signal.throwIfAborted();

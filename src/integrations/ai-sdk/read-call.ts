@@ -18,33 +18,27 @@ import { EFFORTS, thinkFor } from "../../server/reasoning-effort.ts";
 import { withExamples } from "../../tools/foreign-functions.ts";
 import { readPrompt } from "./read-prompt.ts";
 
+const CALL_SETTINGS = [
+  "think",
+  "parallel",
+  "maxIdenticalCalls",
+  "retries",
+  "coerce",
+  "quoteFrom",
+  "maxLength",
+  "minP",
+  "repetitionPenalty",
+  "logitBias",
+] as const;
+
 /** What the AI SDK has no setting for. A call can give these as `providerOptions.surecall`. */
-export type ProviderCallSettings = Pick<
-  RespondOptions,
-  | "think"
-  | "parallel"
-  | "maxIdenticalCalls"
-  | "retries"
-  | "maxLength"
-  | "minP"
-  | "repetitionPenalty"
-  | "logitBias"
->;
+export type ProviderCallSettings = Pick<RespondOptions, (typeof CALL_SETTINGS)[number]>;
 
 export interface ProviderSettings extends GeneratorOptions, ProviderCallSettings {}
 
-const { think, parallel, maxIdenticalCalls, retries, maxLength, minP, repetitionPenalty, logitBias } =
-  RESPOND_RULES;
-const CALL_SETTINGS_RULES: Rules<ProviderCallSettings> = {
-  think,
-  parallel,
-  maxIdenticalCalls,
-  retries,
-  maxLength,
-  minP,
-  repetitionPenalty,
-  logitBias,
-};
+const CALL_SETTINGS_RULES = Object.fromEntries(
+  CALL_SETTINGS.map((name) => [name, RESPOND_RULES[name]]),
+) as Rules<ProviderCallSettings>;
 export const PROVIDER_RULES: Rules<ProviderSettings> = { ...GENERATOR_RULES, ...CALL_SETTINGS_RULES };
 
 /** A call of the AI SDK in the generator's terms. */

@@ -1,11 +1,14 @@
 import type {
+  JSONObject,
   LanguageModelV3Content,
   LanguageModelV3GenerateResult,
   LanguageModelV3StreamPart,
   LanguageModelV3ToolCall,
 } from "@ai-sdk/provider";
-import type { ToolCall } from "../../core/messages.ts";
+import type { Message, ToolCall } from "../../core/messages.ts";
+import { ValueRejectedError } from "../../generator/errors.ts";
 import type { Delta, Reply, StreamEvent } from "../../generator/results.ts";
+import { rejectedReply, reportOf } from "../../server/report.ts";
 import { parseArguments, whyRounded } from "../../tools/long-integers.ts";
 
 /** A run of deltas, which the SDK wants opened and closed under one id. */
@@ -24,11 +27,15 @@ export function contentOf(reply: Reply): LanguageModelV3Content[] {
   ];
 }
 
-export function outcomeOf(reply: Reply): Pick<LanguageModelV3GenerateResult, "finishReason" | "usage"> {
+export function outcomeOf(
+  reply: Reply,
+  messages: readonly Message[],
+): Pick<LanguageModelV3GenerateResult, "finishReason" | "usage" | "providerMetadata"> {
   const { finishReason, usage } = reply;
   const unified = finishReason === "stop" && toolCallsOf(reply).length > 0 ? "tool-calls" : finishReason;
   return {
     finishReason: { unified, raw: finishReason },
+    providerMetadata: { surecall: reportOf(reply, messages) as object as JSONObject },
     usage: {
       inputTokens: {
         total: usage.promptTokens,
@@ -42,12 +49,28 @@ export function outcomeOf(reply: Reply): Pick<LanguageModelV3GenerateResult, "fi
   };
 }
 
-/**
- * A call's input streams as it is written, for display. The `tool-call` part, on which the SDK runs
- * the tool, waits for the reply, since only that tells whether the budget closed the call.
- */
 export async function* partsOf(
   events: AsyncIterable<StreamEvent>,
+  messages: readonly Message[],
+): AsyncGenerator<LanguageModelV3StreamPart> {
+  try {
+    yield* replyParts(events, messages);
+  } catch (error) {
+    if (!(error instanceof ValueRejectedError)) throw error;
+    yield { type: "error", error };
+    // The finish carries the usage and the problems.
+    const finishReason = { unified: "error", raw: "rejected" } as const;
+    yield { type: "finish", ...outcomeOf(rejectedReply(error), messages), finishReason };
+  }
+}
+
+/**
+ * A call's input streams as it is written, for display. The `tool-call` part, on which the SDK runs
+ * the tool, waits for the reply, since only that tells whether the budget closed the call or it was rejected.
+ */
+async function* replyParts(
+  events: AsyncIterable<StreamEvent>,
+  messages: readonly Message[],
 ): AsyncGenerator<LanguageModelV3StreamPart> {
   let block: Block | undefined;
   let blocks = 0;
@@ -66,7 +89,7 @@ export async function* partsOf(
         ] as const;
       }
       yield* toolCallsOf(event.reply);
-      yield { type: "finish", ...outcomeOf(event.reply) };
+      yield { type: "finish", ...outcomeOf(event.reply, messages) };
     } else if (event.type === "call") {
       block = { kind: "tool-input", id: event.id };
       yield { type: "tool-input-start", id: event.id, toolName: event.name };
