@@ -5,13 +5,14 @@ import { LRUCache } from "lru-cache";
 import type { Message } from "../core/messages.ts";
 import type { Shown, ShownMore } from "./events.ts";
 import type { RunReader } from "./run-reader.ts";
+import { messagesOf } from "./step.ts";
 import type { Store } from "./store.ts";
 
 /** What later turns need of an earlier one. */
 export interface PastTurn {
   readonly id: string;
   readonly previous: string | null | undefined;
-  /** Undefined unless it has finished. */
+  /** Undefined if later turns are not shown it. */
   readonly messages: readonly Message[] | undefined;
   readonly shown: Shown | ShownMore | undefined;
   /** False while its run may be resumed, which could change it. */
@@ -73,7 +74,7 @@ export function showingAll(
 }
 
 async function readPastTurn(reader: RunReader, id: string): Promise<PastTurn> {
-  const { previous, finished, shown } = await reader.step(id);
+  const turn = await reader.step(id);
   const isFinal = (await reader.recordOf(id)).status === "done";
-  return { id, previous, messages: finished && (finished.messages ?? []), shown, isFinal };
+  return { id, previous: turn.previous, messages: messagesOf(turn), shown: turn.shown, isFinal };
 }

@@ -2,7 +2,7 @@
 // The log `run:<id>` holds one run or turn. The log `conversation:<id>` orders a conversation's turns.
 
 import type { Message } from "../core/messages.ts";
-import type { Reply } from "../generator/results.ts";
+import type { Problem, Reply } from "../generator/results.ts";
 
 /** A turn is a program that was called from outside, or by a tool. A call is one made with `p.call`. */
 export type StepKind = "turn" | "call" | "generation" | "tool";
@@ -64,6 +64,14 @@ export interface Finished {
   readonly reply?: StoredReply | undefined;
 }
 
+/** A conversation's turn is about to fail on a value. Unlike other failed turns, it is shown to later ones. */
+export interface Rejected {
+  readonly type: "rejected";
+  readonly step: string;
+  readonly problems: readonly Problem[];
+  readonly messages: readonly Message[];
+}
+
 /** What one hook of one plugin changed. */
 export interface PluginChange {
   readonly plugin: string;
@@ -103,6 +111,7 @@ export type RunEvent =
   | Shown
   | ShownMore
   | Finished
+  | Rejected
   | Kept
   | Answered
   | ({ readonly type: "changed" } & PluginChange)

@@ -117,7 +117,11 @@ export class RunRecord {
       case "finished":
         step.finished = event;
         delete step.error;
+        delete step.rejected;
         if (!step.parent) this.#state = "done";
+        break;
+      case "rejected":
+        step.rejected = event;
         break;
       case "failed":
         step.error = event.error;

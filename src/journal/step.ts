@@ -1,5 +1,6 @@
+import type { Message } from "../core/messages.ts";
 import type { Usage } from "../engine/request-decoder.ts";
-import type { Answered, Finished, Kept, Received, Shown, ShownMore, Started } from "./events.ts";
+import type { Answered, Finished, Kept, Received, Rejected, Shown, ShownMore, Started } from "./events.ts";
 
 /** A turn, callee, generation or tool call, with all that the log says of it. */
 export interface Step extends Omit<Started, "type" | "step" | "parent"> {
@@ -10,6 +11,7 @@ export interface Step extends Omit<Started, "type" | "step" | "parent"> {
   received?: Received;
   shown?: Shown | ShownMore;
   finished?: Finished;
+  rejected?: Rejected;
   error?: string;
   rating?: unknown;
   /** How many times the tool was started. */
@@ -47,6 +49,11 @@ export function subtree(step: Step, shouldEnter: (step: Step) => boolean = () =>
     step,
     ...step.children.flatMap((child) => (shouldEnter(child) ? subtree(child, shouldEnter) : [child])),
   ];
+}
+
+/** What later turns are shown of a turn. Undefined unless it has finished, or ended on a rejected value. */
+export function messagesOf({ finished, rejected }: Step): readonly Message[] | undefined {
+  return finished ? (finished.messages ?? []) : rejected?.messages;
 }
 
 export function inputOf(step: Step): unknown {

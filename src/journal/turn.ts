@@ -1,5 +1,5 @@
 import type { Usage } from "../engine/request-decoder.ts";
-import type { FinishReason } from "../generator/results.ts";
+import type { FinishReason, Problem } from "../generator/results.ts";
 import type { PluginChange, StepKind } from "./events.ts";
 import type { RunRecord, TurnStatus } from "./run-record.ts";
 import { type Approval, inputOf, type Step } from "./step.ts";
@@ -41,6 +41,8 @@ export interface Turn<Output = unknown> {
   /** Undefined until the turn is done. */
   readonly output: Output | undefined;
   readonly error: string | undefined;
+  /** Where it failed with a `ValueRejectedError`. The next turn can answer them. */
+  readonly problems: readonly Problem[];
   readonly rating: unknown;
   /** What the plugins changed, inside delegates too, in the order that it happened. */
   readonly changes: readonly PluginChange[];
@@ -50,11 +52,13 @@ export interface Turn<Output = unknown> {
 
 export function turnOf(record: RunRecord): Turn {
   const { id, status, steps } = record;
-  const tree = treeOf(steps.get(id) as Step, status);
+  const root = steps.get(id) as Step;
+  const tree = treeOf(root, status);
+  const problems = root.rejected?.problems ?? [];
   const { input, output, error, rating } = tree;
   const changes = [...record.changes.values()];
   const pending = record.pending.map((approval) => requestOf(id, approval));
-  return { id, status, input, output, error, rating, changes, pending, tree: () => tree };
+  return { id, status, input, output, error, problems, rating, changes, pending, tree: () => tree };
 }
 
 export function requestOf(turn: string, { id, step, arguments: json, reason }: Approval): ApprovalRequest {

@@ -11,7 +11,13 @@ export type StepEvent =
   | { readonly type: "generation"; readonly name: string }
   | { readonly type: "reasoning"; readonly delta: string }
   | { readonly type: "text"; readonly delta: string }
-  | { readonly type: "reply"; readonly finishReason: FinishReason; readonly usage: Usage }
+  | {
+      readonly type: "reply";
+      readonly finishReason: FinishReason;
+      readonly usage: Usage;
+      /** Pointers to the values, in its calls or its answer, that are not what the model set out to write. */
+      readonly coerced?: readonly string[];
+    }
   | { readonly type: "call"; readonly tool: string; readonly argumentsJson: string }
   | { readonly type: "result"; readonly tool: string; readonly result: string; readonly isError: boolean }
   | { readonly type: "change"; readonly change: PluginChange };

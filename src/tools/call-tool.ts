@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from "../core/errors.ts";
 import type { ToolCall } from "../core/messages.ts";
+import { ValueRejectedError } from "../generator/errors.ts";
 import { type ResolvedCall, resolveCall } from "./resolve-call.ts";
 import type { Tool, ToolScope } from "./tool.ts";
 import { describeFailure, describeResult, type ToolResultMessage, toolMessage } from "./tool-message.ts";
@@ -38,7 +39,7 @@ export async function callTool(
   return message;
 }
 
-/** Rejects only on an abort. Extra members of `scope` are passed on to the tool. */
+/** Rejects only on an abort or a rejected value. Extra members of `scope` are passed on to the tool. */
 export async function runTool<Scope extends Omit<ToolScope, "argumentsJson">>(
   { tool, arguments: args, argumentsJson }: ResolvedCall,
   scope: Scope,
@@ -48,6 +49,8 @@ export async function runTool<Scope extends Omit<ToolScope, "argumentsJson">>(
     return { content: describeResult(await tool.run(args, { ...scope, argumentsJson })), isError: false };
   } catch (thrown) {
     scope.signal?.throwIfAborted();
+    // Told that its delegate cannot use 1200, a model asks again with 500. Only the user may do that.
+    if (thrown instanceof ValueRejectedError) throw thrown;
     return { content: describeFailure(thrown), isError: true, thrown };
   }
 }

@@ -53,7 +53,10 @@ describe("gen", () => {
     const sample = program("sample", (p) => {
       p.user("Say something.");
       const options = { output: { type: "string", minLength: 12 }, maxTokens: 24 } as const;
-      return Promise.all([p, p, p.fork(), p.fork()].map((each) => each.gen(options)));
+      // A random model runs into the budget, where `gen` would throw.
+      return Promise.all(
+        [p, p, p.fork(), p.fork()].map(async (each) => (await each.respond(options)).output),
+      );
     });
     const run = (seed: number) => sample(undefined, { model, temperature: 2, seed });
     const samples = await run(1);

@@ -3,7 +3,7 @@ import { asMessages } from "../../generator/input.ts";
 import { readBranch, showingAll, shownIds } from "../../journal/branch.ts";
 import { NotFoundError } from "../../journal/errors.ts";
 import type { RunReader } from "../../journal/run-reader.ts";
-import { inputOf, isInConversation, type Step } from "../../journal/step.ts";
+import { inputOf, isInConversation, messagesOf, type Step } from "../../journal/step.ts";
 import type { Definition } from "../definition.ts";
 import { roomForHook } from "../run/room.ts";
 import type { StepScope } from "../run/scope.ts";
@@ -28,7 +28,7 @@ export async function loadHistory(at: StepScope, definition: Definition): Promis
 async function messagesShownTo({ shown, previous }: Step, reader: RunReader): Promise<Message[]> {
   if (shown?.type !== "shownMore") {
     const turns = await Promise.all((shown?.turns ?? []).map((id) => reader.step(id)));
-    return turns.flatMap(({ finished }) => finished?.messages ?? []);
+    return turns.flatMap((turn) => messagesOf(turn) ?? []);
   }
   const branch = await readBranch(reader, previous);
   const ids = shownIds(shown, branch);
@@ -54,7 +54,7 @@ async function chooseHistory(at: StepScope, { instruction, tools }: Definition):
     const found: Step[] = [];
     for await (const turn of run.reader.lineage(step.previous)) {
       if (turn.id === after || found.length >= Math.min(last, chosen?.length ?? last)) break;
-      if (turn.finished && (chosen?.includes(turn) ?? true)) found.push(turn);
+      if (messagesOf(turn) && (chosen?.includes(turn) ?? true)) found.push(turn);
     }
     return found.reverse();
   }
@@ -64,7 +64,7 @@ async function chooseHistory(at: StepScope, { instruction, tools }: Definition):
     const found: Step[] = [];
     for await (const turn of run.reader.lineage(step.previous)) {
       if (missing.size === 0) break;
-      if (turn.finished && missing.delete(turn.id)) found.push(turn);
+      if (messagesOf(turn) && missing.delete(turn.id)) found.push(turn);
     }
     if (missing.size === 0) return found.reverse();
     throw new NotFoundError(`${JSON.stringify([...missing][0])} is no finished turn of this branch.`);
@@ -92,6 +92,6 @@ async function chooseHistory(at: StepScope, { instruction, tools }: Definition):
 }
 
 function toEarlierTurn(turn: Step): EarlierTurn {
-  const { output, messages = [] } = turn.finished ?? {};
+  const [output, messages] = [turn.finished?.output, messagesOf(turn) ?? []];
   return structuredClone({ id: turn.id, input: inputOf(turn), output, messages });
 }

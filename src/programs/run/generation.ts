@@ -1,4 +1,5 @@
 import { BudgetTooSmallError, TruncatedOutputError } from "../../engine/errors.ts";
+import { ValueRejectedError } from "../../generator/errors.ts";
 import type { Reply, StreamEvent } from "../../generator/results.ts";
 import { ContextOverflowError } from "../../models/errors.ts";
 import { toJsonSchema } from "../../schema/standard-schema.ts";
@@ -16,7 +17,7 @@ interface Generation extends ModelRequest {
   /** The name of the program or plugin that asks. */
   readonly name: string;
   readonly nextPath: NextPath;
-  /** Whether the caller hands on only the answer, and so could not show that it was cut. */
+  /** Whether the caller hands on only the answer, and so could not show a cut or a problem. */
   readonly mustBeWhole: boolean;
   /** Whether its text goes to `onEvent`. What a plugin has the model write is no part of the answer. */
   readonly isStreamed: boolean;
@@ -49,15 +50,28 @@ export async function generate(
     const reply = await askModel(at, withPrefixAsMessage(fitted), isStreamed).catch((error: unknown) => {
       throw withCompactionAdvice(error, scope);
     });
-    // The step fails, so a resumed run asks again, perhaps with a larger context. Whole calls can still run.
-    if (mustBeWhole && reply.cutBy && !reply.message.tool_calls) {
-      throw new TruncatedOutputError(reply.cutBy, reply.calls[0] ?? answerOf(reply, request.options));
-    }
+    // The step fails, so a resumed run asks again, perhaps with a larger context or with `coerce`.
+    if (mustBeWhole) checkWhole(reply, request.options);
     const output = reply.message.content;
     await run.journal.write({ type: "finished", step: step.id, output, reply: toStoredReply(reply) });
-    run.emit(step, { type: "reply", finishReason: reply.finishReason, usage: reply.usage });
+    const { finishReason, usage } = reply;
+    const coerced = [reply, ...reply.calls].flatMap((each) => each.coerced ?? []);
+    run.emit(step, { type: "reply", finishReason, usage, ...(coerced.length > 0 && { coerced }) });
     return reply;
   });
+}
+
+/** Throws unless the reply has calls that may run, or an answer that can be handed on bare. */
+function checkWhole(reply: Reply, options: GenOptions): void {
+  const { problems, calls, message, finishReason, usage } = reply;
+  const isValueDue = options.output !== undefined && calls.length === 0;
+  // A question is an answer in text, but no value of a schema.
+  if (problems.some(({ reason }) => reason === "invalid" || isValueDue)) {
+    throw new ValueRejectedError(problems, "", usage);
+  }
+  const cutBy = reply.cutBy ?? (isValueDue && finishReason === "length" ? "budget" : undefined);
+  if (cutBy && !message.tool_calls)
+    throw new TruncatedOutputError(cutBy, calls[0] ?? answerOf(reply, options));
 }
 
 /**
@@ -75,6 +89,8 @@ function requestKey({ messages, options }: ModelRequest): unknown {
     ...{ temperature, topK, topP, seed, maxTokens, maxLength },
     ...logitControls(options),
     templateVariables: options.templateVariables,
+    coerce: options.coerce,
+    quoteFrom: options.quoteFrom,
   };
 }
 
@@ -91,7 +107,8 @@ async function askModel(
   const { output } = options;
   const controls = replyControls(options);
   const settings = mergeSettings(scope.settings, options);
-  const { temperature, topK, topP, seed, maxTokens, maxLength, retries, onToken } = settings;
+  const { temperature, topK, topP, seed, maxTokens, maxLength, retries, coerce, quoteFrom, onToken } =
+    settings;
   const generator = await generatorFor(options, settings);
 
   const print = debugPrinter(settings);
@@ -99,7 +116,7 @@ async function askModel(
   const asked = {
     output,
     ...controls,
-    ...{ temperature, topK, topP, maxTokens, maxLength, retries, onToken },
+    ...{ temperature, topK, topP, maxTokens, maxLength, retries, coerce, quoteFrom, onToken },
     ...logitControls(settings),
     // Each path gets its own seed, so repeated samples differ and one `seed` reproduces them all.
     seed: seed === undefined ? undefined : Number.parseInt(digest([seed, path]).slice(0, 12), 16),

@@ -2,6 +2,7 @@ import { InvalidArgumentError } from "../../core/errors.ts";
 import type { AssistantMessage, Message } from "../../core/messages.ts";
 import { checkOptions } from "../../core/option-rules.ts";
 import { BudgetTooSmallError } from "../../engine/errors.ts";
+import { ValueRejectedError } from "../../generator/errors.ts";
 import { checkInput } from "../../generator/input.ts";
 import type { Reply } from "../../generator/results.ts";
 import type { Schema } from "../../schema/standard-schema.ts";
@@ -211,10 +212,21 @@ export class PromptBuilder implements Prompt {
     if (!tools)
       throw new InvalidArgumentError("runTools takes a reply from p.respond, or a reply and its tools.");
     const { message } = reply;
-    const running = runToolCalls(scope, tools, message.tool_calls ?? [], this.#nextPath).then((results) => {
-      if (message.content || results.length > 0) this.add(message, results);
-      return results;
-    });
+    const calls = message.tool_calls ?? [];
+    const results: ToolResultMessage[] = [];
+    const running = runToolCalls(scope, tools, calls, this.#nextPath, results).then(
+      () => {
+        if (message.content || results.length > 0) this.add(message, results);
+        return results;
+      },
+      (error: unknown) => {
+        // The conversation goes on after a delegate's rejected value, and must not repeat the calls before it.
+        if (error instanceof ValueRejectedError && results.length > 0) {
+          this.add({ ...message, tool_calls: calls.slice(0, results.length) }, results);
+        }
+        throw error;
+      },
+    );
     return scope.run.track(running);
   }
 

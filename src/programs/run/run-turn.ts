@@ -1,3 +1,4 @@
+import { ValueRejectedError } from "../../generator/errors.ts";
 import type { Finished } from "../../journal/events.ts";
 import { isInConversation, type Step, subtree } from "../../journal/step.ts";
 import { toStored } from "../../journal/to-stored.ts";
@@ -32,7 +33,17 @@ export async function runTurn(setup: TurnSetup): Promise<Finished> {
   const scope = { ...opening, turn: { step, delegated, sections } };
 
   const thread = new Thread(await loadHistory({ scope, path }, definition));
-  const returned = await definition.body(new PromptBuilder(scope, thread, path), parsed);
+  let returned: unknown;
+  try {
+    returned = await definition.body(new PromptBuilder(scope, thread, path), parsed);
+  } catch (error) {
+    // The user's next message may answer the problem, so later turns are shown this one.
+    if (error instanceof ValueRejectedError && isInConversation(step) && !run.isStopped) {
+      const messages = thread.toHistory(input, error.message, true);
+      await run.journal.write({ type: "rejected", step: step.id, problems: error.problems, messages });
+    }
+    throw error;
+  }
   // The program may have caught the error that stopped the run, and made up a result.
   run.throwIfStopped();
 

@@ -22,11 +22,12 @@ export async function fromStoredReply(
     // Version 0.1 stored no quotations.
     return { ...call, arguments: parsed, quotes: call.quotes ?? [] };
   });
-  const hasAnswer = output !== undefined && calls.length === 0;
+  // Earlier releases stored no problems.
+  const problems = reply.problems ?? [];
+  const hasAnswer = output !== undefined && calls.length === 0 && problems.length === 0;
   return {
     ...reply,
-    // Earlier releases stored no problems.
-    problems: reply.problems ?? [],
+    problems,
     calls: await Promise.all(calls),
     output: hasAnswer ? await parse(output, reply.message.content ?? "") : undefined,
   };

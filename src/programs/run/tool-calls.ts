@@ -12,18 +12,19 @@ import type { NextPath, Scope, StepScope } from "./scope.ts";
 /**
  * Runs the calls of one reply in order. Once one waits for an approval, the rest are authorized but not
  * run, so a person is asked about all of them together.
+ * @param results Gets each result as it comes, so the caller has those from before a failure too.
  */
 export async function runToolCalls(
   outer: Scope,
   tools: readonly Tool[],
   calls: readonly ToolCall[],
   nextPath: NextPath,
-): Promise<ToolResultMessage[]> {
+  results: ToolResultMessage[],
+): Promise<void> {
   const { run, settings } = outer;
   const paths = calls.map((call) => nextPath(call.function));
   if (paths.some((path) => !run.find(path)?.finished)) run.throwIfStopped();
 
-  const results: ToolResultMessage[] = [];
   let isWaiting = false;
   for (const [index, call] of calls.entries()) {
     const { name, arguments: json } = call.function;
@@ -53,7 +54,6 @@ export async function runToolCalls(
     results.push({ role: "tool", tool_call_id: call.id, content: String(step.finished?.output) });
   }
   if (isWaiting) throw run.approvalError();
-  return results;
 }
 
 async function executeCall(
