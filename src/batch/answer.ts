@@ -2,7 +2,7 @@ import { InvalidArgumentError, NothingToQuoteError, reasonOf } from "../core/err
 import { mapInOrder } from "../core/map-in-order.ts";
 import type { Input } from "../core/messages.ts";
 import { BudgetTooSmallError, DeadEndError } from "../engine/errors.ts";
-import { ValidationError } from "../generator/errors.ts";
+import { ValidationError, ValueRejectedError } from "../generator/errors.ts";
 import type { Generator } from "../generator/generator.ts";
 import type { GenerateOptions } from "../generator/options.ts";
 import { ContextOverflowError } from "../models/errors.ts";
@@ -49,6 +49,7 @@ export async function answer(input: Input, generator: Generator, options: RowOpt
   } catch (error) {
     options.signal?.throwIfAborted();
     const fault = reasonOf(error);
+    if (error instanceof ValueRejectedError) return { fault, problems: error.problems };
     if (ROW_ERRORS.some((kind) => error instanceof kind)) return { fault };
 
     // An unknown error is the model's, and ends the job, unless rendering this prompt alone reproduces it.

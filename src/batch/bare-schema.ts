@@ -58,6 +58,11 @@ export function valueJson({ isWrapped }: BareSchema, argumentsJson: string): str
   return isWrapped ? stringifyExactJson(Object(parseExactJson(argumentsJson)).value) : argumentsJson;
 }
 
+/** A pointer into a call's arguments, as one into the schema's value. */
+export function valuePointer(schema: BareSchema | undefined, pointer: string): string {
+  return schema?.isWrapped ? pointer.slice("/value".length) : pointer;
+}
+
 function isForObjects({ type, properties, $ref = [], allOf = [], anyOf, oneOf }: SchemaNode): boolean {
   if (type) return type.length === 1 && type[0] === "object";
   return (

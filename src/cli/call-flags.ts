@@ -6,6 +6,7 @@ import { checkOptions } from "../core/option-rules.ts";
 import { NoFunctionsError, UnknownFunctionError } from "../generator/errors.ts";
 import { type FunctionDefinition, readFunctions } from "../generator/functions.ts";
 import { GENERATE_RULES, type GenerateOptions } from "../generator/options.ts";
+import { coerceOption } from "./coerce-flag.ts";
 import { parseNumber } from "./number-flag.ts";
 import { readFunctionsAndWarn, readSchemaAndWarn } from "./read-functions.ts";
 
@@ -35,6 +36,7 @@ export function addCallFlags(command: Command): Command {
     .option("--function-call <name>", "the function to call (default: the model chooses)")
     .option("--system <text>", "a system message")
     .optionsGroup("Decoding:")
+    .addOption(coerceOption())
     .option("--max-tokens <count>", "the most tokens in the call (default: the context)", parseNumber)
     .option("--max-length <count>", "the most characters in the arguments", parseNumber)
     .option("--temperature <number>", "above 0, tokens are sampled (default: 0)", parseNumber)
@@ -45,8 +47,8 @@ export function addCallFlags(command: Command): Command {
 
 /** Checks all that can be checked without the model, since loading it may mean a download. */
 export async function readCallFlags(flags: CallFlags): Promise<CallSettings> {
-  const { functionCall, maxTokens, maxLength, temperature, topK, topP, seed, keyOrder } = flags;
-  const options = { functionCall, maxTokens, maxLength, temperature, topK, topP, seed };
+  const { functionCall, maxTokens, maxLength, temperature, topK, topP, seed, coerce, keyOrder } = flags;
+  const options = { functionCall, maxTokens, maxLength, temperature, topK, topP, seed, coerce };
   checkOptions(options, GENERATE_RULES);
   if (flags.schema !== undefined) {
     const schema = await readSchemaAndWarn(flags.schema);

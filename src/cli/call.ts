@@ -1,14 +1,17 @@
 import { Command } from "commander";
-import { valueJson } from "../batch/bare-schema.ts";
+import { valueJson, valuePointer } from "../batch/bare-schema.ts";
 import { generatorOptions } from "../batch/job/generator-settings.ts";
 import { InvalidArgumentError } from "../core/errors.ts";
 import { readStandardInput } from "../core/text-file.ts";
 import { TruncatedOutputError } from "../engine/errors.ts";
+import { ValueRejectedError } from "../generator/errors.ts";
 import { Generator } from "../generator/generator.ts";
+import type { Model } from "../models/model.ts";
 import { addCallFlags, type CallFlags, readCallFlags } from "./call-flags.ts";
-import { explainCall, explainToken } from "./explain.ts";
+import { explainCall, explainRejection, explainToken } from "./explain.ts";
 import { addModelFlags, loadFromFlags, type ModelFlags } from "./model-flags.ts";
 import { print } from "./output.ts";
+import { coercedWarning, printable } from "./terminal-text.ts";
 
 interface Flags extends ModelFlags, CallFlags {
   readonly explain?: boolean;
@@ -19,7 +22,9 @@ export function callCommand(): Command {
     .description("make one call, and print it as JSON")
     .argument("<request>", "what to ask the model, or - to read that from the standard input")
     .option("--explain", "show on stderr how each token came about");
-  return addModelFlags(addCallFlags(command)).action(call);
+  return addModelFlags(addCallFlags(command)).action(async (request: string, flags: Flags) =>
+    print(await makeCall(request, flags, () => loadFromFlags(flags))),
+  );
 }
 
 async function readRequest(given: string): Promise<string> {
@@ -31,11 +36,16 @@ async function readRequest(given: string): Promise<string> {
   return text.replace(/(?<![\r\n])[\r\n]+$/, "");
 }
 
-async function call(given: string, flags: Flags): Promise<void> {
+/** Gives the line to print. Throws where that would not be all that the model meant. */
+export async function makeCall(
+  given: string,
+  flags: Flags,
+  loadModel: () => Promise<Model>,
+): Promise<string> {
   const { system, explain } = flags;
   const { functions, options, schema, keyOrder } = await readCallFlags(flags);
   const request = await readRequest(given);
-  const model = await loadFromFlags(flags);
+  const model = await loadModel();
   try {
     const generator = new Generator(functions, model, generatorOptions({ ...flags, keyOrder }));
     const result = await generator.generate(
@@ -52,15 +62,17 @@ async function call(given: string, flags: Flags): Promise<void> {
     const json = schema
       ? valueJson(schema, result.argumentsJson)
       : `{"name": ${JSON.stringify(result.name)}, "arguments": ${result.argumentsJson}}`;
-    if (result.cutBy) {
-      console.error(`partial: ${json}`);
-      throw new TruncatedOutputError(result.cutBy, result);
-    }
     if (result.finishReason === "length") {
-      console.error("warning: The budget ran out. The call is valid, but may be cut short in meaning.");
+      console.error(`partial: ${printable(json)}`);
+      throw new TruncatedOutputError(result.cutBy ?? "budget", result);
     }
-    print(json);
+    const coerced = result.coerced?.map((pointer) => valuePointer(schema, pointer));
+    if (coerced) console.error(`warning: ${coercedWarning(coerced)}`);
+    return json;
+  } catch (error) {
+    if (explain && error instanceof ValueRejectedError) console.error(explainRejection(error));
+    throw error;
   } finally {
-    await model.dispose();
+    await model.dispose?.();
   }
 }

@@ -17,6 +17,11 @@ export function oneLine(message: string): string {
   return printable(message.trim().replace(/\s+/g, (gap) => (/[\r\n\t]/.test(gap) ? " " : gap)));
 }
 
+export function coercedWarning(pointers: readonly string[]): string {
+  const places = pointers.map((pointer) => pointer || "the answer").join(", ");
+  return printable(`The closest valid value, and not what the model meant, is in ${places}.`);
+}
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,7 +1,7 @@
 import type { JsonValue } from "../core/json-schema.ts";
 import type { Message } from "../core/messages.ts";
 import type { Usage } from "../engine/request-decoder.ts";
-import type { Confidence } from "../generator/results.ts";
+import type { Confidence, Problem } from "../generator/results.ts";
 import type { FunctionDescription } from "../prompters/prompter.ts";
 
 /** The accepted values of each argument. `""` lets it be left out; an object value nests this form. */
@@ -23,11 +23,14 @@ export interface EvalCall {
   readonly name: string;
   readonly argumentsJson: string;
   readonly confidence?: Confidence | undefined;
+  readonly coerced?: readonly string[] | undefined;
 }
 
 /** The reply to a case. A generator's `Reply` fits this type. */
 export interface EvalAnswer {
   readonly calls: readonly EvalCall[];
+  /** Why calls that the model began were not made. */
+  readonly problems?: readonly Problem[] | undefined;
   /** Why something that was meant as a call could not be read as one. */
   readonly malformed?: string | undefined;
   readonly usage?: Pick<Usage, "promptTokens" | "completionTokens"> | undefined;

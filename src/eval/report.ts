@@ -42,14 +42,18 @@ export function formatConfidence({ auroc, right, wrong, thresholds }: EvalSummar
   ];
 }
 
-/** Each wrong or invalid case, with its reasons and the calls that were made. */
+/** Each wrong or invalid case, with its reasons, the calls that were made and the problems of those that were not. */
 export function formatFailures(results: readonly CaseResult[]): string {
-  const lines = results.flatMap(({ id, wrong, invalid, calls }) => {
+  const lines = results.flatMap(({ id, wrong, invalid, calls, problems = [] }) => {
     if (wrong === undefined && invalid === undefined) return [];
     return [
       `${id}: ${wrong ?? invalid}`,
       ...(wrong && invalid && invalid !== wrong ? [`  invalid: ${invalid}`] : []),
-      ...calls.map(({ name, argumentsJson }) => `  ${name} ${argumentsJson}`),
+      ...calls.map(
+        ({ name, argumentsJson, coerced }) =>
+          `  ${name} ${argumentsJson}${coerced ? ` (coerced: ${coerced.join(", ")})` : ""}`,
+      ),
+      ...problems.map(({ name, message }) => `  no call of ${name}: ${message}`),
     ];
   });
   return lines.join("\n");

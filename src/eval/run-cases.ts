@@ -46,17 +46,19 @@ async function runCase(evalCase: EvalCase, runner: Runner, signal: AbortSignal):
     return { id, category, ...score, calls: [], threw: true, milliseconds: performance.now() - start };
   }
   const milliseconds = performance.now() - start;
-  const { malformed, usage } = answer;
-  const calls = answer.calls.map(({ name, argumentsJson, confidence }) => ({
+  const { problems, malformed, usage } = answer;
+  const calls = answer.calls.map(({ name, argumentsJson, confidence, coerced }) => ({
     name,
     argumentsJson,
     confidence,
+    ...(coerced && { coerced }),
   }));
   return {
     id,
     category,
     ...scoreAnswer(evalCase, answer),
     calls,
+    problems,
     malformed,
     usage,
     threw: false,

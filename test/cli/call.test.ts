@@ -1,10 +1,12 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { makeCall } from "../../src/cli/call.ts";
 import { explainToken } from "../../src/cli/explain.ts";
 import { runtimeOf } from "../../src/models/load-model.ts";
 import { readFunctionsFile } from "../../src/node/functions-file.ts";
+import { scriptedModel } from "../../src/testing/index.ts";
 import { runCommand } from "../support/run-command.ts";
 
 const folder = await mkdtemp(join(tmpdir(), "surecall-"));
@@ -84,4 +86,44 @@ test.each([
   );
   expect(result).toEqual({ code: 1, stdout: "", stderr: expect.stringMatching(/^error: .+\n$/) });
   expect(result.stderr).toMatch(message);
+});
+
+describe("a call that is not what the model meant", () => {
+  async function pay(euros: number, flags: object) {
+    const stderr = vi.spyOn(console, "error").mockImplementation(() => {});
+    onTestFinished(() => stderr.mockRestore());
+    const parameters = {
+      type: "object",
+      properties: { euros: { type: "integer", maximum: 500 } },
+      required: ["euros"],
+    };
+    const functions = await saved(JSON.stringify([{ name: "pay", parameters }]));
+    const model = scriptedModel([{ name: "pay", arguments: { euros } }]);
+    const result = await makeCall(
+      `Pay ${euros}`,
+      { model: "unused", functions, ...flags },
+      async () => model,
+    ).catch((error) => error);
+    return { result, stderr: stderr.mock.calls.join("\n") };
+  }
+
+  test("is an error, which --explain traces", async () => {
+    const { result, stderr } = await pay(1200, { explain: true });
+    expect(result).toMatchObject({ name: "ValueRejectedError" });
+    expect(stderr).toMatch(
+      /‹0› +unmasked\n.*problem: pay \/euros: the model meant 1200, which breaks "maximum"$/s,
+    );
+  });
+
+  test("is printed with a warning under --coerce", async () => {
+    const { result, stderr } = await pay(1200, { coerce: true });
+    expect(JSON.parse(result).arguments).toEqual({ euros: 500 });
+    expect(stderr).toMatch(/^warning: .* \/euros\.$/);
+  });
+
+  test("is an error where the budget cut it", async () => {
+    const { result, stderr } = await pay(456, { maxLength: 12 });
+    expect(result).toMatchObject({ name: "TruncatedOutputError", cutBy: "budget" });
+    expect(stderr).toMatch(/^partial: /);
+  });
 });

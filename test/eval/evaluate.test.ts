@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { InvalidArgumentError } from "../../src/core/errors.ts";
+import { formatFailures } from "../../src/eval/report.ts";
 import { type EvalCase, EvalSetError, evaluate } from "../../src/node/index.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 
@@ -48,4 +49,14 @@ it("ends at an abort, which is not counted against the model", async () => {
     onResult: () => controller.abort(new Error("enough")),
   });
   await expect(evaluation).rejects.toThrow("enough");
+});
+
+it("lists the problems of a reply, and the values that were coerced", async () => {
+  const short = { ...parameters, properties: { city: { enum: ["Bergen", "Paris"] } } };
+  const cases = [{ ...asking("Oslo"), functions: [{ name: "get_weather", parameters: short }] }];
+  const { results } = await evaluate(cases, scriptedModel([OSLO]));
+  expect(results[0]).toMatchObject({ threw: false, calls: [], problems: [{ path: "/city", meant: "Oslo" }] });
+  expect(formatFailures(results)).toContain('  no call of get_weather: I cannot use "Oslo"');
+  const coerced = await evaluate(cases, scriptedModel([OSLO]), { coerce: true });
+  expect(formatFailures(coerced.results)).toContain("(coerced: /city)");
 });

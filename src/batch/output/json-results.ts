@@ -1,7 +1,7 @@
 import type { FileHandle } from "node:fs/promises";
 import { stringifyExactJson } from "../../core/exact-json.ts";
-import type { Quote } from "../../generator/results.ts";
-import { type BareSchema, valueJson } from "../bare-schema.ts";
+import type { Problem, Quote } from "../../generator/results.ts";
+import { type BareSchema, valueJson, valuePointer } from "../bare-schema.ts";
 import type { Input } from "../input/input.ts";
 import { parse } from "../input/json-input.ts";
 import { refusal } from "../job/errors.ts";
@@ -35,14 +35,18 @@ export class JsonResults implements ResultFormat {
 
   /** The arguments are the model's own text, because parsing would round long numbers. */
   encode(result: MarkedResult): Uint8Array {
-    if ("error" in result) return Buffer.from(`${stringifyExactJson(result)}\n`);
+    if ("error" in result) {
+      const problems = result.problems?.map((problem) => this.#placed(problem));
+      return Buffer.from(`${stringifyExactJson({ ...result, problems })}\n`);
+    }
     const { id, name, argumentsJson, finishReason, review } = result;
     const answer = this.schema
       ? `"value":${valueJson(this.schema, argumentsJson)}`
       : `"name":${JSON.stringify(name)},"arguments":${argumentsJson}`;
     const confidence = this.schema ? leastConfidence(result.confidence) : result.confidence;
     const quotes = this.#quotesOf(result.quotes);
-    const rest = JSON.stringify({ quotes, confidence, finishReason, review }).slice(1);
+    const coerced = result.coerced?.map((pointer) => valuePointer(this.schema, pointer));
+    const rest = JSON.stringify({ quotes, coerced, confidence, finishReason, review }).slice(1);
     // A raw line break can stand only between JSON's tokens.
     return Buffer.from(`${LINE_START}:${stringifyExactJson(id)},${answer.replace(/[\r\n]/g, "")},${rest}\n`);
   }
@@ -70,8 +74,13 @@ export class JsonResults implements ResultFormat {
   /** Left out where there are none. A worker of version 0.1 sends none. */
   #quotesOf(quotes: readonly Quote[] = []): Quote[] | undefined {
     if (quotes.length === 0) return undefined;
-    const outer = this.schema?.isWrapped ? "/value" : "";
-    return quotes.map((quote) => ({ ...quote, path: quote.path.slice(outer.length) }));
+    return quotes.map((quote) => ({ ...quote, path: valuePointer(this.schema, quote.path) }));
+  }
+
+  /** A bare schema has no function to name. */
+  #placed(problem: Problem): Problem {
+    const { name, path, ...rest } = problem;
+    return this.schema ? { path: valuePointer(this.schema, path), ...rest } : problem;
   }
 }
 

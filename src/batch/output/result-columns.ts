@@ -2,29 +2,34 @@ import { parseExactJson } from "../../core/exact-json.ts";
 import { readFunctions } from "../../generator/functions.ts";
 import type { Counted } from "../job/ledger.ts";
 import type { Task } from "../job/task.ts";
-import { asText, cellOf, confidenceCell } from "../table/cells.ts";
+import { asText, cellOf, confidenceCell, fieldNamesCell } from "../table/cells.ts";
 import { type Field, fieldsOf, valueAt } from "../table/fields.ts";
 import type { Dialect } from "../table/table.ts";
 import { leastConfidence, type MarkedResult } from "./result-format.ts";
 
 const CUT_SHORT = "The budget ran out, so this answer may be cut short.";
+const COERCED = "Not what the model meant: ";
 
 /** The columns that a batch adds to a table: the function if there is a choice, the fields, and how the row went. */
 export class ResultColumns {
   readonly names: readonly string[];
   readonly #fields: readonly Field[];
   readonly #hasChoice: boolean;
+  /** Only with `coerce`, so a job of an earlier release keeps its columns. Others have a note under `error`. */
+  readonly #hasCoerced: boolean;
 
   constructor(
-    { functions, options: { functionCall } }: Task,
+    { functions, options: { functionCall, coerce = false } }: Task,
     private readonly hasReview: boolean,
   ) {
     const callable = readFunctions(functions).filter(({ name }) => name === (functionCall ?? name));
     this.#hasChoice = callable.length > 1;
+    this.#hasCoerced = coerce;
     this.#fields = fieldsOf(callable.map(({ parameters }) => parameters.root));
     this.names = this.#arrange(
       "function",
       this.#fields.map(({ name }) => name),
+      "coerced",
       "confidence",
       "review",
       "error",
@@ -38,16 +43,20 @@ export class ResultColumns {
         "",
         this.#fields.map(() => ""),
         "",
+        "",
         review,
         asText(result.error),
       );
     const value = parseExactJson(result.argumentsJson);
+    const coerced = fieldNamesCell(result.coerced);
+    const note = coerced && !this.#hasCoerced ? COERCED + coerced : "";
     return this.#arrange(
       asText(result.name),
       this.#fields.map((field) => cellOf(valueAt(value, field), dialect)),
+      coerced,
       confidenceCell(leastConfidence(result.confidence), dialect),
       review,
-      result.finishReason === "length" ? CUT_SHORT : "",
+      result.finishReason === "length" ? CUT_SHORT : note,
     );
   }
 
@@ -55,14 +64,22 @@ export class ResultColumns {
   outcomeIn(cells: readonly string[]): Counted {
     const error = cells[cells.length - 1];
     const review = this.hasReview && cells[cells.length - 2].toLowerCase() === "true";
-    if (error !== "" && error !== CUT_SHORT) return { error, review };
+    if (error !== "" && error !== CUT_SHORT && !error.startsWith(COERCED)) return { error, review };
     return { finishReason: error === CUT_SHORT ? "length" : "stop", review };
   }
 
-  #arrange(name: string, fields: string[], confidence: string, review: string, error: string): string[] {
+  #arrange(
+    name: string,
+    fields: string[],
+    coerced: string,
+    confidence: string,
+    review: string,
+    error: string,
+  ): string[] {
     return [
       ...(this.#hasChoice ? [name] : []),
       ...fields,
+      ...(this.#hasCoerced ? [coerced] : []),
       confidence,
       ...(this.hasReview ? [review] : []),
       error,

@@ -31,6 +31,7 @@ export function markForReview(result: BatchResult, minConfidence: number | undef
   const review =
     "error" in result ||
     result.finishReason === "length" ||
+    result.coerced !== undefined ||
     leastConfidence(result.confidence) < minConfidence;
   return { ...result, review };
 }

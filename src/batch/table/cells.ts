@@ -1,4 +1,5 @@
 import { stringifyExactJson } from "../../core/exact-json.ts";
+import { keysOf } from "../../schema/json-pointer.ts";
 import type { Dialect } from "./table.ts";
 
 /** Some spreadsheets skip blanks before the sign, and some take its full-width form too. */
@@ -14,6 +15,11 @@ export function cellOf(value: unknown, { decimalMark }: Pick<Dialect, "decimalMa
   if (value === undefined || value === null) return "";
   if (typeof value === "string") return asText(value);
   return typeof value === "number" ? String(value).replace(".", decimalMark) : stringifyExactJson(value);
+}
+
+/** JSON pointers as a table names its fields, as in `address.city`. */
+export function fieldNamesCell(pointers: readonly string[] = []): string {
+  return asText(pointers.map((pointer) => keysOf(pointer).join(".") || "value").join(", "));
 }
 
 /** Rounded down, so that a row below a threshold never shows the threshold. */

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError as InvalidFlagError, Option } from "commander";
+import { coerceOption } from "../coerce-flag.ts";
 import { addModelFlags, loadFromFlags } from "../model-flags.ts";
 import { parseNumber } from "../number-flag.ts";
 import { type ChatFlags, DEFAULT_CONVERSATION, DEFAULT_MAX_STEPS, DEFAULT_START_TIMEOUT } from "./flags.ts";
@@ -27,6 +28,7 @@ export function chatCommand(): Command {
     )
     .optionsGroup("Decoding:")
     .option("--think", "let the model reason before each reply")
+    .addOption(coerceOption())
     .option("--max-tokens <count>", "the most tokens in one reply (default: the context)", parseNumber)
     .option("--temperature <number>", "above 0, tokens are sampled (default: 0)", parseNumber)
     .option("--seed <integer>", "makes sampling repeatable", parseNumber);

@@ -2,7 +2,7 @@
 // so every write escapes control characters.
 
 import type { TurnEvent } from "../../index.ts";
-import { counted, oneLine, printable } from "../terminal-text.ts";
+import { coercedWarning, counted, oneLine, printable } from "../terminal-text.ts";
 import type { OutputStream } from "./host.ts";
 
 /** The model is shown more. A question shows a call whole. */
@@ -38,6 +38,7 @@ export class Display {
       case "reply":
         if (event.finishReason === "length" && !this.#isSummarizing)
           this.warn("The reply ran out of tokens.");
+        if (event.coerced) this.warn(coercedWarning(event.coerced));
         this.endLine();
         break;
       case "call":

@@ -14,6 +14,7 @@ export interface ChatFlags extends ModelFlags {
   /** In seconds. */
   readonly startTimeout: number;
   readonly think?: boolean;
+  readonly coerce?: boolean;
   readonly maxTokens?: number;
   readonly temperature?: number;
   readonly seed?: number;

@@ -1,4 +1,10 @@
-import { type ApprovalRequest, type Conversation, SurecallError, type Turn } from "../../index.ts";
+import {
+  type ApprovalRequest,
+  type Conversation,
+  SurecallError,
+  type Turn,
+  ValueRejectedError,
+} from "../../index.ts";
 import { counted } from "../terminal-text.ts";
 import { type Display, excerpt, shorten } from "./display.ts";
 import type { ChatFlags } from "./flags.ts";
@@ -79,6 +85,9 @@ export class Session {
     } catch (error) {
       if (reply.signal.aborted)
         this.parts.display.note(this.#hasEnded ? "Stopped." : "Stopped. /resume goes on with it.");
+      // The problem itself came as the reply's text.
+      else if (error instanceof ValueRejectedError)
+        this.#fail("No call of that reply was run. Say what to use instead.");
       else if (error instanceof SurecallError) this.#fail(error.message);
       else throw error;
     } finally {
@@ -131,7 +140,7 @@ export class Session {
     if (input.isInteractive) for (const line of recap(last)) display.note(line);
     if (last.pending.length > 0)
       display.note(`Waiting for approval: ${last.pending.map(({ tool }) => tool).join(", ")}.`);
-    else if (last.status === "failed" || last.status === "interrupted") {
+    else if (last.problems.length === 0 && (last.status === "failed" || last.status === "interrupted")) {
       display.note("Its last reply did not finish. /resume goes on with it.");
     }
   }
@@ -154,6 +163,7 @@ export class Session {
   }
 }
 
-function recap({ input, output }: Turn<string>): string[] {
-  return [shorten(`> ${input ?? ""}`), ...(output ? excerpt(String(output)) : [])];
+function recap({ input, output, problems }: Turn<string>): string[] {
+  const answer = output ?? problems.map(({ message }) => message).join("\n");
+  return [shorten(`> ${input ?? ""}`), ...(answer ? excerpt(String(answer)) : [])];
 }

@@ -5,6 +5,7 @@ import { EVALUATE_RULES, evaluate } from "../../eval/evaluate.ts";
 import { readEvalSet } from "../../eval/read-set.ts";
 import { formatFailures, formatSummary } from "../../eval/report.ts";
 import { sampleCases } from "../../eval/sample.ts";
+import { coerceOption } from "../coerce-flag.ts";
 import { addModelFlags, loadFromFlags, type ModelFlags } from "../model-flags.ts";
 import { parseNumber } from "../number-flag.ts";
 import { print } from "../output.ts";
@@ -19,6 +20,7 @@ interface EvalFlags extends ModelFlags {
   readonly toolChoice?: "auto" | "required";
   readonly maxTokens?: number;
   readonly think?: number;
+  readonly coerce?: boolean;
 }
 
 export function evalCommand(): Command {
@@ -36,14 +38,15 @@ export function evalCommand(): Command {
         "required",
       ]),
     )
+    .addOption(coerceOption())
     .option("--max-tokens <count>", "the most tokens in a reply (default: the context)", parseNumber)
     .option("--think <tokens>", "let the model reason first, for this many tokens", parseNumber);
   return addModelFlags(command).action(runEval);
 }
 
 async function runEval(file: string, flags: EvalFlags): Promise<void> {
-  const { toolChoice, maxTokens, think, sample: size, seed } = flags;
-  const options = { toolChoice, maxTokens, think, ...generatorOptions(flags) };
+  const { toolChoice, maxTokens, think, coerce, sample: size, seed } = flags;
+  const options = { toolChoice, maxTokens, think, coerce, ...generatorOptions(flags) };
 
   // All that can be checked without the model is checked first, since loading may mean a download.
   checkOptions(options, EVALUATE_RULES);

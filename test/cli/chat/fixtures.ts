@@ -64,6 +64,7 @@ export const piped = (input: string, setup?: Setup) => startChat(setup).end(inpu
 
 export interface TestTool {
   readonly description?: string;
+  readonly parameters?: object;
   readonly reads?: boolean;
   run(signal: AbortSignal): string | Promise<string>;
 }
@@ -75,10 +76,10 @@ export async function serveTools(tools: Record<string, TestTool>, token?: string
   async function attach(transport: StreamableHTTPServerTransport | SSEServerTransport) {
     const server = new Server({ name: "test", version: "1.0.0" }, { capabilities: { tools: {} } });
     server.setRequestHandler(ListToolsRequestSchema, () => ({
-      tools: Object.entries(tools).map(([name, { description, reads }]) => ({
+      tools: Object.entries(tools).map(([name, { description, parameters, reads }]) => ({
         name,
         description,
-        inputSchema: { type: "object", properties: { to: { type: "string" } } },
+        inputSchema: parameters ?? { type: "object", properties: { to: { type: "string" } } },
         annotations: { readOnlyHint: reads },
       })),
     }));

@@ -146,3 +146,25 @@ it("escapes what a template's warning quotes", async () => {
   const { stderr } = await piped("Go \x1b[2J\n", { mcp: mcpFile({ desk: { url } }), model });
   expect(stderr).toMatch(/^warning: Functions or calls are written as plain text.*Go \\u001b/m);
 });
+
+it("tells of a forbidden value once, and takes the answer after a restart", async () => {
+  const parameters = { type: "object", properties: { euros: { type: "integer", maximum: 500 } } };
+  const { url, calls } = await serveTools({ pay: { reads: true, parameters, run: () => "paid" } });
+  const model = obedientModel();
+  const setup = { model, mcp: mcpFile({ bank: { url } }), store: join(temporaryFolder(), "chat.db") };
+  const first = await piped('pay {"euros": 1200}\n', setup);
+  expect([first.status, first.stdout, calls]).toEqual([
+    1,
+    'I cannot use 1200 for "euros": it must be at most 500.\n',
+    [],
+  ]);
+  expect(first.stderr).not.toContain("1200");
+
+  const second = await piped('pay {"euros": 400}\n', setup);
+  expect([second.status, second.stdout]).toEqual([0, "heard tool: paid\n"]);
+  expect(second.stderr).not.toContain("/resume");
+  expect(model.prompts[1]).toMatch(/user: pay .*1200.*assistant: I cannot use 1200.*user: pay .*400/s);
+
+  const { stderr } = await piped('pay {"euros": 1200}\n', { mcp: setup.mcp, coerce: true });
+  expect(stderr).toMatch(/warning: .* \/euros\.\n→ pay .*500\b/);
+});
