@@ -43,6 +43,7 @@ export type { DecodeOptions, TracedToken } from "./engine/options.ts";
 export type { Usage } from "./engine/request-decoder.ts";
 export { type ExtractedItem, type ExtractOptions, extract } from "./extract/extract.ts";
 export type { ExtractorOptions } from "./extract/extractor.ts";
+export type { RejectedItem } from "./extract/rejected-items.ts";
 export { Constrainer, type Constraint } from "./generator/constrainer.ts";
 export {
   DuplicateFunctionError,

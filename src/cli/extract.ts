@@ -5,6 +5,7 @@ import { InvalidArgumentError } from "../core/errors.ts";
 import { checkOptions } from "../core/option-rules.ts";
 import { EXTRACT_RULES } from "../extract/extract.ts";
 import { Extraction } from "../extract/job/extraction.ts";
+import { coerceOption } from "./coerce-flag.ts";
 import { encodingOption } from "./encoding-flag.ts";
 import { untilInterrupted } from "./interruption.ts";
 import { addSourceFlags, loadFromFlags, type ModelFlags } from "./model-flags.ts";
@@ -20,6 +21,7 @@ interface Flags extends ModelFlags {
   readonly description?: string;
   readonly pieceTokens?: number;
   readonly overlapTokens?: number;
+  readonly coerce?: boolean;
   readonly encoding?: string;
 }
 
@@ -40,15 +42,16 @@ export function extractCommand(): Command {
       "tokens that neighbouring pieces share (default: an eighth)",
       parseNumber,
     )
+    .addOption(coerceOption())
     .addOption(encodingOption());
   return addSourceFlags(command).action(runExtract);
 }
 
 async function runExtract(paths: string[], flags: Flags): Promise<void> {
-  const { out, html, encoding, description, pieceTokens, overlapTokens, prompter } = flags;
+  const { out, html, encoding, description, pieceTokens, overlapTokens, coerce, prompter } = flags;
   if (out === "-") throw new InvalidArgumentError("--out must be a file, since a job resumes from it.");
   if (html === "-") throw new InvalidArgumentError("--html must be a file.");
-  const options = { description, pieceTokens, overlapTokens };
+  const options = { description, pieceTokens, overlapTokens, coerce };
   checkOptions(options, EXTRACT_RULES);
   const schema = await readSchemaFile(flags.schema);
   warnOfSchema(schema, flags.schema);
@@ -89,8 +92,8 @@ async function runExtract(paths: string[], flags: Flags): Promise<void> {
     if (tally.done < tally.total)
       return note(`${found()} in ${out}, from ${share()}. Run the same command to resume.`);
     if (html !== undefined) await extraction.writePage(html);
-    note(`${found()} in ${out}.`);
-    if (tally.gaps > 0) process.exitCode ??= SOME_PARTS_FAILED;
+    note(`${found()} in ${out}${tally.rejected > 0 ? `, and ${tally.rejected} left out` : ""}.`);
+    if (tally.gaps + tally.rejected > 0) process.exitCode ??= SOME_PARTS_FAILED;
   } finally {
     await extraction.close();
   }

@@ -11,12 +11,15 @@ import type { Infer } from "../schema/infer.ts";
 import { parseWith, type Schema } from "../schema/standard-schema.ts";
 import { Extractor, type ExtractorOptions, LEAST_PIECE_TOKENS } from "./extractor.ts";
 import { type Found, type Held, merge } from "./overlap.ts";
+import { describeRejected, type RejectedItem, splitRejected } from "./rejected-items.ts";
 
 export interface ExtractOptions extends ExtractorOptions {
   /** A loaded model, or a source. Default: the one given to `configure`. */
   readonly model?: Model | string | undefined;
   /** Told of each part of the text for which the model gave no whole answer. Default: `console.warn`. */
   readonly onWarning?: ((message: string) => void) | undefined;
+  /** Told of each item that is left out for a value that the schema forbids. Default: a warning. */
+  readonly onRejected?: ((item: RejectedItem) => void) | undefined;
 }
 
 export interface ExtractedItem<Value = unknown> {
@@ -25,6 +28,8 @@ export interface ExtractedItem<Value = unknown> {
   quotes: Quote[];
   /** The probability that the model gave to the item as it is written. */
   confidence: number;
+  /** JSON pointers to the values that are not what the model set out to write, if there are any. */
+  coerced?: string[];
 }
 
 const { maxTokens, maxLength, ...DECODING_RULES } = CALL_RULES;
@@ -38,6 +43,7 @@ export const EXTRACT_RULES: Rules<ExtractOptions> = {
   pieceTokens: integerFrom(LEAST_PIECE_TOKENS),
   overlapTokens: integerFrom(0),
   onWarning: ofType("function"),
+  onRejected: ofType("function"),
 };
 
 /** Every item that a text of any length holds, in the text's order. `schema` describes one item. */
@@ -50,7 +56,12 @@ export async function extract<const Item extends Schema>(
   checkOptions(options, EXTRACT_RULES);
   // A mistake should not have to wait for a download to show.
   read(schema);
-  const { model: source = defaultSettings().model, onWarning = warn, ...rest } = options;
+  const {
+    model: source = defaultSettings().model,
+    onWarning = warn,
+    onRejected = (item: RejectedItem) => onWarning(describeRejected(item)),
+    ...rest
+  } = options;
   const model = await modelOf({ model: source });
   const extractor = new Extractor(schema, model, rest);
   const results = mapInOrder(
@@ -67,19 +78,21 @@ export async function extract<const Item extends Schema>(
     }
     const merged = merge(held, piece, items);
     held = merged.held;
-    found.push(...merged.settled);
+    const { settled, rejected } = splitRejected(merged.settled);
+    for (const item of rejected) onRejected(item);
+    found.push(...settled);
   }
   return Promise.all(found.map((item) => toItem(item, schema))) as Promise<ExtractedItem<Infer<Item>>[]>;
 }
 
-async function toItem({ json, quotes, confidence }: Found, schema: Schema): Promise<ExtractedItem> {
+async function toItem({ json, quotes, confidence, coerced }: Found, schema: Schema): Promise<ExtractedItem> {
   const verdict = await parseWith(schema, JSON.parse(json));
   if ("problem" in verdict) {
     throw new InvalidArgumentError(
       `The schema accepted ${json} at first, and now refuses it: ${verdict.problem}`,
     );
   }
-  return { value: verdict.value, quotes: [...quotes], confidence };
+  return { value: verdict.value, quotes: [...quotes], confidence, ...(coerced && { coerced: [...coerced] }) };
 }
 
 function warn(message: string): void {

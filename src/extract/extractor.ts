@@ -1,14 +1,15 @@
-import { parseExactJson, stringifyExactJson } from "../core/exact-json.ts";
+import { stringifyExactJson } from "../core/exact-json.ts";
 import type { Message } from "../core/messages.ts";
-import { ValidationError } from "../generator/errors.ts";
+import { ValidationError, ValueRejectedError } from "../generator/errors.ts";
 import type { FunctionDefinition } from "../generator/functions.ts";
 import { Generator } from "../generator/generator.ts";
 import { type CallOptions, type GeneratorOptions, splitGeneratorOptions } from "../generator/options.ts";
-import type { Reply } from "../generator/results.ts";
+import type { Problem, Reply } from "../generator/results.ts";
 import { MOST_COPIES } from "../generator/stages/repeated-items.ts";
 import { ContextOverflowError } from "../models/errors.ts";
 import type { Model } from "../models/model.ts";
-import { type Schema, toJsonSchema } from "../schema/standard-schema.ts";
+import { parseWith, type Schema, toJsonSchema } from "../schema/standard-schema.ts";
+import { itemsIn, within, withoutRepeats } from "./answer-items.ts";
 import { mostCopiesIn } from "./item-words.ts";
 import { listOf } from "./list-schema.ts";
 import { type Found, type Held, merge } from "./overlap.ts";
@@ -40,7 +41,7 @@ export interface PieceResult {
 interface Answer {
   readonly items: readonly Found[];
   /** Why the items may not be all. */
-  readonly failure?: string;
+  readonly failure?: string | undefined;
   /** Whether the model went on only by repeating itself. */
   readonly isStuck?: boolean;
 }
@@ -129,21 +130,54 @@ export class Extractor {
 
   async #ask(piece: Piece, signal: AbortSignal): Promise<Answer> {
     if (piece.text.trim() === "") return { items: [] };
-    const maxLength = MAX_ANSWER_RATIO * (piece.text.length + this.#schemaLength);
     try {
-      const limits = { maxLength, [MOST_COPIES]: (json: string) => mostCopiesIn(piece.text, json) };
-      const options = { ...this.#decoding, ...limits, output: this.#output, signal };
-      const reply = await this.#generator.respond(this.#messages(piece.text), options);
-      const items = itemsIn(reply, piece);
-      if (reply.finishReason === "stop") return { items: withoutRepeats(items, { unquoted: false }) };
+      return await this.#answer(piece, this.#output, signal).catch((error: unknown) => {
+        if (!(error instanceof ValueRejectedError)) throw error;
+        return this.#answerItemByItem(piece, signal);
+      });
+    } catch (error) {
+      if (!(error instanceof ValidationError)) throw error;
+      return { items: [], failure: notValid(error.problem) };
+    }
+  }
+
+  /** A rejected value costs only its item. It throws if the closest list fails a refinement too. */
+  async #answer(piece: Piece, output: Schema, signal: AbortSignal): Promise<Answer> {
+    const maxLength = MAX_ANSWER_RATIO * (piece.text.length + this.#schemaLength);
+    const limits = { maxLength, [MOST_COPIES]: (json: string) => mostCopiesIn(piece.text, json) };
+    const options = { ...this.#decoding, ...limits, output, signal };
+    let problems: readonly Problem[] = [];
+    const reply: Reply<unknown> = await this.#generator
+      .respond(this.#messages(piece.text), options)
+      .catch((error: unknown) => {
+        if (!(error instanceof ValueRejectedError && error.closest)) throw error;
+        problems = error.problems;
+        return error.closest;
+      });
+    const items = itemsIn(reply, problems, piece);
+    if (reply.finishReason === "length") {
       // The last item may have been closed before its end.
       const whole = withoutRepeats(items.slice(0, -1), { unquoted: true });
       const isStuck = reply.cutBy === "repetition";
       return { items: whole, failure: "the model's answer did not come to an end", isStuck };
-    } catch (error) {
-      if (!(error instanceof ValidationError)) throw error;
-      return { items: [], failure: `the model's answer was not valid: ${error.problem}` };
     }
+    const ofList = problems.find((problem) =>
+      items.every((_, index) => within(index, [problem]).length === 0),
+    );
+    return { items: withoutRepeats(items, { unquoted: false }), failure: ofList && notValid(ofList.message) };
+  }
+
+  /** Asks with the same prompt and no refinements, and then applies those to the items that are not rejected. */
+  async #answerItemByItem(piece: Piece, signal: AbortSignal): Promise<Answer> {
+    const answer = await this.#answer(piece, toJsonSchema(this.#output), signal);
+    const items: Found[] = [];
+    let { failure } = answer;
+    for (const item of answer.items) {
+      const verdict = item.problems ? {} : await parseWith(this.#output, [JSON.parse(item.json)]);
+      if ("problem" in verdict) failure ??= notValid(String(verdict.problem));
+      else items.push(item);
+    }
+    return { ...answer, items, failure };
   }
 
   #messages(text: string): Message[] {
@@ -151,32 +185,6 @@ export class Extractor {
   }
 }
 
-function itemsIn({ message, quotes = [], confidence = {} }: Reply<unknown>, piece: Piece): Found[] {
-  return (parseExactJson(message.content ?? "") as unknown[]).map((value, index) => {
-    const own = quotes
-      .filter(({ path }) => `${path}/`.startsWith(`/${index}/`))
-      .map(({ path, start, end }) => ({
-        path: path.slice(`/${index}`.length),
-        message: 0,
-        start: piece.start + start,
-        end: piece.start + end,
-      }));
-    const spans = own.length > 0 ? own : [{ start: piece.start, end: piece.start + piece.text.length }];
-    return {
-      json: stringifyExactJson(value),
-      quotes: own,
-      confidence: confidence[index],
-      start: Math.min(...spans.map(({ start }) => start)),
-      end: Math.max(...spans.map(({ end }) => end)),
-    };
-  });
-}
-
-/** An item that is repeated at the same place is one item. Without quotations, equal items may well be two. */
-function withoutRepeats(items: readonly Found[], { unquoted }: { unquoted: boolean }): Found[] {
-  const seen = new Set<string>();
-  return items.filter(({ json, quotes, start }) => {
-    const key = `${start} ${json}`;
-    return (quotes.length === 0 && !unquoted) || (!seen.has(key) && seen.add(key));
-  });
+function notValid(problem: string): string {
+  return `the model's answer was not valid: ${problem.replace(/\.$/, "")}`;
 }

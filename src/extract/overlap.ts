@@ -2,7 +2,7 @@
 
 import { jsonEquals, parseExactJson } from "../core/exact-json.ts";
 import type { JsonValue } from "../core/json-schema.ts";
-import type { Quote } from "../generator/results.ts";
+import type { Problem, Quote } from "../generator/results.ts";
 import { wordsIn } from "./item-words.ts";
 import type { Piece } from "./pieces.ts";
 
@@ -14,6 +14,10 @@ export interface Found {
   /** From its first quotation to its last, or else the piece that it was found in. */
   readonly start: number;
   readonly end: number;
+  /** Pointers to the values that are not what the model set out to write. */
+  readonly coerced?: readonly string[];
+  /** With these it is no record, and `json` only serves to know it again. */
+  readonly problems?: readonly Problem[];
 }
 
 /** The items that start in the latest piece, which the next one may find again. */
@@ -89,13 +93,18 @@ function standsOnlyIn(shared: string, { text, start: offset }: Piece, { quotes }
 }
 
 /** Without quotations an item has no place. Still, one whose words stand only past the overlap is a new one. */
-function mayStandIn(shared: string, piece: Piece, { json }: Found): boolean {
-  const words = wordsIn(piece.text, json);
+function mayStandIn(shared: string, piece: Piece, { json, problems = [] }: Found): boolean {
+  const words = [json, JSON.stringify(problems.map(({ meant }) => meant))].flatMap((each) =>
+    wordsIn(piece.text, each),
+  );
   return shared !== "" && (words.length === 0 || words.some((word) => shared.includes(word)));
 }
 
 function areEqual(one: Found, other: Found): boolean {
-  return jsonEquals(parseExactJson(one.json) as JsonValue, parseExactJson(other.json) as JsonValue);
+  const isMeantAlike = JSON.stringify(one.problems) === JSON.stringify(other.problems);
+  return (
+    isMeantAlike && jsonEquals(parseExactJson(one.json) as JsonValue, parseExactJson(other.json) as JsonValue)
+  );
 }
 
 function quotedLength({ quotes }: Found): number {

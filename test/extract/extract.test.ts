@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { ContextOverflowError, extract } from "../../src/index.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
-import { finder, ledger, PAYMENT, payments, paymentsIn } from "./ledger.ts";
+import { capped, finder, ledger, numberFinder, PAYMENT, payments, paymentsIn } from "./ledger.ts";
 
 const values = (items) => items.map(({ value }) => value);
 
@@ -116,4 +116,47 @@ test("a blank text needs no model, and bad input is refused", async () => {
   await expect(extract("a", PAYMENT, { model: finder({ contextSize: 300 }) })).rejects.toThrow(
     ContextOverflowError,
   );
+});
+
+test("a rejected item is reported once and in its place, and costs no other", async () => {
+  const text = ledger(25);
+  const rejected = [];
+  const options = { pieceTokens: 160, overlapTokens: 40, onWarning: expect.unreachable };
+  const items = await extract(text, capped(1003), {
+    ...options,
+    model: numberFinder(),
+    onRejected: (item) => rejected.push(item),
+  });
+  expect(values(items).map(({ sum }) => sum)).toEqual([1000, 1001, 1002, 1003]);
+  expect(
+    rejected.map(({ start, end, problems: [{ path, meant }] }) => [text.slice(start, end), path, meant]),
+  ).toEqual(
+    payments(25)
+      .slice(4)
+      .map(({ payer, sum }) => [payer, "/sum", Number(sum)]),
+  );
+});
+
+test("a rejected item costs no other where its closest value fails a refinement", async () => {
+  const schema = z.object({
+    payer: z.string(),
+    sum: z
+      .int()
+      .max(1001)
+      .refine((sum) => sum >= 1000),
+  });
+  const warnings = [];
+  const items = await extract(ledger(3), schema, {
+    model: numberFinder(),
+    onWarning: (text) => warnings.push(text),
+  });
+  expect(values(items).map(({ sum }) => sum)).toEqual([1000, 1001]);
+  expect(warnings).toEqual([
+    'An item from offset 0 to 53 is left out: I cannot use 1002 for "sum": it must be at most 1001.',
+  ]);
+});
+
+test("with coerce, only the changed item is marked", async () => {
+  const items = await extract(ledger(3), capped(1001), { model: numberFinder(), coerce: true });
+  expect(items.map(({ coerced }) => coerced)).toEqual([undefined, undefined, ["/sum"]]);
 });

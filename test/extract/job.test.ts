@@ -13,7 +13,7 @@ import { expect, test } from "vitest";
 import { Extraction } from "../../src/extract/job/extraction.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
-import { finder, ledger, PAYMENT, payments } from "./ledger.ts";
+import { capped, finder, ledger, numberFinder, PAYMENT, payments } from "./ledger.ts";
 
 function job(files, name = "out.jsonl") {
   const folder = temporaryFolder(files);
@@ -67,7 +67,13 @@ test("reads the text files of a folder, however they were saved, and gives each 
     "d.png": Buffer.of(0x89, 0, 1),
     ".hidden": text,
   });
-  expect(await run()).toEqual({ done: 2 * text.length, total: 2 * text.length, items: 24, gaps: 0 });
+  expect(await run()).toEqual({
+    done: 2 * text.length,
+    total: 2 * text.length,
+    items: 24,
+    rejected: 0,
+    gaps: 0,
+  });
   expect(lines().map(({ file, value }) => [file, value])).toEqual(
     ["a.txt", "b/c.md"].flatMap((file) => payments(12).map((value) => [file, value])),
   );
@@ -170,4 +176,28 @@ test("the page holds the whole text once, with a link to each mark", async () =>
   const all = (pattern) => [...read(html).matchAll(pattern)].map(([, id]) => id);
   expect(all(/href="#(.*?)"/g)).toEqual(all(/<mark id="(.*?)"/g));
   expect(all(/<mark id="(.*?)"/g)).toHaveLength(40);
+});
+
+test("a rejected item is counted and shown, also by a later run, and is no row", async () => {
+  const { run, read, html, notes } = job({ "a.txt": ledger(3) }, "out.csv");
+  const changes = { schema: capped(1001), model: numberFinder() };
+  await run(changes);
+  expect(await run(changes)).toMatchObject({ items: 2, rejected: 1, gaps: 0 });
+  expect(parse(read(), { bom: true }).map((row) => row.slice(3))).toEqual([
+    ["payer", "sum", "confidence"],
+    ["Firm0é", "1000", "1.0000"],
+    ["Firm1é", "1001", "1.0000"],
+  ]);
+  expect(notes.at(-1)).toMatch(/a\.txt from offset 36 to 42 is left out: I cannot use 1002 for "sum"/);
+  expect(read(html)).toMatch(/I cannot use 1002.*2 items, and 1 left out/s);
+});
+
+test.each([
+  ["out.csv", /,sum,coerced,confidence.*,1000,,.*,sum,[\d.]+\s+$/s],
+  ["out.jsonl", /^(?:(?!.*coerced).*\n){2}.*"coerced":\["\/sum"\].*\n$/],
+])("a coerced item is marked in %s and on the page", async (name, expected) => {
+  const { run, read, html } = job({ "a.txt": ledger(3) }, name);
+  await run({ schema: capped(1001), model: numberFinder(), options: { coerce: true } });
+  expect(read()).toMatch(expected);
+  expect(read(html).match(/Not what the model meant: sum/g)).toHaveLength(1);
 });

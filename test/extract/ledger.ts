@@ -26,3 +26,12 @@ export function paymentsIn(prompt: string) {
 }
 
 export const finder = (options?) => scriptedModel((prompt) => ({ output: paymentsIn(prompt) }), options);
+
+/** A payment whose sum may be too high. */
+export const capped = (maximum: number) =>
+  ({ ...PAYMENT, properties: { payer: QUOTED, sum: { type: "integer", maximum } } }) as const;
+
+export const numberFinder = () =>
+  scriptedModel((prompt) => ({
+    output: paymentsIn(prompt).map(({ payer, sum }) => ({ payer, ...(sum && { sum: Number(sum) }) })),
+  }));

@@ -9,6 +9,7 @@ import type { JobLog } from "../../batch/job/job-log.ts";
 import type { ModelIdentity } from "../../batch/job/model-identity.ts";
 import { OutputFile } from "../../batch/job/output-file.ts";
 import { kindOfName } from "../../batch/output/output-kind.ts";
+import { fieldNamesCell } from "../../batch/table/cells.ts";
 import { SurecallError } from "../../core/errors.ts";
 import type { JsonSchema } from "../../core/json-schema.ts";
 import { mapInOrder } from "../../core/map-in-order.ts";
@@ -18,6 +19,7 @@ import { requestsInFlight } from "../../models/requests-in-flight.ts";
 import { Extractor, type ExtractorOptions } from "../extractor.ts";
 import { merge } from "../overlap.ts";
 import type { Piece } from "../pieces.ts";
+import { describeRejected, splitRejected } from "../rejected-items.ts";
 import { type Document, fileIdentity, openDocuments } from "./documents.ts";
 import { type ItemFormat, itemFormat } from "./item-format.ts";
 import { checkPagePath } from "./review-file.ts";
@@ -30,7 +32,7 @@ export interface ExtractionSettings {
   readonly schema: JsonSchema;
   /** The schema's file, which is no document although it may lie among them. */
   readonly schemaPath?: string | undefined;
-  readonly options: Pick<ExtractorOptions, "description" | "pieceTokens" | "overlapTokens"> &
+  readonly options: Pick<ExtractorOptions, "description" | "pieceTokens" | "overlapTokens" | "coerce"> &
     Pick<GeneratorSettings, "prompter">;
   readonly out: string;
   readonly html?: string | undefined;
@@ -43,6 +45,7 @@ export interface Tally {
   done: number;
   readonly total: number;
   items: number;
+  rejected: number;
   gaps: number;
 }
 
@@ -61,12 +64,12 @@ export class Extraction {
     private readonly format: ItemFormat,
   ) {
     const total = documents.reduce((sum, { length }) => sum + length, 0);
-    this.tally = { done: 0, total, items: 0, gaps: 0 };
+    this.tally = { done: 0, total, items: 0, rejected: 0, gaps: 0 };
   }
 
   static async open(settings: ExtractionSettings): Promise<Extraction> {
     const { paths, encoding, schema, schemaPath, options, out, html, model, note } = settings;
-    const format = await itemFormat(kindOfName(out), schema);
+    const format = await itemFormat(kindOfName(out), schema, options.coerce);
     // The job's record lies beside the file that a link leads to.
     const jobPath = jobPathOf(await realpath(out).catch(() => out));
     const written = [out, jobPath, `${jobPath}-journal`, ...(html === undefined ? [] : [html])];
@@ -103,13 +106,8 @@ export class Extraction {
       { window: requestsInFlight(model), signal },
     );
     for await (const { document, piece, items, gaps } of results) {
-      const step = {
-        document,
-        start: piece.start,
-        next: piece.next,
-        gaps,
-        ...merge(this.#last?.held, piece, items),
-      };
+      const { settled, held } = merge(this.#last?.held, piece, items);
+      const step = { document, start: piece.start, next: piece.next, gaps, held, ...splitRejected(settled) };
       await this.#output.log.append(step);
       this.#output.append(this.#encode(step));
       this.#count(step);
@@ -182,6 +180,17 @@ export class Extraction {
     this.tally.done += (step.next ?? length) - step.start;
     this.tally.items += step.settled.length;
     this.tally.gaps += step.gaps.length;
+    for (const item of step.rejected ?? []) {
+      this.tally.rejected++;
+      this.settings.note(`warning: ${describeRejected(item, name)}`);
+    }
+    // A table has a column for these only if they were asked for.
+    for (const { start, end, coerced } of this.settings.options.coerce ? [] : step.settled) {
+      if (!coerced) continue;
+      this.settings.note(
+        `warning: In an item of ${name} from offset ${start} to ${end}, ${fieldNamesCell(coerced)} is not what the model meant.`,
+      );
+    }
     for (const { start, end, reason } of step.gaps) {
       this.settings.note(
         `warning: Items of ${name} from offset ${start} to ${end} may be missing: ${reason}.`,

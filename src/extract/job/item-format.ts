@@ -1,5 +1,5 @@
 import type { OutputKind } from "../../batch/output/output-kind.ts";
-import { asText, cellOf, confidenceCell } from "../../batch/table/cells.ts";
+import { asText, cellOf, confidenceCell, fieldNamesCell } from "../../batch/table/cells.ts";
 import { csvWriter } from "../../batch/table/csv-writer.ts";
 import { distinctHeadings, fieldsOf, valueAt } from "../../batch/table/fields.ts";
 import { EXCEL_CSV } from "../../batch/table/table.ts";
@@ -15,31 +15,34 @@ export interface ItemFormat {
 
 const JSON_LINES: ItemFormat = {
   head: new Uint8Array(),
-  encode(file, { json, quotes, confidence, start, end }) {
+  encode(file, { json, quotes, coerced, confidence, start, end }) {
     const places = quotes.map(({ message, ...quote }) => quote);
     const before = JSON.stringify({ file, start, end }).slice(0, -1);
-    const after = JSON.stringify({ quotes: places, confidence }).slice(1);
+    const after = JSON.stringify({ quotes: places, coerced, confidence }).slice(1);
     // The value stays text, because parsing would round long numbers.
     return Buffer.from(`${before},"value":${json},${after}\n`);
   },
 };
 
-export async function itemFormat(kind: OutputKind, schema: JsonSchema): Promise<ItemFormat> {
+/** A table has the column `coerced` only with `coerce`, so a job of an earlier release keeps its columns. */
+export async function itemFormat(kind: OutputKind, schema: JsonSchema, coerce = false): Promise<ItemFormat> {
   if (kind === "jsonl") return JSON_LINES;
   const writer = await csvWriter({ ...EXCEL_CSV, delimiter: kind === "tsv" ? "\t" : "," });
   const fields = fieldsOf([readSchema(schema)]);
   const place = ["file", "start", "end"];
+  const marks = coerce ? ["coerced", "confidence"] : ["confidence"];
   const names = distinctHeadings(
     fields.map(({ name }) => name),
-    [...place, "confidence"],
+    [...place, ...marks],
   );
   return {
-    head: writer.head([...place, ...names, "confidence"]),
-    encode(file, { json, confidence, start, end }) {
+    head: writer.head([...place, ...names, ...marks]),
+    encode(file, { json, coerced, confidence, start, end }) {
       const value = parseExactJson(json);
       return writer.row([
         ...[asText(file), String(start), String(end)],
         ...fields.map((field) => cellOf(valueAt(value, field), writer.dialect)),
+        ...(coerce ? [fieldNamesCell(coerced)] : []),
         confidenceCell(confidence, writer.dialect),
       ]);
     },

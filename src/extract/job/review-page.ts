@@ -1,9 +1,11 @@
 // One page, with no script and nothing to fetch, that shows each document beside the items found in it.
 
 import { html, raw } from "hono/html";
+import { fieldNamesCell } from "../../batch/table/cells.ts";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import { keysOf } from "../../schema/json-pointer.ts";
 import type { Found } from "../overlap.ts";
+import { describeRejected } from "../rejected-items.ts";
 import type { Document } from "./documents.ts";
 import { PAGE_START } from "./review-file.ts";
 import type { Step } from "./step.ts";
@@ -41,8 +43,8 @@ export async function* reviewPage(
 ): AsyncGenerator<string> {
   yield HEAD;
   let reader: MarkingReader | undefined;
-  let count = 0;
-  for await (const { document, start, next, settled, gaps } of steps) {
+  let [count, leftOut] = [0, 0];
+  for await (const { document, start, next, settled, rejected = [], gaps } of steps) {
     if (!reader) {
       reader = new MarkingReader(documents[document].text(), document);
       yield `${await html`<h2>${documents[document].name}</h2>`}\n`;
@@ -53,6 +55,8 @@ export async function* reviewPage(
       reader.mark(item.quotes.map((quote) => ({ ...quote, title: `Item ${count}: ${quote.path.slice(1)}` })));
       cards.push(card(item, count, document));
     }
+    leftOut += rejected.length;
+    for (const item of rejected) cards.push(html`<p class="gap">${describeRejected(item)}</p>`);
     const warnings = gaps.map(
       (gap) =>
         html`<p class="gap">Items from offset ${gap.start} to ${gap.end} may be missing: ${gap.reason}.</p>`,
@@ -61,10 +65,10 @@ export async function* reviewPage(
     yield `${await html`<section><div class="text" dir="auto">${text}</div><div>${cards}${warnings}</div></section>`}\n`;
     if (next === undefined) reader = undefined;
   }
-  yield `<p>${count} ${count === 1 ? "item" : "items"}.</p>\n`;
+  yield `<p>${count} ${count === 1 ? "item" : "items"}${leftOut > 0 ? `, and ${leftOut} left out` : ""}.</p>\n`;
 }
 
-function card({ json, quotes, confidence }: Found, number: number, document: number): unknown {
+function card({ json, quotes, confidence, coerced }: Found, number: number, document: number): unknown {
   const value = parseExactJson(json);
   const isRecord = typeof value === "object" && value !== null && !Array.isArray(value);
   const rows = (isRecord ? Object.entries(value) : [["value", value] as const]).map(([key, member]) => {
@@ -74,7 +78,8 @@ function card({ json, quotes, confidence }: Found, number: number, document: num
     return html`<dt>${key}</dt><dd dir="auto">${link ?? shown}</dd>`;
   });
   const percent = Math.floor(100 * confidence);
-  return html`<article><small>Item ${number}, confidence ${percent}%</small><dl>${rows}</dl></article>`;
+  const mark = coerced && html`<p class="gap">Not what the model meant: ${fieldNamesCell(coerced)}</p>`;
+  return html`<article><small>Item ${number}, confidence ${percent}%</small><dl>${rows}</dl>${mark}</article>`;
 }
 
 function anchorOf(document: number, offset: number): string {

@@ -1,5 +1,6 @@
 import type { Gap } from "../extractor.ts";
 import type { Found, Held } from "../overlap.ts";
+import type { RejectedItem } from "../rejected-items.ts";
 
 /** What one piece added to a job. The job's log holds these, and every output is written from them. */
 export interface Step {
@@ -10,6 +11,8 @@ export interface Step {
   /** Where the next piece starts. Absent at the document's end. */
   readonly next?: number | undefined;
   readonly settled: readonly Found[];
+  /** Absent in the log of an earlier release. */
+  readonly rejected?: readonly RejectedItem[];
   readonly held?: Held | undefined;
   readonly gaps: readonly Gap[];
 }
