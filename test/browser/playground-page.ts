@@ -1,7 +1,7 @@
 import axe from "axe-core";
 import type { Browser, Page, Worker } from "playwright-core";
 import type { Command, Job, Report } from "../../examples/playground/workers/protocol.ts";
-import { Generator } from "../../src/index.ts";
+import { Generator, ValueRejectedError } from "../../src/index.ts";
 import { type ScriptedReply, scriptedModel } from "../../src/testing/index.ts";
 import { until } from "../support/until.ts";
 
@@ -85,11 +85,19 @@ export class FakeWorker {
   /** Reports a real generation by a scripted model, whose tokens are single bytes. */
   async answer({ model: _, functions, request, ...options }: Job, reply: ScriptedReply): Promise<void> {
     const tokens: Report[] = [];
-    const call = await new Generator(functions, scriptedModel([reply])).generate(request, {
-      ...options,
-      onToken: (token) => tokens.push({ type: "token", token }),
-    });
-    await this.report(...tokens, { type: "done", call, seconds: 1 });
+    const end = await new Generator(functions, scriptedModel([reply]))
+      .generate(request, {
+        ...options,
+        onToken: (token) => tokens.push({ type: "token", token }),
+      })
+      .then(
+        (call): Report => ({ type: "done", call, seconds: 1 }),
+        (error): Report => {
+          if (!(error instanceof ValueRejectedError)) throw error;
+          return { type: "rejected", problems: error.problems };
+        },
+      );
+    await this.report(...tokens, end);
     await this.page.waitForSelector("#run[aria-disabled=false]");
   }
 

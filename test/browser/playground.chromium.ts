@@ -91,6 +91,24 @@ describe("with a fake model", () => {
     expect(await request()).toBe(before);
   });
 
+  test("a forbidden value is shown in place of the call, and a coerced one is marked", async () => {
+    await offer("pay", { euros: { type: "integer", maximum: 500 } });
+    const job = await call("pay", { euros: 1200 });
+    expect([await status(), await page.isVisible("#made")]).toEqual(["No call", false]);
+    expect(await page.innerText("#rejections")).toBe(
+      'pay: I cannot use 1200 for "euros": it must be at most 500.',
+    );
+    expect(await page.locator("#tokens .unmasked").count()).toBeGreaterThan(0);
+    expect(await page.innerText("#tokens")).toContain("1200");
+    expect(await accessibilityFaults(page)).toEqual([]);
+
+    await page.press("#request", "Enter");
+    await worker.accept();
+    await worker.answer({ ...job, coerce: true } as typeof job, { name: "pay", arguments: { euros: 1200 } });
+    expect(await page.innerText("#verdict")).toBe("Valid, but not what the model meant in /euros");
+    expect([await page.isVisible("#made"), await page.innerText("#rejections")]).toEqual([true, ""]);
+  });
+
   test("a pasted address and any temperature reach the model", async () => {
     await offer("f", { a: { type: "string" } });
     await page.fill("#model", "https://huggingface.co/owner/repo/tree/main/onnx");

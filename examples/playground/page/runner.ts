@@ -91,6 +91,10 @@ export class Runner {
         this.#trace.finish(report.call);
         this.#end(`Called ${report.call.name} in ${report.seconds.toFixed(1)} s`);
         break;
+      case "rejected":
+        this.#trace.reject(report.problems);
+        this.#end("No call");
+        break;
       case "stopped":
         this.#end("Stopped");
         break;

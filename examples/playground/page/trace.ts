@@ -1,9 +1,9 @@
-import type { Call, TracedToken } from "../../../src/index.ts";
+import type { Call, Problem, TracedToken } from "../../../src/index.ts";
 import { byId, element } from "./dom.ts";
 import { isBlank, makeVisible, TokenGroups, textOf } from "./token-groups.ts";
 
 /** A group of tokens takes the first of these that any of them has. */
-const ORIGINS = ["overruled", "chosen", "forced"] as const;
+const ORIGINS = ["unmasked", "overruled", "chosen", "forced"] as const;
 
 function percent(probability: number): string {
   if (probability < 0.01) return "<1%";
@@ -20,8 +20,14 @@ function favouriteChip(text: string): HTMLElement {
   return chip(text.includes("\uFFFD") ? "" : text);
 }
 
-function describe({ origin, probability }: TracedToken): string {
-  return origin === "forced" ? origin : `${origin}, ${percent(probability)} among the allowed tokens`;
+/** A forced token had no rival, and an unmasked one need not be allowed. */
+function hasShare({ origin }: TracedToken): boolean {
+  return origin === "chosen" || origin === "overruled";
+}
+
+function describe(token: TracedToken): string {
+  const { origin, probability } = token;
+  return !hasShare(token) ? origin : `${origin}, ${percent(probability)} among the allowed tokens`;
 }
 
 /** Shows one run in the Call card, which it first empties. */
@@ -52,9 +58,12 @@ export class Trace {
   finish(call: Call): void {
     this.#strikeSurplus(call);
     const isCut = call.finishReason === "length";
-    byId("verdict").className = isCut ? "warning" : "fine";
-    byId("verdict").textContent = isCut ? "Valid, but cut short by the token limit" : "Valid";
-    byId("caution").hidden = !this.#tokens.some(({ origin }) => origin === "overruled");
+    const flaws = [
+      ...(isCut ? ["cut short by the token limit"] : []),
+      ...(call.coerced ? [`not what the model meant in ${call.coerced.join(", ")}`] : []),
+    ];
+    byId("caution").hidden =
+      call.coerced !== undefined || !this.#tokens.some(({ origin }) => origin === "overruled");
     byId("call-name").textContent = call.name;
     byId("call-arguments").textContent = call.argumentsJson;
     byId("confidence").textContent = [
@@ -63,14 +72,32 @@ export class Trace {
     ]
       .map(([name, value]) => `${name}\u00a0${percent(value)}`)
       .join(" · ");
-    this.#isFinished = true;
-    this.markOutdated(false);
+    if (flaws.length > 0) this.#conclude("warning", `Valid, but ${flaws.join(", and ")}`);
+    else this.#conclude("fine", "Valid");
+  }
+
+  /** Shows the problems in place of the call. */
+  reject(problems: readonly Problem[]): void {
+    byId("caution").hidden = true;
+    this.#conclude("error", "No call: the model meant a value that the schema forbids", problems);
   }
 
   /** Outdated tokens stay, without colour, to compare with. The verdict goes, since it may no longer hold. */
   markOutdated(isOutdated: boolean): void {
     byId("call").classList.toggle("outdated", isOutdated);
     byId("result").hidden = isOutdated || !this.#isFinished;
+  }
+
+  #conclude(className: string, verdict: string, problems: readonly Problem[] = []): void {
+    Object.assign(byId("verdict"), { className, textContent: verdict });
+    byId("made").hidden = problems.length > 0;
+    byId("rejections").replaceChildren(
+      ...problems.map(({ name = "", message }) =>
+        element("p", "", element("code", "", name), `: ${message}`),
+      ),
+    );
+    this.#isFinished = true;
+    this.markOutdated(false);
   }
 
   #write(token: TracedToken): void {
@@ -85,12 +112,13 @@ export class Trace {
     byId("tokens").append(shown);
   }
 
-  #tabulate({ text, origin, probability, wanted }: TracedToken): void {
+  #tabulate(token: TracedToken): void {
+    const { text, origin, probability, wanted } = token;
     const share = percent(probability);
     const cells = [
       [chip(text)],
       [origin],
-      [origin === "forced" ? "" : share],
+      [hasShare(token) ? share : ""],
       wanted ? [favouriteChip(wanted.text), ` ${percent(wanted.probability)}`] : [],
     ];
     byId("steps").append(element("tr", "", ...cells.map((cell) => element("td", "", ...cell))));
@@ -104,6 +132,8 @@ export class Trace {
   /** The last token may run past the end of the arguments, as `"},` does. That part is not in the call. */
   #strikeSurplus({ argumentsJson }: Call): void {
     const written = textOf(this.#tokens);
+    // A value that was respelled or coerced is not in the tokens.
+    if (!written.includes(argumentsJson)) return;
     const surplus = written.slice(written.lastIndexOf(argumentsJson) + argumentsJson.length);
     const last = byId("tokens").lastElementChild;
     if (!surplus || !last?.textContent.endsWith(surplus)) return;

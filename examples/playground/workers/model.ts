@@ -1,5 +1,5 @@
 /** Holds one model, and makes calls with it. For another model, the page starts another worker. */
-import { Generator, type Model, SurecallError } from "../../../src/index.ts";
+import { Generator, type Model, SurecallError, ValueRejectedError } from "../../../src/index.ts";
 import { explainLoadFailure, explainRunFailure } from "./explain-failure.ts";
 import { listServedModels, loadModel } from "./load-model.ts";
 import type { Command, Job, ModelChoice, Report } from "./protocol.ts";
@@ -29,6 +29,7 @@ async function run({ model: choice, functions, request, ...options }: Job): Prom
 }
 
 async function failureReport(error: unknown, choice: ModelChoice): Promise<Report> {
+  if (error instanceof ValueRejectedError) return { type: "rejected", problems: error.problems };
   // Once its runtime has failed, as for lack of memory, transformers.js repeats that error for good.
   if (model)
     return { type: "failed", failure: explainRunFailure(error), isFatal: !(error instanceof SurecallError) };

@@ -1,4 +1,4 @@
-import type { Call, FunctionDefinition, TracedToken } from "../../../src/index.ts";
+import type { Call, FunctionDefinition, TracedToken, Problem as ValueProblem } from "../../../src/index.ts";
 
 export interface ModelChoice {
   /** `owner/repo` on the hub, or the path of a folder on this server. */
@@ -22,6 +22,7 @@ export type Report =
   | { type: "loaded"; device: string; dtype: string }
   | { type: "token"; token: TracedToken }
   | { type: "done"; call: Call; seconds: number }
+  | { type: "rejected"; problems: readonly ValueProblem[] }
   | { type: "stopped" }
   /** After a fatal failure, the worker is of no more use. */
   | { type: "failed"; failure: Failure; isFatal: boolean };
