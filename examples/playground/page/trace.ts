@@ -62,8 +62,7 @@ export class Trace {
       ...(isCut ? ["cut short by the token limit"] : []),
       ...(call.coerced ? [`not what the model meant in ${call.coerced.join(", ")}`] : []),
     ];
-    byId("caution").hidden =
-      call.coerced !== undefined || !this.#tokens.some(({ origin }) => origin === "overruled");
+    byId("caution").hidden = !this.#tokens.some(({ origin }) => origin === "overruled");
     byId("call-name").textContent = call.name;
     byId("call-arguments").textContent = call.argumentsJson;
     byId("confidence").textContent = [
