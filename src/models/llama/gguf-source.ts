@@ -4,7 +4,7 @@ import type * as LlamaCpp from "node-llama-cpp";
 import { reasonOf } from "../../core/errors.ts";
 import { ModelNotFoundError } from "../errors.ts";
 import { withProgress } from "../platform/progress-bar.ts";
-import { downloadFolder, findDownloaded } from "./downloads.ts";
+import { downloadFolder, findDownloaded, folderOfUrl, recordDownload } from "./downloads.ts";
 import type { LlamaOptions } from "./llama-options.ts";
 
 const HUB_SOURCE = /^(hf:|huggingface:|hf\.co\/|huggingface\.co\/)/;
@@ -34,7 +34,7 @@ export async function downloadGguf(
     await checkReachable(source, signal);
     const path = await withProgress(source, options, (report) =>
       runtime.resolveModelFile(source, {
-        directory,
+        directory: URL_SOURCE.test(source) ? folderOfUrl(source, directory) : directory,
         signal,
         headers: headersUntilAborted(signal),
         // Its own display writes to stdout.
@@ -46,6 +46,8 @@ export async function downloadGguf(
     );
     // An aborted download resolves too, with the path of a file that is not there.
     signal?.throwIfAborted();
+    // A folder that cannot be written may still hold the model.
+    await recordDownload(source, directory, path).catch(() => undefined);
     return path;
   } catch (cause) {
     signal?.throwIfAborted();

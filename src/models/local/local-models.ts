@@ -28,7 +28,7 @@ export async function findLocalModels(warn: Warn): Promise<{ folders: string[]; 
 
 /** A download's name does not tell its source, so it goes by its path, unless it is the default model. */
 async function listDownloads(warn: Warn): Promise<StoredModel[]> {
-  const files = (await filesIn(downloadFolder(), 1, warn)).filter(isModelFile);
+  const files = (await filesIn(downloadFolder(), 2, warn)).filter(isModelFile);
   if (files.length === 0) return [];
   const defaultPath = await findDownloaded(await importLlama(), DEFAULT_MODEL);
   return files
