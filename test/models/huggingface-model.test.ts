@@ -1,9 +1,11 @@
 import { AutoModelForCausalLM, AutoTokenizer, env } from "@huggingface/transformers";
 import fc from "fast-check";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { InvalidArgumentError } from "../../src/core/errors.ts";
 import { ModelLoadError, ModelNotFoundError } from "../../src/models/errors.ts";
 import { HuggingfaceModel, type HuggingfaceOptions } from "../../src/models/huggingface/huggingface-model.ts";
+import { platform as browser } from "../../src/models/platform/browser.ts";
+import { platform } from "../../src/models/platform/node.ts";
 import { type Files, temporaryFolder } from "../support/temporary-folder.ts";
 import { mockHub } from "./mock-hub.ts";
 import { TOY_CONTEXT, toyOnnx } from "./toy-onnx.ts";
@@ -120,6 +122,65 @@ describe("loading", () => {
     await expect(load("./no/such/folder")).rejects.toThrow(ModelNotFoundError);
     await expect(load(temporaryFolder(toy), { device: "abacus" })).rejects.toThrow(/abacus/);
     await expect(load(temporaryFolder(toy), { dtype: "q3" })).rejects.toThrow(/q3/);
+  });
+});
+
+describe("the device", () => {
+  afterEach(() => {
+    vi.restoreAllMocks();
+    vi.unstubAllGlobals();
+  });
+
+  /** The devices of all loads. One on a GPU fails, and any other runs. */
+  function watchDevices(): unknown[] {
+    const devices: unknown[] = [];
+    const real = AutoModelForCausalLM.from_pretrained.bind(AutoModelForCausalLM);
+    vi.spyOn(AutoModelForCausalLM, "from_pretrained").mockImplementation((source, options) => {
+      devices.push(options?.device);
+      return options?.device ? Promise.reject(new Error("Out of memory")) : real(source, options);
+    });
+    return devices;
+  }
+
+  it.each(["darwin", "win32"] as const)("is the CPU by default on %s", async (system) => {
+    vi.spyOn(process, "platform", "get").mockReturnValue(system);
+    expect(await platform.findGpuDevice()).toBeUndefined();
+  });
+
+  it("cannot be WebGPU on Node, where reading the cache would abort the process", async () => {
+    const folder = temporaryFolder({ ...toy, "generation_config.json": "{}" });
+    const loaded = await AutoModelForCausalLM.from_pretrained(folder);
+    onTestFinished(async () => void (await loaded.dispose()));
+    expect(loaded.sessions.model.config.device).toBe("cpu");
+    loaded.sessions.model.config.device = "webgpu";
+    await expect(load(loaded, { tokenizer: folder })).rejects.toThrow(/back from WebGPU/);
+
+    const devices = watchDevices();
+    await expect(load(folder, { device: "webgpu" })).rejects.toThrow(InvalidArgumentError);
+    expect(devices).toEqual([]);
+  });
+
+  it("is the CPU on Node after CUDA has failed", async () => {
+    const devices = watchDevices();
+    vi.spyOn(platform, "findGpuDevice").mockResolvedValue("cuda");
+    await load(temporaryFolder(toy));
+    expect(devices).toEqual(["cuda", undefined]);
+  });
+
+  it("is not tried again in a browser after a failed session, and the error says what to do", async () => {
+    const devices = watchDevices();
+    vi.spyOn(platform, "findGpuDevice").mockResolvedValue("webgpu");
+    vi.spyOn(platform, "survivesFailedSession", "get").mockReturnValue(browser.survivesFailedSession);
+    await expect(load(temporaryFolder(toy))).rejects.toThrow(/Out of memory\. .*"wasm" in a new worker/);
+    expect(devices).toEqual(["webgpu"]);
+  });
+
+  it.each([
+    ["webgpu", async () => ({ destroy() {} })],
+    [undefined, () => Promise.reject(new Error("The device is lost."))],
+  ])("is %s in a browser, by whether the GPU starts", async (expected, requestDevice) => {
+    vi.stubGlobal("navigator", { gpu: { requestAdapter: async () => ({ requestDevice }) } });
+    expect(await browser.findGpuDevice()).toBe(expected);
   });
 });
 

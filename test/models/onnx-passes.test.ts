@@ -63,7 +63,8 @@ it("sees an abort between chunks, on a runtime that never waits for the event lo
   expect(passes.length).toBeLessThan(4);
 });
 
-it.each(["gpt2", "recurrent"] as const)("frees every GPU buffer of a %s graph's cache", async (kind) => {
+// Only a browser's runtime can download a buffer, which is simulated here. On Node, WebGPU is refused.
+it.each(["gpt2", "recurrent"] as const)("frees every simulated GPU buffer of a %s graph", async (kind) => {
   const live = new Map<object, Tensor>();
   let downloads = 0;
   // onnxruntime's own GPU tensor, around a buffer that is only a key.

@@ -14,7 +14,10 @@ export interface LoadedTokenizer {
 export interface HuggingfaceOptions extends LoadOptions {
   /** A name, a folder or a loaded tokenizer. Default: the model's own. Required with a loaded model. */
   readonly tokenizer?: string | LoadedTokenizer | undefined;
-  /** Such as `"cpu"`, `"cuda"`, `"webgpu"` or `"wasm"`. Default: a GPU if one works, or else the CPU. */
+  /**
+   * On Node, such as `"cpu"` or `"cuda"`. In a browser, `"wasm"` or `"webgpu"`. Default: CUDA on Linux or WebGPU in a
+   * browser if there is such a GPU, or else the CPU.
+   */
   readonly device?: string | undefined;
   /** Which weights to load, such as `"fp16"`, `"q8"` or `"q4"`. Default: `"fp32"`, but `"q8"` on WASM. */
   readonly dtype?: string | undefined;

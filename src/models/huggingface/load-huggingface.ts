@@ -23,6 +23,10 @@ interface ModelConfig {
   readonly text_config?: ModelConfig;
 }
 
+interface LoadedSession {
+  readonly config?: { readonly device?: string };
+}
+
 export async function loadHuggingface(
   source: string | LoadedModel,
   options: HuggingfaceOptions,
@@ -38,6 +42,7 @@ export async function loadHuggingface(
   if (tokenizerSource === undefined) {
     throw new InvalidArgumentError("A loaded model needs its tokenizer: pass { tokenizer }.");
   }
+  checkDevice(options.device);
   platform.optOutOfTelemetry();
   const runtime = await importRuntime("@huggingface/transformers", () => import("@huggingface/transformers"));
   const model = isNamed ? await loadModel(runtime, source, options) : (source as Model);
@@ -45,6 +50,9 @@ export async function loadHuggingface(
     if (isNamed) await model.dispose();
   };
   try {
+    // A loaded model has its own device, and a model's config.json can name one.
+    for (const session of Object.values<LoadedSession>(model.sessions ?? {}))
+      checkDevice(session.config?.device);
     const { text_config, ...ownConfig } = model.config as ModelConfig;
     const config = { ...text_config, ...ownConfig };
     const endTokens = [model.generation_config?.eos_token_id, config.eos_token_id].flatMap(
@@ -70,6 +78,14 @@ export async function loadHuggingface(
   }
 }
 
+function checkDevice(device: string | undefined): void {
+  if (device !== "webgpu" || platform.readsWebGpuBuffers) return;
+  throw new InvalidArgumentError(
+    "On Node, ONNX Runtime cannot read a model's cache back from WebGPU. " +
+      'Use the device "cpu", or a GGUF model, which runs on Metal, CUDA and Vulkan.',
+  );
+}
+
 function loadModel(runtime: Runtime, source: string, options: HuggingfaceOptions): Promise<Model> {
   const threads = options.threads ?? platform.availableCores();
   return localFirst(runtime, source, async (location, localOnly) => {
@@ -89,8 +105,16 @@ function loadModel(runtime: Runtime, source: string, options: HuggingfaceOptions
         }),
       );
     const gpu = options.device === undefined ? await platform.findGpuDevice() : undefined;
+    if (gpu === undefined) return load(options.device);
     // Only a real load shows whether the GPU's libraries are installed and the model fits.
-    return gpu ? load(gpu).catch(() => load(undefined)) : load(options.device);
+    return load(gpu).catch((cause) => {
+      if (platform.survivesFailedSession || isMissing(runtime, cause)) return load(undefined);
+      throw new ModelLoadError(
+        `Could not load ${source} on ${gpu}: ${reasonOf(cause).replace(/\.?$/, ".")} ` +
+          'To use the CPU, load it with device: "wasm" in a new worker or after a reload.',
+        { cause },
+      );
+    });
   });
 }
 
@@ -144,13 +168,13 @@ async function localFirst<T>(
     });
   } catch (cause) {
     if (cause instanceof SurecallError) throw cause;
-    const isMissing = cause instanceof runtime.ModelFileNotFoundError || isNetworkFailure(cause);
-    const Failure = isMissing ? ModelNotFoundError : ModelLoadError;
+    const Failure = isMissing(runtime, cause) ? ModelNotFoundError : ModelLoadError;
     throw new Failure(`Could not load ${source}: ${reasonOf(cause)}`, { cause });
   }
 }
 
-/** `fetch` rejects with a bare TypeError, whose message differs by engine. */
-function isNetworkFailure(error: unknown): boolean {
+function isMissing(runtime: Runtime, error: unknown): boolean {
+  if (error instanceof runtime.ModelFileNotFoundError) return true;
+  // `fetch` rejects with a bare TypeError, whose message differs by engine.
   return error instanceof TypeError && /fetch|terminated|load failed/i.test(error.message);
 }

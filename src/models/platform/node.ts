@@ -10,6 +10,8 @@ export const platform: Platform = {
   loadLlama,
   availableCores,
   withProgress,
+  readsWebGpuBuffers: false,
+  survivesFailedSession: true,
   isFile: (path) => (existsSync(path) ? statSync(path).isFile() : undefined),
   findFolder(source) {
     if (existsSync(source)) return resolve(source);
@@ -21,8 +23,8 @@ export const platform: Platform = {
     process.env.ORT_DISABLE_TELEMETRY ??= "1";
   },
   async findGpuDevice() {
-    if (process.platform !== "linux") return "webgpu";
     // NVIDIA's driver creates the first path on Linux, and the second under WSL.
-    return existsSync("/dev/nvidiactl") || existsSync("/dev/dxg") ? "cuda" : undefined;
+    const hasDriver = process.platform === "linux" && ["/dev/nvidiactl", "/dev/dxg"].some(existsSync);
+    return hasDriver ? "cuda" : undefined;
   },
 };

@@ -11,6 +11,10 @@ export interface Platform {
   findFolder(source: string): string | undefined;
   /** The transformers.js device that is worth trying before the CPU. */
   findGpuDevice(): Promise<string | undefined>;
+  /** Whether a cache on WebGPU can be copied to main memory. On Node, the attempt aborts the process. */
+  readonly readsWebGpuBuffers: boolean;
+  /** In a browser, transformers.js answers every load after a failed session with that same failure. */
+  readonly survivesFailedSession: boolean;
   /** Takes effect only before ONNX Runtime loads its first model. */
   optOutOfTelemetry(): void;
   /** Undefined leaves the choice to the runtime. */
