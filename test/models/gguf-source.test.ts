@@ -43,7 +43,8 @@ function reader(): (source: string) => Promise<string> {
   const options = { cacheDir: temporaryFolder(), onProgress() {} };
   return async (source) => {
     const parts = partsOfGguf(await downloadGguf(runtime, source, options));
-    return parts.map((part) => readFileSync(part, "utf8")).join("");
+    // The downloader's note of its progress sometimes stays after the file's end, where no GGUF reader looks.
+    return parts.map((part) => readFileSync(part, "utf8").replace(/\{"part":.*/, "")).join("");
   };
 }
 
