@@ -85,6 +85,7 @@ export {
   ModelLoadError,
   ModelNotFoundError,
   ModelOutputError,
+  ModelRunError,
   RuntimeNotInstalledError,
 } from "./models/errors.ts";
 export { HuggingfaceModel, type HuggingfaceOptions } from "./models/huggingface/huggingface-model.ts";

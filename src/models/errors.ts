@@ -22,6 +22,11 @@ export class ModelOutputError extends SurecallError {
   }
 }
 
+/** The runtime failed while it computed, as when a GPU runs out of memory. The request can be tried again. */
+export class ModelRunError extends SurecallError {
+  override name = "ModelRunError";
+}
+
 /** The optional package that runs this kind of model cannot be imported. */
 export class RuntimeNotInstalledError extends SurecallError {
   override name = "RuntimeNotInstalledError";

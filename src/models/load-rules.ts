@@ -20,6 +20,7 @@ export const LOAD_RULES: Rules<LlamaOptions & HuggingfaceOptions> = {
   ],
   cacheDir: ofType("string"),
   prefixCache: ["a folder's path", (value) => typeof value === "string" && value !== ""],
+  onWarning: ofType("function"),
   signal: SIGNAL,
   tokenizer: [
     "a name, a folder or a loaded transformers.js tokenizer",

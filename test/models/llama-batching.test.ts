@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { Command } from "commander";
-import { afterEach, expect, it, onTestFinished, vi } from "vitest";
+import * as runtime from "node-llama-cpp";
+import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { addModelFlags, loadFromFlags } from "../../src/cli/model-flags.ts";
-import { Generator, LlamaModel } from "../../src/index.ts";
+import { Generator, LlamaModel, ModelRunError } from "../../src/index.ts";
 import { LlamaSlot } from "../../src/models/llama/llama-slot.ts";
 import { PassTimer } from "../../src/models/scheduler/pass-timer.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
@@ -94,6 +95,70 @@ it.each([
     expect(await seededCallsOf(model)).toEqual(calls);
   }
   expect(evaluate.mock.calls.some(([, padding]) => padding > 0)).toBe(canPad);
+});
+
+describe("a failed pass", () => {
+  const options = { count: 16 };
+
+  /** From now on llama.cpp refuses every batch of the next context that it is given. */
+  function breakContext(onFailure?: () => void): Set<runtime.LlamaContext> {
+    const broken = new Set<runtime.LlamaContext>();
+    const { prototype } = runtime.LlamaContextSequence;
+    const real = prototype.controlledEvaluate;
+    vi.spyOn(prototype, "controlledEvaluate").mockImplementation(function (this: typeof prototype, inputs) {
+      if (broken.size === 0) broken.add(this.context);
+      if (!broken.has(this.context)) return real.call(this, inputs);
+      onFailure?.();
+      return real.call(this, [(2 ** 30) as runtime.Token]);
+    });
+    return broken;
+  }
+
+  it.each(["llama", "qwen35"] as const)("of %s ends its own requests, and no others", async (name) => {
+    const model = await load(name, 4);
+    const [one, two, between, arriving] = run(0, 4).map(() => ({
+      ...options,
+      sequence: model.openSequence(),
+    }));
+    for (const [index, each] of [one, two, between, arriving].entries())
+      await model.predict(chat(index), each);
+    let arrival: ReturnType<LlamaModel["predict"]> | undefined;
+    const broken = breakContext(() => {
+      arrival ??= model.predict([...chat(3), 7], arriving);
+    });
+    const failures = [one, two].map((each, index) =>
+      model.predict([...chat(index), 7], each).catch((error) => error),
+    );
+    for (const error of await Promise.all(failures)) {
+      expect(error).toBeInstanceOf(ModelRunError);
+      expect(error.message).toMatch(/invalid token/);
+    }
+
+    const results = [await model.predict([...chat(2), 7], between), await arrival];
+    expect([...broken].map(({ disposed }) => disposed)).toEqual([true]);
+    const fresh = await load(name, 1);
+    for (const [index, result] of results.entries()) {
+      const { logits } = await fresh.predict([...chat(2 + index), 7], options);
+      expect(result?.logits).toEqual(Array.from(logits, (logit) => expect.closeTo(logit, 1)));
+    }
+  });
+
+  it("is overcome later where no new context can be made at first", async () => {
+    const model = await load("llama", 1);
+    const expected = await model.predict(chat(0), options);
+    breakContext();
+    await expect(model.predict(chat(1), options)).rejects.toThrow(ModelRunError);
+    vi.spyOn(runtime.LlamaModel.prototype, "createContext").mockRejectedValueOnce(new Error("No memory"));
+    await expect(model.predict(chat(1), options)).rejects.toThrow(/could not start again.*No memory/);
+    expect(await model.predict(chat(0), options)).toEqual(expected);
+  });
+});
+
+it.each([undefined, 4])("fits the GPU's layers beside the sequences of parallel: %s", async (parallel) => {
+  const loadModel = vi.spyOn(runtime.Llama.prototype, "loadModel");
+  await load("llama", parallel);
+  const fitContext = { contextSize: (parallel ?? 1) * CONTEXT_SIZE };
+  expect(loadModel.mock.lastCall?.[0].gpuLayers).toEqual({ fitContext });
 });
 
 it("--parallel reaches a GGUF model, and is refused for ONNX", async () => {

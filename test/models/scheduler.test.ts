@@ -178,13 +178,16 @@ describe("the default number of sequences", () => {
 
   it("disposal waits for an outgrown group that is still being saved", async () => {
     const disposed = [];
-    const scheduler = new Scheduler(async (size) => ({
-      slots: [],
-      async dispose() {
-        if (size === 1) await new Promise(setImmediate);
-        disposed.push(size);
-      },
-    }));
+    const scheduler = new Scheduler(
+      async (size) => ({
+        slots: [],
+        async dispose() {
+          if (size === 1) await new Promise(setImmediate);
+          disposed.push(size);
+        },
+      }),
+      expect.unreachable,
+    );
     for (const size of [1, 4]) await scheduler.open(size);
     await scheduler.dispose();
     expect(disposed).toEqual([1, 4]);
@@ -194,16 +197,26 @@ describe("the default number of sequences", () => {
     const { model, device } = await load();
     vi.spyOn(LlamaSlot.prototype, "predict").mockRejectedValueOnce(new Error("The warm-up failed."));
     await Promise.all([[1], [2]].map((tokens) => model.predict(tokens, { count: 1 })));
-    expect([model.parallel, sizes(device)]).toEqual([1, [1]]);
+    expect(sizes(device)).toEqual([2]);
   });
 
-  it("stays as it is where the memory is gone", async () => {
-    const { generator, model } = await load({ maxSequences: 1 });
+  it.each([1, 2])("is %i with a warning where more do not fit, and grows later", async (maxSequences) => {
+    const { generator, device } = await load({ maxSequences });
     const requests = REQUESTS.slice(0, 4);
-    expect(await Promise.all(requests.map((each) => call(generator, each)))).toEqual(
-      await expected(requests),
-    );
-    expect(model.parallel).toBe(1);
+    const burst = async () => {
+      expect(await Promise.all(requests.map((each) => call(generator, each)))).toEqual(
+        await expected(requests),
+      );
+      return sizes(device);
+    };
+    expect(await burst()).toEqual([maxSequences]);
+    device.maxSequences = 4;
+    expect(await burst()).toEqual([maxSequences]);
+    vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
+    expect(await burst()).toEqual([4]);
+    expect(device.warnings).toEqual([
+      `For now the model runs ${maxSequences} at a time, since 4 did not fit: Out of memory`,
+    ]);
   });
 });
 

@@ -8,10 +8,16 @@ import type { Model } from "../../src/models/model.ts";
  * micro-batches that llama.cpp would make of each batch, since each of those is a pass of the device.
  */
 export async function fakeLlama(inner: Model, { parallel = undefined, gpu = true, maxSequences = 256 } = {}) {
-  const device = { passes: 0, tokens: 0, contexts: new Set<{ totalSequences: number }>() };
+  const device = {
+    passes: 0,
+    tokens: 0,
+    maxSequences,
+    warnings: [] as string[],
+    contexts: new Set<{ totalSequences: number }>(),
+  };
 
   function createContext({ sequences, contextSize }) {
-    if (sequences > maxSequences) throw new Error("Out of memory");
+    if (sequences > device.maxSequences) throw new Error("Out of memory");
     let batch: { id: number; length: number }[] = [];
     let pass: Promise<void> | undefined;
     const join = (id: number, length: number) => {
@@ -75,7 +81,8 @@ export async function fakeLlama(inner: Model, { parallel = undefined, gpu = true
 
   const model = { gpuLayers: gpu ? 1 : 0, llama: {}, fileInsights: {}, createContext, dispose() {} };
   const { vocabulary, contextSize } = inner;
-  const session = await LlamaSession.open({ model, vocabulary, contextSize, options: { parallel } });
+  const options = { parallel, onWarning: (message: string) => device.warnings.push(message) };
+  const session = await LlamaSession.open({ model, vocabulary, contextSize, options });
   return { model: new LlamaModel({ contextSize, tokenizer: inner, session }), device };
 }
 

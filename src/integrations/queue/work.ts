@@ -4,7 +4,7 @@ import type { Outcome } from "../../batch/results.ts";
 import { SurecallError } from "../../core/errors.ts";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import type { Input } from "../../core/messages.ts";
-import { ModelDisposedError, ModelLoadError } from "../../models/errors.ts";
+import { ModelDisposedError, ModelLoadError, ModelRunError } from "../../models/errors.ts";
 import type { QueueConnection } from "./connection.ts";
 import { JOB_NAME, type RowMessage, type WorkerReply } from "./messages.ts";
 
@@ -86,7 +86,11 @@ export async function work<Task, Identity>(
 function isFaultOfTask(error: unknown): error is SurecallError {
   return (
     error instanceof SurecallError &&
-    !(error instanceof ModelLoadError || error instanceof ModelDisposedError)
+    !(
+      error instanceof ModelLoadError ||
+      error instanceof ModelRunError ||
+      error instanceof ModelDisposedError
+    )
   );
 }
 

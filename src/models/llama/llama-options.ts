@@ -3,7 +3,7 @@ import type { LoadOptions } from "../load-options.ts";
 export interface LlamaOptions extends LoadOptions {
   /** Default: `"auto"`, the best GPU that llama.cpp finds, or else the CPU. `false` skips the search. */
   readonly gpu?: "auto" | "cuda" | "metal" | "vulkan" | false | undefined;
-  /** How many layers go to the GPU. Default: `"auto"`, as many as fit beside the context. */
+  /** How many layers go to the GPU. Default: `"auto"`, as many as fit beside the context, or `parallel` contexts. */
   readonly gpuLayers?: "auto" | "max" | number | undefined;
   /**
    * How many generations run at once, up to 256. Each reserves memory for a whole context. Default: up to 16 on a
@@ -17,6 +17,8 @@ export interface LlamaOptions extends LoadOptions {
    * Default: none. It takes up to 2 GiB, and holds the prompt's and the reply's tokens.
    */
   readonly prefixCache?: string | undefined;
+  /** Told when there is no memory for more generations at once. Default: `console.warn`. */
+  readonly onWarning?: ((message: string) => void) | undefined;
   /** Stops the download or the loading. */
   readonly signal?: AbortSignal | undefined;
 }

@@ -1,23 +1,19 @@
 import { realpath, stat } from "node:fs/promises";
-import { freemem } from "node:os";
 import { resolve } from "node:path";
 import type * as LlamaCpp from "node-llama-cpp";
 import type { Vocabulary } from "../../constrainer/vocabulary.ts";
 import type { Prediction, PredictOptions, Sequence } from "../model.ts";
+import { availableMemory } from "../platform/memory.ts";
 import type { BatchingSession } from "../runtime-model.ts";
 import { Batcher } from "../scheduler/batcher.ts";
 import { PassTimer } from "../scheduler/pass-timer.ts";
 import { MAX_PASS_TOKENS } from "../scheduler/plan-pass.ts";
-import { Scheduler, type SlotGroup } from "../scheduler/scheduler.ts";
+import { type FallibleGroup, reopeningGroup } from "../scheduler/reopening-group.ts";
+import { Scheduler } from "../scheduler/scheduler.ts";
 import type { LlamaOptions } from "./llama-options.ts";
 import { type DiskCache, LlamaSlot, type SlotSetup } from "./llama-slot.ts";
+import { sequencesThatFit } from "./sequences-that-fit.ts";
 import { StateFiles } from "./state-files.ts";
-
-/** Past these, a larger batch is hardly cheaper for each token. */
-const MAX_DEFAULT_SEQUENCES = { cpu: 16, gpu: 32 };
-
-/** The share of free memory that the default number of sequences may take. Other programs need main memory too. */
-const MEMORY_SHARE = { ram: 0.5, vram: 0.8 };
 
 export interface SessionSetup {
   readonly runtime: typeof LlamaCpp;
@@ -33,7 +29,7 @@ export class LlamaSession implements BatchingSession {
   readonly #setup: SessionSetup;
   readonly #device: "cpu" | "gpu";
   readonly #timer: PassTimer;
-  readonly #scheduler = new Scheduler((size, afterPass) => this.#openGroup(size, afterPass));
+  readonly #scheduler: Scheduler;
   readonly #counts = { evaluatedTokens: 0 };
   #memoryUsage = { ram: 0, vram: 0 };
   #passes = 0;
@@ -42,6 +38,10 @@ export class LlamaSession implements BatchingSession {
     this.#setup = setup;
     this.#device = setup.model.gpuLayers === 0 ? "cpu" : "gpu";
     this.#timer = new PassTimer(this.#device);
+    this.#scheduler = new Scheduler(
+      (size, afterPass) => reopeningGroup(() => this.#openGroup(size, afterPass)),
+      setup.options.onWarning ?? ((message) => console.warn(`warning: ${message}`)),
+    );
   }
 
   static async open(setup: SessionSetup): Promise<LlamaSession> {
@@ -81,7 +81,7 @@ export class LlamaSession implements BatchingSession {
     await this.#setup.model.dispose();
   }
 
-  async #openGroup(size: number, afterPass: () => void): Promise<SlotGroup> {
+  async #openGroup(size: number, afterPass: () => void): Promise<FallibleGroup> {
     const { model, contextSize, options } = this.#setup;
     const context = await model.createContext({
       sequences: size,
@@ -100,7 +100,7 @@ export class LlamaSession implements BatchingSession {
     });
   }
 
-  async #groupOn(context: LlamaCpp.LlamaContext, afterPass: () => void): Promise<SlotGroup> {
+  async #groupOn(context: LlamaCpp.LlamaContext, afterPass: () => void): Promise<FallibleGroup> {
     const { runtime, modelPath, vocabulary, options } = this.#setup;
     const { prefixCache } = options;
     const size = context.totalSequences;
@@ -109,7 +109,7 @@ export class LlamaSession implements BatchingSession {
       this.#passes++;
       afterPass();
     });
-    const setup = { runtime, context, vocabulary, disk, batcher, counts: this.#counts };
+    const setup = { runtime, context, vocabulary, disk, batcher, counts: this.#counts, hasFailed: false };
     const first = new LlamaSlot(setup);
     const slots = [first, ...Array.from({ length: size - 1 }, () => new LlamaSlot(setup, first))];
     batcher.lanes.push(...slots);
@@ -119,28 +119,27 @@ export class LlamaSession implements BatchingSession {
     }
     return {
       slots,
+      get hasFailed() {
+        return setup.hasFailed;
+      },
       async dispose() {
         await batcher.idle;
         // A cache that cannot be written costs only time.
-        await first.saveToDisk().catch(() => undefined);
+        if (!setup.hasFailed) await first.saveToDisk().catch(() => undefined);
         first.clearCache();
         await context.dispose();
       },
     };
   }
 
-  /** Judged by the context of one sequence. That counts its compute buffer for each, and so errs on the safe side. */
   async #sequencesThatFit(): Promise<number> {
-    const { ram, vram } = this.#memoryUsage;
-    const { llama } = this.#setup.model;
-    // Node knows a container's limit from 20.13 on.
-    const freeRam = process.availableMemory?.() ?? freemem();
-    const fitting = Math.min(
-      MAX_DEFAULT_SEQUENCES[this.#device],
-      ram > 0 ? (MEMORY_SHARE.ram * freeRam) / ram : Number.POSITIVE_INFINITY,
-      vram > 0 ? (MEMORY_SHARE.vram * (await llama.getVramState()).free) / vram : Number.POSITIVE_INFINITY,
-    );
-    return Math.max(1, Math.floor(fitting));
+    const each = this.#memoryUsage;
+    const gpu = each.vram > 0 ? await this.#setup.model.llama.getVramState() : undefined;
+    return sequencesThatFit(this.#device, each, {
+      ram: await availableMemory(),
+      vram: gpu?.free ?? 0,
+      isUnified: gpu !== undefined && gpu.unifiedSize >= gpu.total,
+    });
   }
 }
 

@@ -1,14 +1,19 @@
+import { setImmediate } from "node:timers/promises";
 import type * as LlamaCpp from "node-llama-cpp";
 import type { Vocabulary } from "../../constrainer/vocabulary.ts";
+import { reasonOf } from "../../core/errors.ts";
 import { CheckpointCache, type Checkpointed } from "../cache/checkpoint-cache.ts";
 import { commonPrefixLength, prefill } from "../cache/prefill.ts";
 import { dropsMuch, PrefixCache, type Snapshot } from "../cache/prefix-cache.ts";
+import { ModelRunError } from "../errors.ts";
 import type { Prediction, PredictOptions } from "../model.ts";
 import { isAllowed, rankLogits } from "../ranking.ts";
 import type { Batcher, Lane } from "../scheduler/batcher.ts";
 import { MAX_PADDING } from "../scheduler/plan-pass.ts";
+import { GroupFailedError } from "../scheduler/reopening-group.ts";
 import type { Slot } from "../scheduler/scheduler.ts";
 import { chooseDraft, type Draft, DraftLogits, NO_DRAFT } from "../speculation.ts";
+import { withErrorLog } from "./error-log.ts";
 import { readState, writeState } from "./sequence-state.ts";
 import type { StateFile, StateFiles } from "./state-files.ts";
 
@@ -51,6 +56,8 @@ export interface SlotSetup {
   readonly disk: DiskCache | undefined;
   readonly batcher: Batcher<Input, Output>;
   readonly counts: { evaluatedTokens: number };
+  /** Set once a pass has failed. The context is then of no more use. */
+  hasFailed: boolean;
 }
 
 /**
@@ -123,7 +130,7 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
 
   async evaluate(inputs: readonly Input[], padding: number): Promise<Output[]> {
     const length = this.#sequence.nextTokenIndex + inputs.length;
-    const outputs = await this.#sequence.controlledEvaluate([...inputs, ...Array(padding).fill(FILLER)]);
+    const outputs = await this.#decode([...inputs, ...Array(padding).fill(FILLER)]);
     this.#setup.counts.evaluatedTokens += inputs.length;
     if (padding > 0) await this.rewind(length);
     return inputs.map((_, index) => outputs[index]);
@@ -176,6 +183,18 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
     } else if ([{ tokens: [] }, ...found].every((stored) => dropsMuch(this.tokens, stored.tokens))) {
       await save();
     }
+  }
+
+  #decode(inputs: Input[]): Promise<Output[]> {
+    if (this.#setup.hasFailed) throw new GroupFailedError();
+    return withErrorLog((log) =>
+      this.#sequence.controlledEvaluate(inputs).catch(async (cause) => {
+        this.#setup.hasFailed = true;
+        // The log comes from another thread, and can arrive after the failure.
+        await setImmediate();
+        throw new ModelRunError(`llama.cpp could not run the model: ${reasonOf(log[0] ?? cause)}`, { cause });
+      }),
+    );
   }
 
   async #restore(data: Uint8Array): Promise<boolean> {
@@ -249,7 +268,9 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
 
   async #betweenPasses<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
     this.#signal = signal;
-    return this.#setup.batcher.betweenPasses(this, task).finally(() => {
+    const checked = (): Promise<T> =>
+      this.#setup.hasFailed ? Promise.reject(new GroupFailedError()) : task();
+    return this.#setup.batcher.betweenPasses(this, checked).finally(() => {
       this.#signal = undefined;
     });
   }

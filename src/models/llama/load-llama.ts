@@ -7,6 +7,7 @@ import { parseStoreSource } from "../local/store-source.ts";
 import { findStoredGguf } from "../local/stores.ts";
 import { availableCores } from "../platform/cores.ts";
 import type { BatchingParts } from "../runtime-model.ts";
+import { logError, withErrorLog } from "./error-log.ts";
 import { checkGgufBounds } from "./gguf-bounds.ts";
 import { downloadGguf, findGguf } from "./gguf-source.ts";
 import { readGgufTokenizer } from "./gguf-tokenizer.ts";
@@ -19,25 +20,20 @@ type Runtime = typeof LlamaCpp;
 /** One for each GPU setting, shared so that models divide the cores between them. */
 const backends = new Map<LlamaOptions["gpu"], Promise<LlamaCpp.Llama>>();
 
-/** llama.cpp gives the reason for a failed load only in its log. */
-const errorLogs = new Set<string[]>();
-
 export async function loadLlama(source: string, options: LlamaOptions): Promise<BatchingParts> {
   const localPath = (await findStoredGguf(source)) ?? findGguf(source);
   const runtime = await importLlama();
   const path = localPath ?? (await downloadGguf(runtime, source, options));
-  const errorLog: string[] = [];
-  errorLogs.add(errorLog);
-  try {
-    for (const part of partsOfGguf(path)) checkGgufBounds(part);
-    return await open(runtime, path, options);
-  } catch (cause) {
-    options.signal?.throwIfAborted();
-    if (cause instanceof SurecallError) throw cause;
-    throw new ModelLoadError(describeFailure(source, path, explain(errorLog[0] ?? cause)), { cause });
-  } finally {
-    errorLogs.delete(errorLog);
-  }
+  return withErrorLog(async (log) => {
+    try {
+      for (const part of partsOfGguf(path)) checkGgufBounds(part);
+      return await open(runtime, path, options);
+    } catch (cause) {
+      options.signal?.throwIfAborted();
+      if (cause instanceof SurecallError) throw cause;
+      throw new ModelLoadError(describeFailure(source, path, explain(log[0] ?? cause)), { cause });
+    }
+  });
 }
 
 function describeFailure(source: string, path: string, reason: string): string {
@@ -63,9 +59,7 @@ function backendFor(runtime: Runtime, gpu: LlamaOptions["gpu"] = "auto"): Promis
       maxThreads: availableCores(),
       progressLogs: "stderr",
       logLevel: runtime.LlamaLogLevel.error,
-      logger: (_level, message) => {
-        for (const log of errorLogs) log.push(message);
-      },
+      logger: (_level, message) => logError(message),
     });
     backends.set(gpu, backend);
     backend.catch(() => backends.delete(gpu));
@@ -74,14 +68,13 @@ function backendFor(runtime: Runtime, gpu: LlamaOptions["gpu"] = "auto"): Promis
 }
 
 async function open(runtime: Runtime, modelPath: string, options: LlamaOptions): Promise<BatchingParts> {
-  const { gpuLayers = "auto", signal } = options;
+  const { gpuLayers = "auto", parallel = 1, signal } = options;
+  // node-llama-cpp fits the layers beside one sequence, so it is given one as long as all of them.
+  const fitContext = { contextSize: parallel * chooseContextSize(options.contextSize) };
   const backend = await backendFor(runtime, options.gpu);
   const model = await backend.loadModel({
     modelPath,
-    gpuLayers:
-      gpuLayers === "auto"
-        ? { fitContext: { contextSize: chooseContextSize(options.contextSize) } }
-        : gpuLayers,
+    gpuLayers: gpuLayers === "auto" ? { fitContext } : gpuLayers,
     // Keeps the full KV cache of a sliding-window model, so that it can be rewound to a shared prefix.
     defaultContextSwaFullCache: true,
     loadSignal: signal,

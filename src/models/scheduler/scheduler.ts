@@ -1,6 +1,7 @@
 // The one queue of a model with several sequences. It gives each generation a slot: a runtime's sequence with
 // its KV cache. `Batcher` then joins the slots' tokens into passes.
 
+import { reasonOf } from "../../core/errors.ts";
 import { commonPrefixLength } from "../cache/prefill.ts";
 import { MIN_SNAPSHOT_TOKENS } from "../cache/prefix-cache.ts";
 import type { Prediction, PredictOptions, Sequence } from "../model.ts";
@@ -36,6 +37,9 @@ interface Waiter {
 /** A larger group starts with an empty cache, so growth comes in few, large steps. */
 const GROWTH = 4;
 
+/** After a failure, growth is tried again this much later, since other programs give memory back. */
+const GROWTH_PAUSE_MS = 60_000;
+
 export class Scheduler {
   readonly #waiting = new Set<Waiter>();
   /** The slots in use, with the prompt that each is still reading. */
@@ -46,11 +50,15 @@ export class Scheduler {
   #disposals: Promise<unknown> = Promise.resolve();
   #group: SlotGroup | undefined;
   #growth: Promise<void> | undefined;
+  #mayGrowAt = 0;
   #isAdmissionDue = false;
   /** The most slots. Memory for more than the first is taken only once generations wait for it. */
   limit = 1;
 
-  constructor(private readonly openGroup: OpenGroup) {}
+  constructor(
+    private readonly openGroup: OpenGroup,
+    private readonly warn: (message: string) => void,
+  ) {}
 
   async open(size: number): Promise<void> {
     const group = await this.openGroup(size, () => this.#admit());
@@ -147,7 +155,7 @@ export class Scheduler {
     if (this.#waiting.size === 0 || this.#growth) return;
     const slots = this.#group?.slots ?? [];
     const demand = this.#waiting.size + this.#busy.size;
-    if (demand > slots.length && slots.length < this.limit) {
+    if (demand > slots.length && slots.length < this.limit && Date.now() >= this.#mayGrowAt) {
       this.#growth = this.#grow(slots.length, demand);
       return;
     }
@@ -173,14 +181,24 @@ export class Scheduler {
   }
 
   async #grow(size: number, demand: number): Promise<void> {
-    let larger = size * GROWTH;
+    let larger = GROWTH;
     while (larger < demand) larger *= GROWTH;
-    // If the memory is gone by now, generations go on waiting for the slots that there are.
-    await this.open(Math.min(larger, this.limit)).catch(() => {
-      this.limit = size;
-    });
+    const wanted = Math.min(larger, this.limit);
+    let failure: unknown;
+    for (let tried = wanted; tried > size; tried = Math.floor(tried / 2)) {
+      try {
+        await this.open(tried);
+        break;
+      } catch (error) {
+        failure ??= error;
+        this.#mayGrowAt = Date.now() + GROWTH_PAUSE_MS;
+      }
+    }
     this.#growth = undefined;
     this.#admit();
+    if (failure === undefined) return;
+    const count = this.#group?.slots.length;
+    this.warn(`For now the model runs ${count} at a time, since ${wanted} did not fit: ${reasonOf(failure)}`);
   }
 
   #disposeOutgrown(): void {
