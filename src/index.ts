@@ -65,6 +65,7 @@ export type {
 } from "./generator/options.ts";
 export type {
   Call,
+  CallsCutCause,
   Confidence,
   Delta,
   FinishReason,

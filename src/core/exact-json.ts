@@ -89,7 +89,7 @@ export function jsonEquals(left: JsonValue, right: JsonValue): boolean {
 }
 
 /** A text that two values share exactly when they are equal. */
-function canonicalJson(value: JsonValue): string {
+export function canonicalJson(value: JsonValue): string {
   countWork(typeof value === "string" ? 4 + value.length / 16 : 4);
   if (typeof value === "bigint") return String(value);
   if (typeof value === "number" && Number.isInteger(value)) return String(BigInt(value));

@@ -6,7 +6,7 @@ import { OWN_VARIABLES } from "../prompters/template/renderer.ts";
 import type { Schema } from "../schema/standard-schema.ts";
 
 export const DEFAULT_RETRIES = 2;
-export const DEFAULT_IDENTICAL_CALLS = 3;
+export const DEFAULT_IDENTICAL_CALLS = 2;
 
 /**
  * Gives the names of the functions that fit a request, the best first. It may leave some out.
@@ -63,7 +63,7 @@ export interface RespondOptions<Name extends string = string, Output extends Sch
   readonly toolChoice?: ToolChoice<Name> | undefined;
   /** Whether one reply may hold several calls, up to 16. Default: true. */
   readonly parallel?: boolean | undefined;
-  /** The reply ends once it has made the same call this many times. Default: 3. */
+  /** How often a reply may make the same call. One more cuts it, and each call is then kept once. Default: 2. */
   readonly maxIdenticalCalls?: number | undefined;
   /** The schema of a structured answer, which takes the place of free text. */
   readonly output?: Output | undefined;

@@ -3,8 +3,15 @@ import type { AssistantMessage } from "../core/messages.ts";
 import type { CutCause } from "../engine/errors.ts";
 import type { Usage } from "../engine/request-decoder.ts";
 
-/** `"length"`: the budget changed the result, which is valid but may be cut short in meaning. */
+/** `"length"`: the budget or a guard changed the result, which is valid but may be cut short in meaning. */
 export type FinishReason = "stop" | "length";
+
+/** What ended a reply between whole calls: more of one call than `maxIdenticalCalls`, or more than 16 calls. */
+export type CallsCutCause = "identicalCalls" | "callLimit";
+
+export function isCutBetweenCalls(cutBy: Reply["cutBy"]): cutBy is CallsCutCause {
+  return cutBy === "identicalCalls" || cutBy === "callLimit";
+}
 
 /** Probabilities among all tokens, also those that the mask refused, estimated from the top logits at a temperature of 1. */
 export interface Confidence {
@@ -74,7 +81,7 @@ export interface Reply<AnyCall = Call, Output = unknown> {
   /** The string of the option `stop` that ended the text, if one did. */
   stopSequence?: string;
   /** With `"length"`, where the cause is no budget of the caller's. */
-  cutBy?: CutCause;
+  cutBy?: CutCause | CallsCutCause;
   usage: Usage;
 }
 

@@ -36,7 +36,7 @@ export interface AiOptions<
   readonly tools?: readonly Tool[] | undefined;
   /** Reason before answering: for this many tokens, or for half of the budget if `true`. Default: false. */
   readonly thinkThrough?: boolean | number | undefined;
-  /** A reply ends once it has made the same call this many times. Default: 3. */
+  /** How often a reply may make the same call. One more cuts it, and each call then runs once. Default: 2. */
   readonly maxIdenticalCalls?: number | undefined;
 }
 

@@ -1,5 +1,5 @@
 import type { Usage } from "../engine/request-decoder.ts";
-import type { FinishReason } from "../generator/results.ts";
+import type { FinishReason, Reply } from "../generator/results.ts";
 import type { PluginChange } from "../journal/events.ts";
 import type { Turn } from "../journal/turn.ts";
 
@@ -14,6 +14,7 @@ export type StepEvent =
   | {
       readonly type: "reply";
       readonly finishReason: FinishReason;
+      readonly cutBy?: Reply["cutBy"];
       readonly usage: Usage;
       /** Pointers to the values, in its calls or its answer, that are not what the model set out to write. */
       readonly coerced?: readonly string[];

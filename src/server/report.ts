@@ -28,6 +28,8 @@ export interface Report {
   /** By the call's id. */
   readonly calls: Record<string, Findings<Confidence>>;
   readonly answer?: Findings<Record<string, number>>;
+  /** What cut the reply, where that is no budget of the client's. */
+  readonly cutBy?: Reply["cutBy"];
 }
 
 /** @param origins One for each message. Without them, places are those in `messages`. */
@@ -52,6 +54,7 @@ export function reportOf(
   return {
     problems: reply.problems,
     calls: Object.fromEntries(calls),
+    ...(reply.cutBy && { cutBy: reply.cutBy }),
     ...(reply.confidence && { answer: findings(reply.confidence, reply) }),
   };
 }

@@ -125,19 +125,3 @@ describe("null for an optional argument", () => {
     }
   });
 });
-
-describe("a loop of identical calls", () => {
-  const ping = tagged('{"name": "ping", "arguments": {}}');
-
-  test.each<[FamilyName, string, RespondOptions, number]>([
-    ["json", ping.repeat(9), {}, 3],
-    ["json", (ping + tagged(OSLO)).repeat(5), {}, 5],
-    ["json", ping.repeat(9), { maxIdenticalCalls: 1 }, 1],
-    ["json", ping.repeat(9), { maxIdenticalCalls: 7 }, 7],
-    ["json", [1, 2, 3, 4].map((n) => tagged(OSLO.replace("Oslo", `${n}`))).join(""), {}, 4],
-    ["tags as control tokens", "<call>ping</call>".repeat(9), {}, 3],
-    ["python", `<|calls|>[${"ping(), ".repeat(9)}`, {}, 3],
-  ])("ends in time: %s, case %#", async (family, script, options, count) => {
-    expect((await replyTo(family, script, options)).calls).toHaveLength(count);
-  });
-});

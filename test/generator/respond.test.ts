@@ -123,6 +123,7 @@ describe("options", () => {
       maxIdenticalCalls: 99,
     });
     expect(new Set(reply.calls.map(({ id }) => id)).size).toBe(16);
+    expect(reply).toMatchObject({ finishReason: "length", cutBy: "callLimit" });
   });
 
   test("a call closed by the budget stays out of the message", async () => {

@@ -342,3 +342,15 @@ it("can be aborted while its source loads, and loads it once", async () => {
   expect(load).toHaveBeenCalledOnce();
   load.mockRestore();
 });
+
+it.each([generateText, streamed])("runs a loop's call once, and goes on: %#", async (generate) => {
+  const { execute, tools } = weather();
+  const calls = Array(5).fill({ name: "get_weather", arguments: { city: "Oslo" } });
+  const model = surecall(scriptedModel([{ calls }, "Rain."]));
+  const { text, steps } = await generate({ model, tools, prompt: "Oslo?", stopWhen: stepCountIs(3) });
+  expect([text, execute.mock.calls.length]).toEqual(["Rain.", 1]);
+  expect(steps[0]).toMatchObject({
+    rawFinishReason: "length",
+    providerMetadata: { surecall: { cutBy: "identicalCalls" } },
+  });
+});

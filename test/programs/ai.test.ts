@@ -83,3 +83,12 @@ it("may allow more identical calls than three", async () => {
   await ai({ tools: [roll], maxIdenticalCalls: 5, model })("Roll five dice.");
   expect(rolls).toBe(5);
 });
+
+it("pays once where the model loops, and goes on with the calls that are left", async () => {
+  const ran: string[] = [];
+  const tools = ["pay", "mail"].map((name) => tool({ name, run: () => ran.push(name) }));
+  const loop = [...Array(5).fill({ name: "pay" }), { name: "mail" }];
+  const model = scriptedModel([{ calls: loop }, { name: "mail" }, "Done."]);
+  expect(await ai({ tools, model })("Pay, and send the receipt.")).toBe("Done.");
+  expect(ran).toEqual(["pay", "mail"]);
+});

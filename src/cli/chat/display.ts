@@ -1,13 +1,19 @@
 // Answers go to the standard output, and all else to the standard error. Models and servers write much of both,
 // so every write escapes control characters.
 
-import type { TurnEvent } from "../../index.ts";
+import type { Reply, TurnEvent } from "../../index.ts";
 import { coercedWarning, counted, oneLine, printable } from "../terminal-text.ts";
 import type { OutputStream } from "./host.ts";
 
 /** The model is shown more. A question shows a call whole. */
 const LONGEST_LINE = 300;
 const RESULT_LINES = 8;
+
+const CUT_NOTES = new Map<Reply["cutBy"], string>([
+  ["repetition", "The reply was cut, since it only repeated itself."],
+  ["identicalCalls", "The reply was cut, since it repeated its calls. Each is made once."],
+  ["callLimit", "The reply was cut, since it had too many calls."],
+]);
 
 const DIM = ["\x1b[2m", "\x1b[22m"];
 
@@ -37,7 +43,7 @@ export class Display {
         break;
       case "reply":
         if (event.finishReason === "length" && !this.#isSummarizing)
-          this.warn("The reply ran out of tokens.");
+          this.warn(CUT_NOTES.get(event.cutBy) ?? "The reply ran out of tokens.");
         if (event.coerced) this.warn(coercedWarning(event.coerced));
         this.endLine();
         break;

@@ -17,9 +17,6 @@ import {
 } from "./script.ts";
 import { trailerFrom } from "./trailer.ts";
 
-/** Bounds a model that would go on calling for ever. */
-export const MOST_CALLS = 16;
-
 export interface CallShape {
   readonly format: Format;
   /** The functions that may be called. */
@@ -62,7 +59,7 @@ function afterLastArguments(format: Format, index: number, name: string): readon
 }
 
 export function isLastCall(index: number, { format, parallel }: CallShape): boolean {
-  return !parallel || index + 1 === MOST_CALLS || format.separator(index).length === 0;
+  return !parallel || format.separator(index).length === 0;
 }
 
 /** From the name of the call with this index to the end of the reply. */

@@ -5,6 +5,7 @@ import type { BytesPart } from "../../engine/script/script.ts";
 import type { Span } from "../../engine/script/script-cursor.ts";
 import { withControlsAsText } from "../../engine/tokenize.ts";
 import type { Delta } from "../results.ts";
+import { mayRepeat } from "./repeated-calls.ts";
 
 export interface DeltaEmitterOptions {
   readonly emit: (delta: Delta) => void;
@@ -16,7 +17,7 @@ export interface DeltaEmitterOptions {
   readonly controlTexts: ReadonlyMap<number, string>;
 }
 
-/** Turns a decoding in progress into stream deltas. It emits nothing from the first held or rejected part on. */
+/** Turns a decoding in progress into stream deltas. It emits nothing from the first held, rejected or repeated part on. */
 export class DeltaEmitter {
   /** How many calls have been announced. */
   calls = 0;
@@ -48,6 +49,11 @@ export class DeltaEmitter {
         return;
       }
       if (part.role === "name" && span.isComplete) this.held = "";
+      // A reader may run a call that it has whole, and a repeat is dropped if it turns out to be a loop's.
+      if (part.role === "arguments" && mayRepeat(decoding, span)) {
+        this.isStopped = span.isComplete;
+        return;
+      }
       this.isStopped = part.document !== undefined && this.options.isRejected(decoding, span);
       if (this.isStopped || this.options.isHeld(part)) return;
       this.read(part, span, Uint8Array.from(bytes.slice(this.offset, end)), cutAt !== undefined);

@@ -1,5 +1,6 @@
 // Reads names, arguments and their confidence out of a finished decoding.
 
+import type { JsonReader } from "../../constrainer/syntax/json-reader.ts";
 import { once } from "../../core/once.ts";
 import { probabilityOf, stepProbabilities } from "../../engine/decode/confidence.ts";
 import type { Disagreement } from "../../engine/decode/referee.ts";
@@ -83,13 +84,21 @@ export function argumentsIn(
 }
 
 /** The JSON of arguments or of a structured answer, whatever syntax it was written in. */
+export function jsonIn(
+  { bytes }: ScriptDecoding,
+  { part, start, end }: Span,
+  reader: JsonReader = documentOf(part).reader(),
+): string {
+  return reader.read(bytes.slice(start, end)) + reader.end();
+}
+
 export function documentIn(
   model: Model,
   decoding: ScriptDecoding,
   span: Span,
 ): Omit<WrittenDocument, "isCut"> {
   const reader = documentOf(span.part).reader();
-  const json = reader.read(decoding.bytes.slice(span.start, span.end)) + reader.end();
+  const json = jsonIn(decoding, span, reader);
   const probabilities = reader.members.map(({ key, start, end }) => [
     key,
     probabilityOf(model, decoding, { start: span.start + start, end: span.start + end }),

@@ -1,14 +1,67 @@
-import type { ScriptDecoding } from "../../engine/request-decoder.ts";
-import type { ScriptCursor } from "../../engine/script/script-cursor.ts";
-import { textOf } from "../../engine/tokenize.ts";
+// Ends a reply whose calls would go on for ever, and takes the repeats of a loop out of it.
 
-/** The finished cursor, if the latest call is complete and has now been made `most` times. */
-export function endAtRepeat({ cursor, bytes }: ScriptDecoding, most: number): ScriptCursor | undefined {
-  const calls = cursor.settled().filter(({ part }) => part.kind === "bytes" && part.role === "arguments");
-  const last = calls.at(-1);
-  if (calls.length < most || !last?.isComplete) return undefined;
-  const texts = calls.map(
-    ({ part, start, end }) => `${part.kind === "bytes" && part.name}\n${textOf(bytes.slice(start, end))}`,
+import { canonicalJson, parseExactJson } from "../../core/exact-json.ts";
+import type { ScriptDecoding } from "../../engine/request-decoder.ts";
+import type { BytesPart } from "../../engine/script/script.ts";
+import type { ScriptCursor, Span } from "../../engine/script/script-cursor.ts";
+import { DEFAULT_IDENTICAL_CALLS } from "../options.ts";
+import type { CallsCutCause } from "../results.ts";
+import { jsonIn, spansOf, type WrittenCall } from "./read-spans.ts";
+
+export const MOST_CALLS = 16;
+
+/** Watches the calls of one reply. */
+export class CallGuard {
+  /** Why it ended the reply, if it did. */
+  cutBy: CallsCutCause | undefined;
+
+  constructor(private readonly mostIdentical: number) {}
+
+  /** The finished cursor, once the model has gone past a limit. A reply that only reaches one may end by itself. */
+  readonly interrupt = (decoding: ScriptDecoding): ScriptCursor | undefined => {
+    const calls = spansOf(decoding, "arguments");
+    const last = calls.at(-1);
+    if (calls.length > MOST_CALLS) {
+      this.cutBy = "callLimit";
+      return decoding.cursor.endAfter(calls[MOST_CALLS - 1]);
+    }
+    if (!last?.isComplete || copiesBefore(decoding, last) < this.mostIdentical) return undefined;
+    this.cutBy = "identicalCalls";
+    return decoding.cursor.endAfter(last);
+  };
+
+  /**
+   * The calls of a finished reply. Only the model's own ending shows that a repeat is meant, and not a loop that
+   * something else cut first, unless the caller has allowed more repeats.
+   */
+  meant(decoding: ScriptDecoding, calls: readonly WrittenCall[]): WrittenCall[] {
+    const isCut = this.cutBy !== undefined || decoding.cutAt !== undefined;
+    const isLoop =
+      this.cutBy === "identicalCalls" || (isCut && this.mostIdentical <= DEFAULT_IDENTICAL_CALLS);
+    const spans = spansOf(decoding, "arguments");
+    return calls.filter((_, index) => !isLoop || copiesBefore(decoding, spans[index]) === 0);
+  }
+}
+
+/** Whether arguments repeat an earlier call, or could still come to. */
+export function mayRepeat(decoding: ScriptDecoding, span: Span): boolean {
+  return span.isComplete ? copiesBefore(decoding, span) > 0 : earlierCalls(decoding, span).length > 0;
+}
+
+/** The arguments of the earlier calls of the same function. */
+function earlierCalls(decoding: ScriptDecoding, { part, start }: Span): Span[] {
+  const { name } = part as BytesPart;
+  return spansOf(decoding, "arguments").filter(
+    (each) => each.start < start && (each.part as BytesPart).name === name,
   );
-  return texts.filter((text) => text === texts.at(-1)).length >= most ? cursor.endAfter(last) : undefined;
+}
+
+/** By value, since a loop may change the order of its keys. */
+function copiesBefore(decoding: ScriptDecoding, span: Span): number {
+  const earlier = earlierCalls(decoding, span);
+  if (earlier.length === 0) return 0;
+  const [own, ...others] = [span, ...earlier].map((each) =>
+    canonicalJson(parseExactJson(jsonIn(decoding, each))),
+  );
+  return others.filter((other) => other === own).length;
 }

@@ -1,7 +1,6 @@
 import type { Input, ToolCall } from "../../core/messages.ts";
 import { tokenizePrompt } from "../../engine/prompt-tokens.ts";
 import type { ScriptDecoding, Usage } from "../../engine/request-decoder.ts";
-import { MOST_CALLS } from "../../engine/script/call-scripts.ts";
 import { replyScript } from "../../engine/script/reply-script.ts";
 import type { BytesPart } from "../../engine/script/script.ts";
 import type { Span } from "../../engine/script/script-cursor.ts";
@@ -9,7 +8,7 @@ import type { CheckedSchema } from "../checked-schema.ts";
 import { ValueRejectedError } from "../errors.ts";
 import { type RespondOptions, requiredBy } from "../options.ts";
 import { judge } from "../problems/judge.ts";
-import type { Call, Delta, Problem, Reply } from "../results.ts";
+import type { Call, CallsCutCause, Delta, Problem, Reply } from "../results.ts";
 import { writeStage } from "./current-stage.ts";
 import { DeltaEmitter } from "./delta-emitter.ts";
 import { withQuotingFunctions } from "./quoting.ts";
@@ -23,6 +22,7 @@ import {
   type WrittenCall,
   type WrittenDocument,
 } from "./read-spans.ts";
+import { CallGuard, MOST_CALLS } from "./repeated-calls.ts";
 import { watchCopies } from "./repeated-items.ts";
 import { type Plan, planReply, withQuotingAnswer } from "./reply-plan.ts";
 import { finishOf, type Request } from "./request.ts";
@@ -40,6 +40,7 @@ interface Draft {
   /** How many of the calls a reader has been shown. */
   readonly shown: number;
   readonly decoding?: ScriptDecoding;
+  readonly cutBy?: CallsCutCause | undefined;
 }
 
 const ID_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
@@ -134,7 +135,7 @@ export async function writeReply(
     output: answer?.parsed?.value,
     ...(answer && { quotes: answer.parsed?.quotes ?? [], confidence: answer.attempt.probabilities }),
     ...(answer?.coerced.length && { coerced: answer.coerced }),
-    ...finishOf(request, isCut),
+    ...(draft.cutBy && !isCut ? { finishReason: "length", cutBy: draft.cutBy } : finishOf(request, isCut)),
     ...(stopSequence !== undefined && { stopSequence }),
     usage: decoder.usage,
   };
@@ -172,12 +173,14 @@ async function writeDraft(
     const written = argumentsIn(decoder, decoding, span);
     return judge(request, schemaOf(part) as CheckedSchema, written, !shape.mustCall).problems.length > 0;
   };
-  const { reasoning, decoding, emitter } = await writeStages(request, plan, emit, () => {
+  const guard = new CallGuard(plan.maxIdenticalCalls);
+  const { reasoning, decoding, emitter } = await writeStages(request, plan, guard, emit, () => {
     const { controlTexts } = functionSet.format;
     const isHeld = (part: BytesPart): boolean => schemaOf(part)?.isHeld ?? false;
     return new DeltaEmitter({ emit, isHeld, isRejected, controlTexts, idOf: (index) => ids[index] });
   });
-  return { reasoning, text: emitter.text, calls: callsIn(decoder, decoding), shown: emitter.calls, decoding };
+  const calls = guard.meant(decoding, callsIn(decoder, decoding));
+  return { reasoning, text: emitter.text, calls, shown: emitter.calls, decoding, cutBy: guard.cutBy };
 }
 
 /** A retry has at most `maxLength` characters. */

@@ -2,7 +2,7 @@ import type { Input } from "../../core/messages.ts";
 import type { RequestDecoder } from "../../engine/request-decoder.ts";
 import type { FunctionSet } from "../function-set.ts";
 import type { QuoteSource } from "../quote-source.ts";
-import type { Reply } from "../results.ts";
+import type { Call } from "../results.ts";
 
 /** One call of a generator's method. */
 export interface Request {
@@ -18,6 +18,6 @@ export interface Request {
 export function finishOf(
   { decoder: { cutBy } }: Request,
   isCut: boolean,
-): Pick<Reply, "finishReason" | "cutBy"> {
+): Pick<Call, "finishReason" | "cutBy"> {
   return isCut ? { finishReason: "length", ...(cutBy && { cutBy }) } : { finishReason: "stop" };
 }

@@ -9,7 +9,7 @@ import type { Delta } from "../results.ts";
 import { writeStage } from "./current-stage.ts";
 import type { DeltaEmitter } from "./delta-emitter.ts";
 import { shortestEndings, writeReasoning } from "./reasoning.ts";
-import { endAtRepeat } from "./repeated-calls.ts";
+import type { CallGuard } from "./repeated-calls.ts";
 import { watchCopies } from "./repeated-items.ts";
 import { type Plan, promptOf } from "./reply-plan.ts";
 import type { Request } from "./request.ts";
@@ -17,7 +17,8 @@ import type { Request } from "./request.ts";
 /** Writes the reasoning, if any, and then the reply. */
 export async function writeStages(
   { functionSet, decoder, input }: Request,
-  { asked, shape, think, maxIdenticalCalls, list, isBareCall = false }: Plan,
+  { asked, shape, think, list, isBareCall = false }: Plan,
+  guard: CallGuard,
   emit: (delta: Delta) => void,
   newEmitter: () => DeltaEmitter,
 ): Promise<{ reasoning: string; decoding: ScriptDecoding; emitter: DeltaEmitter }> {
@@ -59,7 +60,7 @@ export async function writeStages(
       heal: prefix !== "",
       opensInPrompt: isBareCall,
       ...(isBareCall && { stageAt: (cursor) => (cursor.hasBegunDocument ? "arguments" : "name") }),
-      interrupt: (progress) => endAtRepeat(progress, maxIdenticalCalls),
+      interrupt: guard.interrupt,
       onProgress: (progress) => {
         watch(progress);
         emitter.update(progress);

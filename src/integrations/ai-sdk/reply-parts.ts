@@ -7,7 +7,7 @@ import type {
 } from "@ai-sdk/provider";
 import type { Message, ToolCall } from "../../core/messages.ts";
 import { ValueRejectedError } from "../../generator/errors.ts";
-import type { Delta, Reply, StreamEvent } from "../../generator/results.ts";
+import { type Delta, isCutBetweenCalls, type Reply, type StreamEvent } from "../../generator/results.ts";
 import { rejectedReply, reportOf } from "../../server/report.ts";
 import { parseArguments, whyRounded } from "../../tools/long-integers.ts";
 
@@ -31,8 +31,10 @@ export function outcomeOf(
   reply: Reply,
   messages: readonly Message[],
 ): Pick<LanguageModelV3GenerateResult, "finishReason" | "usage" | "providerMetadata"> {
-  const { finishReason, usage } = reply;
-  const unified = finishReason === "stop" && toolCallsOf(reply).length > 0 ? "tool-calls" : finishReason;
+  const { finishReason, cutBy, usage } = reply;
+  // The SDK runs no tool after "length", so its loop would end with whole calls unanswered.
+  const isWhole = finishReason === "stop" || isCutBetweenCalls(cutBy);
+  const unified = isWhole && toolCallsOf(reply).length > 0 ? "tool-calls" : finishReason;
   return {
     finishReason: { unified, raw: finishReason },
     providerMetadata: { surecall: reportOf(reply, messages) as object as JSONObject },

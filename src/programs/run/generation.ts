@@ -1,6 +1,6 @@
 import { BudgetTooSmallError, TruncatedOutputError } from "../../engine/errors.ts";
 import { ValueRejectedError } from "../../generator/errors.ts";
-import type { Reply, StreamEvent } from "../../generator/results.ts";
+import { isCutBetweenCalls, type Reply, type StreamEvent } from "../../generator/results.ts";
 import { ContextOverflowError } from "../../models/errors.ts";
 import { toJsonSchema } from "../../schema/standard-schema.ts";
 import { checkTools } from "../../tools/resolve-call.ts";
@@ -54,9 +54,15 @@ export async function generate(
     if (mustBeWhole) checkWhole(reply, request.options);
     const output = reply.message.content;
     await run.journal.write({ type: "finished", step: step.id, output, reply: toStoredReply(reply) });
-    const { finishReason, usage } = reply;
+    const { finishReason, cutBy, usage } = reply;
     const coerced = [reply, ...reply.calls].flatMap((each) => each.coerced ?? []);
-    run.emit(step, { type: "reply", finishReason, usage, ...(coerced.length > 0 && { coerced }) });
+    run.emit(step, {
+      type: "reply",
+      finishReason,
+      ...(cutBy && { cutBy }),
+      usage,
+      ...(coerced.length > 0 && { coerced }),
+    });
     return reply;
   });
 }
@@ -69,6 +75,7 @@ function checkWhole(reply: Reply, options: GenOptions): void {
   if (problems.some(({ reason }) => reason === "invalid" || isValueDue)) {
     throw new ValueRejectedError(problems, "", usage);
   }
+  if (isCutBetweenCalls(reply.cutBy)) return;
   const cutBy = reply.cutBy ?? (isValueDue && finishReason === "length" ? "budget" : undefined);
   if (cutBy && !message.tool_calls)
     throw new TruncatedOutputError(cutBy, calls[0] ?? answerOf(reply, options));
