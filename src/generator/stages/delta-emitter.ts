@@ -50,7 +50,7 @@ export class DeltaEmitter {
       }
       if (part.role === "name" && span.isComplete) this.held = "";
       // A reader may run a call that it has whole, and a repeat is dropped if it turns out to be a loop's.
-      if (part.role === "arguments" && mayRepeat(decoding, span)) {
+      if (part.role === "arguments" && !this.reader && mayRepeat(decoding, span)) {
         this.isStopped = span.isComplete;
         return;
       }

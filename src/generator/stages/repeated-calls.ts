@@ -1,12 +1,13 @@
 // Ends a reply whose calls would go on for ever, and takes the repeats of a loop out of it.
 
 import { canonicalJson, parseExactJson } from "../../core/exact-json.ts";
+import { once } from "../../core/once.ts";
 import type { ScriptDecoding } from "../../engine/request-decoder.ts";
 import type { BytesPart } from "../../engine/script/script.ts";
 import type { ScriptCursor, Span } from "../../engine/script/script-cursor.ts";
 import { DEFAULT_IDENTICAL_CALLS } from "../options.ts";
 import type { CallsCutCause } from "../results.ts";
-import { jsonIn, spansOf, type WrittenCall } from "./read-spans.ts";
+import { jsonIn, spansOf, textIn, type WrittenCall } from "./read-spans.ts";
 
 export const MOST_CALLS = 16;
 
@@ -45,20 +46,23 @@ export class CallGuard {
 
 /** Whether arguments repeat an earlier call, or could still come to. */
 export function mayRepeat(decoding: ScriptDecoding, span: Span): boolean {
-  return span.isComplete ? copiesBefore(decoding, span) > 0 : earlierCalls(decoding, span).length > 0;
+  return span.isComplete ? copiesBefore(decoding, span) > 0 : similarCalls(decoding, span).length > 0;
 }
 
-/** The arguments of the earlier calls of the same function. */
-function earlierCalls(decoding: ScriptDecoding, { part, start }: Span): Span[] {
-  const { name } = part as BytesPart;
-  return spansOf(decoding, "arguments").filter(
-    (each) => each.start < start && (each.part as BytesPart).name === name,
-  );
+/** The earlier calls of the same function that have all the words of these arguments. A new word sets a call apart. */
+function similarCalls(decoding: ScriptDecoding, span: Span): Span[] {
+  const { name } = span.part as BytesPart;
+  const words = once(() => [...new Set(textIn(decoding, span).match(/[\p{L}\p{N}]+/gu))]);
+  return spansOf(decoding, "arguments").filter((each) => {
+    if (each.start >= span.start || (each.part as BytesPart).name !== name) return false;
+    const text = textIn(decoding, each);
+    return words().every((word) => text.includes(word));
+  });
 }
 
 /** By value, since a loop may change the order of its keys. */
 function copiesBefore(decoding: ScriptDecoding, span: Span): number {
-  const earlier = earlierCalls(decoding, span);
+  const earlier = similarCalls(decoding, span);
   if (earlier.length === 0) return 0;
   const [own, ...others] = [span, ...earlier].map((each) =>
     canonicalJson(parseExactJson(jsonIn(decoding, each))),
