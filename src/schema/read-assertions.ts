@@ -7,7 +7,15 @@ import type { Faults } from "./faults.ts";
 import { SCHEMA_LIMITS } from "./limits.ts";
 import type { JsonType, SchemaNode } from "./schema-node.ts";
 
-const TYPES: readonly JsonType[] = ["null", "boolean", "integer", "number", "string", "array", "object"];
+export const TYPES: readonly JsonType[] = [
+  "null",
+  "boolean",
+  "integer",
+  "number",
+  "string",
+  "array",
+  "object",
+];
 
 /** Reads the keywords that hold no subschema. */
 export class AssertionReader {

@@ -45,6 +45,18 @@ test("a keyword beyond the mask is only a warning", () => {
   ]);
 });
 
+test.each([
+  ['[{"name": "f", "parameters": {"city": {"type": "string"}}}]', '"city": {"type": "string"}'],
+  [
+    '[{"name": "f", "parameters": {"properties": {"city": {}}, "required": ["ctiy"]}}]',
+    '"required": ["ctiy"]',
+  ],
+  [withProperties({ a: { type: "string", maximum: 5 } }), '"maximum":5'],
+  [withProperties({ a: { minimum: 5, maximum: 1 } }), '"a":{"minimum":5,"maximum":1}'],
+])("a slip is marked in place: %s", (text, marked) => {
+  expect(marks(text)).toEqual([["warning", marked]]);
+});
+
 test("every cut of a good text is an error, and none throws", () => {
   const text = JSON.stringify(starter);
   for (let end = 0; end < text.length; end++)

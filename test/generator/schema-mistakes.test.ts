@@ -109,6 +109,25 @@ describe("warnings", () => {
     [{ format: "phone" }, "/format", '"phone" is unknown'],
     [{ type: "integer", minimum: 2, maximum: 1 }, "", '"a" can never be written: no integer meets both'],
     [object({ b: { enum: [] } }), "/properties/b", '"enum" is empty'],
+    [{ type: "object", city: { type: "string" } }, "/city", 'outside "properties"'],
+    [{ ...object({ b: {} }), c: { enum: [1] } }, "/c", 'outside "properties"'],
+    [{ additionalPropertes: { type: "string" } }, "/additionalPropertes", '"additionalProperties"?'],
+    [object({ city: {} }, ["ctiy"]), "/required", 'Did you mean "city"?'],
+    [object({ city: {} }, ["town"]), "/required", '"town" is required, but is not in "properties".'],
+    [{ ...object({ city: {} }, []), anyOf: [{ required: ["City"] }] }, "/anyOf/0/required", '"city"?'],
+    [{ type: "string", maximum: 5 }, "/maximum", 'type is string. Did you mean "maxLength"?'],
+    [{ type: ["integer", "null"], minLength: 1 }, "/minLength", 'integer or null. Did you mean "minimum"?'],
+    [{ type: "array", maxLength: 5 }, "/maxLength", '"maxItems"?'],
+    [{ type: "array", items: { type: "string" }, pattern: "a" }, "/pattern", 'belong in "items"?'],
+    [{ type: "integer", format: "date" }, "/format", "is for strings"],
+    [{ type: "object", items: {} }, "/items", "is for arrays"],
+    [{ type: "array", required: ["b"] }, "/required", "is for objects"],
+    [{ enum: ["1", "9"], nullable: true, maximum: 5 }, "/maximum", "is for numbers"],
+    [
+      { type: "array", items: { type: "integer", minimum: 1.2, maximum: 1.8 } },
+      "/items",
+      "An item can never",
+    ],
   ])("%j", (a, pointer, words) => {
     expect(warningsOf(a)).toEqual([
       { functionName: "f", pointer: `/properties/a${pointer}`, message: expect.stringContaining(words) },
@@ -120,8 +139,51 @@ describe("warnings", () => {
     [{ not: {} }],
     [{ type: "number", format: "double", "x-type": 1, title: "A", markdownDescription: "" }],
     [object({ max: {}, propertes: { default: { tpye: 1 } } })],
+    [{ type: "object" }],
+    [{ type: "array", items: false }],
+    [{ type: ["string", "integer"], minimum: 3, maximum: 3, minLength: 4 }],
+    [{ type: "string", format: "int32", required: [], minItems: 0, additionalProperties: false }],
+    [{ allOf: [object({ b: {} }, ["c"]), object({ c: {} }, ["b"])] }],
+    [{ ...object({ b: {} }, ["c"]), patternProperties: { "^c": {} } }],
+    [{ ...object({ b: { $ref: "#/properties/a/shared" } }), shared: { type: "string" } }],
   ])("none for %j", (a) => {
     expect(warningsOf(a)).toEqual([]);
+  });
+
+  describe.each([
+    ["number", "minimum", "maximum", 2],
+    ["integer", "exclusiveMinimum", "maximum", 3],
+    ["number", "minimum", "exclusiveMaximum", 3],
+    ["number", "exclusiveMinimum", "exclusiveMaximum", 3],
+    ["string", "minLength", "maxLength", 2],
+    ["array", "minItems", "maxItems", 2],
+    ["array", "minContains", "maxContains", 2],
+    ["object", "minProperties", "maxProperties", 2],
+  ])("in a %s, %s against %s", (type, min, max, high) => {
+    const bounds = { [min]: 3, [max]: high, ...(min === "minContains" && { contains: {} }) };
+    test.each([
+      ["items", { type: "array", items: { type, ...bounds } }, "/items"],
+      ["a nullable value", { type: [type, "null"], ...bounds }, ""],
+      ["a branch", { anyOf: [{ type, ...bounds }, { type: "null" }] }, "/anyOf/0"],
+      ["an untyped value", bounds, ""],
+    ])("is told once for %s", (_, a, pointer) => {
+      const message = expect.stringContaining(`"${min}": 3`);
+      expect(warningsOf(a)).toEqual([{ functionName: "f", pointer: `/properties/a${pointer}`, message }]);
+    });
+  });
+
+  test.each([
+    [{ city: { type: "string" }, title: { type: "string" } }, ["/city", "/title"]],
+    [{ type: "object", city: { type: "string" }, required: ["city"] }, ["/city"]],
+    [{ city: "string" }, ["/city"]],
+    [{ type: "object", required: ["city"] }, ["/required"]],
+    [{ type: "object" }, [""]],
+    [{ type: "object", properties: {} }, []],
+    [{ type: "object", additionalProperties: true }, []],
+    [{ type: "object", additionalProperties: false }, []],
+    [undefined, []],
+  ])("parameters %j get warnings at %j", (parameters, pointers) => {
+    expect(schemaWarnings([{ name: "f", parameters }]).map(({ pointer }) => pointer)).toEqual(pointers);
   });
 });
 
