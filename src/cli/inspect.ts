@@ -4,7 +4,6 @@ import { type Inspected, type Inspection, inspect } from "../prompters/inspect.t
 import { describeFormat } from "./format-name.ts";
 import { addLoadFlags, loadFromFlags, type ModelFlags } from "./model-flags.ts";
 import { print } from "./output.ts";
-import { printableLines } from "./terminal-text.ts";
 
 const ORIGINS: Readonly<Record<Inspection["origin"], string>> = {
   calls: "from the calls that the chat template writes",
@@ -44,12 +43,10 @@ function report(model: Inspected, contextSize?: number): string {
       : "none of its own; `think` asks for it in the prompt",
     "Context size": contextSize === undefined ? "not known from a template" : `${contextSize} tokens`,
   };
-  const text = [
+  return [
     ...Object.entries(facts).map(([label, fact]) => `${label}:`.padEnd(14) + fact),
     ...(cause ? [] : warnings).map((warning) => "Warning:".padEnd(14) + warning),
     `\nSample prompt:\n${prompt}`,
     `\nSample reply:\n${calls}`,
   ].join("\n");
-  // A template is untrusted text, and must not send control codes to the terminal.
-  return printableLines(text);
 }

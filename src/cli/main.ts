@@ -2,7 +2,9 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { SurecallError } from "../core/errors.ts";
+import { logError, printableLines } from "../core/terminal.ts";
 import { watchOutput } from "./output.ts";
+import { refuseRepeatedFlags } from "./repeated-flags.ts";
 import { oneLine } from "./terminal-text.ts";
 
 /** Imported on demand, so that a command does not wait for the code of the others. */
@@ -26,14 +28,21 @@ const program = new Command("surecall").description(description).version(version
 // The help, and the suggestion for a mistyped name, need every command.
 const [, , name] = process.argv;
 const needed = Object.hasOwn(COMMANDS, name) ? [COMMANDS[name]] : Object.values(COMMANDS);
-for (const load of needed) program.addCommand(await load());
+for (const load of needed) program.addCommand(refuseRepeatedFlags(await load()));
+// Commander repeats a bad argument, which may be a file's name from a wildcard.
+for (const command of [program, ...program.commands]) {
+  command.configureOutput({ outputError: (text, write) => write(printableLines(text)) });
+}
 
 watchOutput();
 try {
   await program.parseAsync();
 } catch (error) {
   // Any other error is a bug, and keeps its stack trace.
-  if (!(error instanceof SurecallError)) throw error;
+  if (!(error instanceof SurecallError)) {
+    logError(error);
+    process.exit(1);
+  }
   console.error(`error: ${oneLine(error.message)}`);
   process.exitCode = 1;
 }

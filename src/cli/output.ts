@@ -1,6 +1,7 @@
 import { fstatSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { reasonOf } from "../core/errors.ts";
+import { printableLines } from "../core/terminal.ts";
 
 let hasFailed = false;
 
@@ -11,13 +12,14 @@ export function watchOutput(): void {
   process.on("exit", () => process.stdout.errored && fail(process.stdout.errored));
 }
 
-/** Prints a command's result, and a newline. */
+/** Prints a command's result, and a newline. Other control characters are escaped. */
 export function print(text: string): void {
   const { stdout } = process;
+  const lines = `${printableLines(text)}\n`;
   try {
     // Node's stream takes a write to a file that stopped halfway, as on a disk that fills up, for a whole one.
-    if (fstatSync(stdout.fd).isFile()) writeFileSync(stdout.fd, `${text}\n`);
-    else stdout.write(`${text}\n`);
+    if (fstatSync(stdout.fd).isFile()) writeFileSync(stdout.fd, lines);
+    else stdout.write(lines);
   } catch (error) {
     fail(error);
   }

@@ -1,5 +1,6 @@
 import { asFunction, type BareSchema, readSchemaFile, WRAPPED_AT } from "../batch/bare-schema.ts";
 import type { JsonSchema } from "../core/json-schema.ts";
+import { logWarning } from "../core/terminal.ts";
 import type { FunctionDefinition } from "../generator/functions.ts";
 import { schemaWarnings } from "../generator/schema-warnings.ts";
 import { readFunctionsFile } from "../node/functions-file.ts";
@@ -8,7 +9,7 @@ import { readFunctionsFile } from "../node/functions-file.ts";
 export async function readFunctionsAndWarn(path: string): Promise<FunctionDefinition[]> {
   const functions = await readFunctionsFile(path);
   for (const { functionName, pointer, message } of schemaWarnings(functions)) {
-    console.error(`warning: In function ${JSON.stringify(functionName)} at #${pointer}: ${message}`);
+    logWarning(`In function ${JSON.stringify(functionName)} at #${pointer}: ${message}`);
   }
   return functions;
 }
@@ -23,8 +24,6 @@ export async function readSchemaAndWarn(path: string): Promise<BareSchema> {
 export function warnOfSchema(json: JsonSchema, path: string): void {
   const schema = asFunction(json);
   for (const { pointer, message } of schemaWarnings([schema.definition])) {
-    console.error(
-      `warning: In ${path} at #${schema.isWrapped ? pointer.slice(WRAPPED_AT.length) : pointer}: ${message}`,
-    );
+    logWarning(`In ${path} at #${schema.isWrapped ? pointer.slice(WRAPPED_AT.length) : pointer}: ${message}`);
   }
 }

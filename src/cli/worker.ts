@@ -6,6 +6,7 @@ import { QueueConnection } from "../integrations/queue/connection.ts";
 import { untilInterrupted } from "./interruption.ts";
 import { addModelFlags, loadFromFlags, type ModelFlags } from "./model-flags.ts";
 import { addQueueFlags, type QueueFlags } from "./queue-flags.ts";
+import { note } from "./terminal-text.ts";
 
 export function workerCommand(): Command {
   const command = new Command("worker").description("answer the rows that batches put in a queue");
@@ -24,8 +25,8 @@ async function runWorker(flags: ModelFlags & Required<QueueFlags>): Promise<void
     const identity = await identifyModel(flags);
     const model = await loadFromFlags(flags);
     await untilInterrupted((signal) => {
-      console.error(`Ready for rows from ${connection.address}, with ${describeModel(identity)}.`);
-      return runBatchWorker(connection, model, { identity, signal, note: console.error });
+      note(`Ready for rows from ${connection.address}, with ${describeModel(identity)}.`);
+      return runBatchWorker(connection, model, { identity, signal, note });
     }).finally(() => model.dispose());
   } finally {
     connection.close();

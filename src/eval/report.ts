@@ -1,3 +1,4 @@
+import { printable } from "../core/terminal.ts";
 import type { CaseResult } from "./run-cases.ts";
 import type { EvalFigures, EvalSummary } from "./summary.ts";
 
@@ -56,7 +57,7 @@ export function formatFailures(results: readonly CaseResult[]): string {
       ...problems.map(({ name, message }) => `  no call of ${name}: ${message}`),
     ];
   });
-  return lines.join("\n");
+  return lines.map(printable).join("\n");
 }
 
 function row(label: string, { accuracy, validity, ...costs }: EvalFigures): string[] {
@@ -67,7 +68,7 @@ function row(label: string, { accuracy, validity, ...costs }: EvalFigures): stri
     costs.p95Milliseconds,
   ];
   return [
-    label,
+    printable(label),
     String(accuracy.total),
     percent(accuracy.rate),
     accuracy.interval.map(percent).join(" - "),

@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from "../core/errors.ts";
 import { mapInOrder } from "../core/map-in-order.ts";
 import { checkOptions, integerFrom, ofType, type Rules } from "../core/option-rules.ts";
+import { logWarning } from "../core/terminal.ts";
 import { read } from "../generator/checked-schema.ts";
 import { CALL_RULES, GENERATOR_RULES } from "../generator/options.ts";
 import type { Quote } from "../generator/results.ts";
@@ -58,7 +59,7 @@ export async function extract<const Item extends Schema>(
   read(schema);
   const {
     model: source = defaultSettings().model,
-    onWarning = warn,
+    onWarning = logWarning,
     onRejected = (item: RejectedItem) => onWarning(describeRejected(item)),
     ...rest
   } = options;
@@ -93,8 +94,4 @@ async function toItem({ json, quotes, confidence, coerced }: Found, schema: Sche
     );
   }
   return { value: verdict.value, quotes: [...quotes], confidence, ...(coerced && { coerced: [...coerced] }) };
-}
-
-function warn(message: string): void {
-  console.warn(`warning: ${message}`);
 }

@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from "../core/errors.ts";
 import { nearestName } from "../core/nearest-name.ts";
+import { logWarning } from "../core/terminal.ts";
 import { definitions } from "../programs/definition.ts";
 import type { Hook, Plugin } from "../programs/hooks/plugin.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -47,9 +48,7 @@ function nameCheck(typed: readonly string[], guarded: readonly string[]): Hook<"
       }
       if (offered.length === 0 || warned.has(name)) continue;
       warned.add(name);
-      console.warn(
-        `warning: approval lists ${JSON.stringify(name)}, but the tools are: ${offered.join(", ")}.`,
-      );
+      logWarning(`approval lists ${JSON.stringify(name)}, but the tools are: ${offered.join(", ")}.`);
     }
   };
 }

@@ -9,6 +9,7 @@ import {
   type Rule,
   type Rules,
 } from "../core/option-rules.ts";
+import { logText } from "../core/terminal.ts";
 import {
   CALL_RULES,
   type CallOptions,
@@ -69,7 +70,7 @@ export function mergeSettings(...layers: readonly Settings[]): Settings {
 }
 
 export function debugPrinter({ debug }: Settings): ((text: string) => void) | undefined {
-  return debug === true ? (text) => console.log(text) : debug || undefined;
+  return debug === true ? logText : debug || undefined;
 }
 
 export async function modelOf({ model }: Settings): Promise<Model> {

@@ -2,6 +2,7 @@ import { type Context, Hono, type HonoRequest } from "hono";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { SurecallError } from "../core/errors.ts";
 import { checkOptions } from "../core/option-rules.ts";
+import { logError, logWarning } from "../core/terminal.ts";
 import type { Model } from "../models/model.ts";
 import type { Warn } from "../tools/foreign-functions.ts";
 import { Admission } from "./admission.ts";
@@ -37,7 +38,7 @@ export class Api {
     checkOptions(options, FETCH_RULES);
     this.model = lazyModel(model);
     this.admission = new Admission(options.maxQueue ?? DEFAULT_MAX_QUEUE);
-    this.logWarning = withoutRepeats(options.onWarning ?? ((message) => console.warn(`warning: ${message}`)));
+    this.logWarning = withoutRepeats(options.onWarning ?? logWarning);
     const protocols = createProtocols();
     const posts = protocols.flatMap(({ path, counting }) => (counting ? [path, counting.path] : path));
     this.metrics = new Metrics([...posts, "/v1/models"]);
@@ -133,14 +134,14 @@ export class Api {
     try {
       this.options.onRequest?.(record);
     } catch (error) {
-      (this.options.onError ?? console.error)(error);
+      (this.options.onError ?? logError)(error);
     }
   }
 
   private toApiError(error: unknown, client: AbortSignal): ApiError {
     if (error instanceof ApiError) return error;
     if (client.aborted) return clientLeft();
-    (this.options.onError ?? console.error)(error);
+    (this.options.onError ?? logError)(error);
     // Another library's message may hold private details, so it goes only to the log.
     const message = error instanceof SurecallError ? error.message : "The server failed. See its log.";
     return new ApiError(500, "internal_error", message);

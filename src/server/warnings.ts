@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { printable, unicodeEscape } from "../core/terminal.ts";
 import type { Warn } from "../tools/foreign-functions.ts";
 
 export const WARNINGS_HEADER = "x-surecall-warnings";
@@ -23,7 +24,7 @@ export class Warnings {
       return;
     }
     // A schema's keys are quoted in these, and must not be able to forge a line of the log.
-    const message = escapeAll(whole.slice(0, MOST_CHARACTERS), /[\p{Control}\u2028\u2029]/gu);
+    const message = printable(whole.slice(0, MOST_CHARACTERS));
     if (!this.#messages.has(message)) this.log(message);
     this.#messages.add(message);
   };
@@ -32,7 +33,9 @@ export class Warnings {
   get header(): string | undefined {
     if (this.#messages.size === 0) return undefined;
     let bytes = 0;
-    const quoted = Array.from(this.#messages, (message) => escapeAll(JSON.stringify(message), /[^ -~]/g));
+    const quoted = Array.from(this.#messages, (message) =>
+      JSON.stringify(message).replace(/[^ -~]/g, unicodeEscape),
+    );
     const shown = quoted.filter((message) => {
       bytes += message.length + 1;
       return bytes <= MOST_HEADER_BYTES;
@@ -49,8 +52,4 @@ export function withoutRepeats(log: Warn): Warn {
     if (!logged.get(message)) log(message);
     logged.set(message, true);
   };
-}
-
-function escapeAll(text: string, characters: RegExp): string {
-  return text.replace(characters, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

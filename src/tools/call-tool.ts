@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from "../core/errors.ts";
 import type { ToolCall } from "../core/messages.ts";
+import { logText } from "../core/terminal.ts";
 import { ValueRejectedError } from "../generator/errors.ts";
 import { type ResolvedCall, resolveCall } from "./resolve-call.ts";
 import type { Tool, ToolScope } from "./tool.ts";
@@ -32,10 +33,10 @@ export async function callTool(
   signal?.throwIfAborted();
 
   const call = await resolveCall(tools, toolCall);
-  if (verbose) console.log(`${toolCall.function.name}(${toolCall.function.arguments || "{}"})`);
+  if (verbose) logText(`${toolCall.function.name}(${toolCall.function.arguments || "{}"})`);
   const { content } = "error" in call ? { content: call.error } : await runTool(call, { context, signal });
   const message = toolMessage(toolCall.id, content, maxOutput);
-  if (verbose) console.log(`→ ${message.content}`);
+  if (verbose) logText(`→ ${message.content}`);
   return message;
 }
 

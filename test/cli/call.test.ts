@@ -75,15 +75,8 @@ test.each([
   [["--max-tokens", "many"], /not a number/],
   [["--dtype", "q4"], /--dtype does not apply/],
 ])("surecall call %j fails with one line", async (flags, message) => {
-  const result = await runCommand(
-    "call",
-    "-f",
-    "examples/functions.json",
-    "-m",
-    "missing.gguf",
-    ...flags,
-    "Go",
-  );
+  const functions = flags.includes("--functions") ? [] : ["-f", "examples/functions.json"];
+  const result = await runCommand("call", ...functions, "-m", "missing.gguf", ...flags, "Go");
   expect(result).toEqual({ code: 1, stdout: "", stderr: expect.stringMatching(/^error: .+\n$/) });
   expect(result.stderr).toMatch(message);
 });

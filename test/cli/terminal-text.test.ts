@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { oneLine, printable, printableLines } from "../../src/cli/terminal-text.ts";
+import { oneLine } from "../../src/cli/terminal-text.ts";
+import { printable, printableLines } from "../../src/core/terminal.ts";
 
 it("escapes what would steer a terminal", () => {
   expect(printable("a\x1b[2J\n\u009b\u202eé")).toBe("a\\u001b[2J\\n\\u009b\\u202eé");

@@ -52,3 +52,12 @@ test("surecall call keeps its prompt's state in the cache folder, unless told no
   expect(await call("--prefix-cache", folder)).toEqual(uncached);
   expect(readdirSync(folder)).toHaveLength(1);
 });
+
+test("surecall call escapes control characters, and its JSON keeps their value", async () => {
+  const text = "\x1b\x7f\u009b\u202e\u2028";
+  const schema = join(temporaryFolder({ "s.json": JSON.stringify({ const: text }) }), "s.json");
+  const flags = ["--schema", schema, "-m", GRANITE, "--threads", "1", "--coerce", ...SHORT_PROMPT];
+  const { stdout, stderr } = await runCommand("call", ...flags, "Go");
+  expect(stdout, stderr).toMatch(/^[ -~]+\n$/);
+  expect(JSON.parse(stdout)).toBe(text);
+});

@@ -9,7 +9,6 @@ import { coerceOption } from "../coerce-flag.ts";
 import { addModelFlags, loadFromFlags, type ModelFlags } from "../model-flags.ts";
 import { parseNumber } from "../number-flag.ts";
 import { print } from "../output.ts";
-import { printableLines } from "../terminal-text.ts";
 import { withProgress } from "./progress.ts";
 
 interface EvalFlags extends ModelFlags {
@@ -63,7 +62,7 @@ async function runEval(file: string, flags: EvalFlags): Promise<void> {
       print(JSON.stringify({ model: flags.model, ...summary, failures }, null, 2));
       return;
     }
-    if (failures?.length) print(`${printableLines(formatFailures(failures))}\n`);
+    if (failures?.length) print(`${formatFailures(failures)}\n`);
     print(formatSummary(summary));
   } finally {
     await model.dispose();

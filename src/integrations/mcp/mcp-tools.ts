@@ -9,6 +9,7 @@ import {
   oneOf,
   type Rules,
 } from "../../core/option-rules.ts";
+import { logWarning } from "../../core/terminal.ts";
 import { mendFunctions, usableFunctions } from "../../tools/foreign-functions.ts";
 import { whyRounded } from "../../tools/long-integers.ts";
 import type { Tool } from "../../tools/tool.ts";
@@ -62,7 +63,7 @@ export async function mcpTools(
     throw new InvalidArgumentError("Expected a connected MCP client, with listTools() and callTool().");
   }
   checkOptions(options, MCP_RULES);
-  const { prefix = "", timeoutMs, onWarning = (message) => console.warn(`warning: ${message}`) } = options;
+  const { prefix = "", timeoutMs, onWarning = logWarning } = options;
   const limit = timeoutMs === undefined ? {} : { timeout: Math.min(timeoutMs, LONGEST_TIMEOUT_MS) };
   const listed = (await listAll(client)).map(({ name, description, inputSchema, annotations }) => ({
     name,

@@ -1,4 +1,5 @@
 import { SingleBar } from "cli-progress";
+import { printable } from "../../core/terminal.ts";
 import type { LoadOptions } from "../load-options.ts";
 import type { Download } from "./platform.ts";
 
@@ -21,7 +22,7 @@ export async function withProgress<T>(
   let started = false;
   try {
     return await download(({ loaded, total }) => {
-      if (!started) bar.start(megabytes(total), 0, { source });
+      if (!started) bar.start(megabytes(total), 0, { source: printable(source) });
       started = true;
       bar.setTotal(megabytes(total));
       bar.update(megabytes(loaded));

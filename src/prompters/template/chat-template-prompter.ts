@@ -1,4 +1,5 @@
 import type { Input } from "../../core/messages.ts";
+import { logWarning } from "../../core/terminal.ts";
 import { type Analysis, analyseTemplate } from "../analysis/analyse.ts";
 import { chooseFormat } from "../analysis/choose-format.ts";
 import { concat } from "../concat.ts";
@@ -41,7 +42,7 @@ export class ChatTemplatePrompter implements TextPrompter {
 
   constructor({ template, onWarning }: ChatTemplatePrompterOptions = {}) {
     this.#source = template;
-    this.#onWarning = onWarning ?? ((message) => console.warn(`warning: ${message}`));
+    this.#onWarning = onWarning ?? logWarning;
   }
 
   readonly format = ({ chatTemplate, controlTokens }: ModelTraits): CallFormat =>

@@ -1,6 +1,7 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { reasonOf, SurecallError } from "../../../core/errors.ts";
 import { checkOptions, ofType } from "../../../core/option-rules.ts";
+import { logWarning } from "../../../core/terminal.ts";
 import { readTextFile } from "../../../core/text-file.ts";
 import { isObject } from "../../../schema/schema-document.ts";
 import { McpConfigError } from "./errors.ts";
@@ -19,7 +20,7 @@ export async function readMcpConfig(
   options: McpConfigOptions = {},
 ): Promise<McpServerConfig[]> {
   checkOptions(options, { onWarning: ofType("function") });
-  const { onWarning = (message) => console.warn(`warning: ${message}`) } = options;
+  const { onWarning = logWarning } = options;
   const text = await readTextFile(path).catch((cause: unknown) => {
     throw new McpConfigError(reasonOf(cause), { cause });
   });
