@@ -1,20 +1,22 @@
-/** `npm run playground -- [FOLDER] [--port N]` builds the page, and serves it with that ONNX model folder. */
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+/** `npm run playground -- [FOLDER] [--port N]` builds the page, and serves it with that ONNX model and those in models/. */
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { program } from "commander";
 import { build } from "vite";
+import { refuseRepeatedFlags } from "../../src/cli/repeated-flags.ts";
+import { findModels, isModel, servedName } from "./find-models.ts";
 import { serveSite } from "./server.ts";
 
 program
   .name("npm run playground --")
   .argument("[folder]", "an ONNX model to serve beside the page, such as models/test-onnx")
-  .option("--port <number>", "the port on 127.0.0.1", "5173")
-  .parse();
+  .option("--port <number>", "the port on 127.0.0.1", "5173");
+refuseRepeatedFlags(program).parse();
 
 const [folder] = program.args;
-if (folder !== undefined && !existsSync(join(folder, "config.json"))) {
+if (folder !== undefined && !isModel(folder)) {
   program.error(`error: ${folder} has no config.json. "npm run models" makes models/test-onnx.`);
 }
 
@@ -24,13 +26,12 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.e
 const root = fileURLToPath(new URL(".", import.meta.url));
 await build({ root, logLevel: "error", build: { outDir: site } });
 
-// The hub's rule for names holds for served models too.
-const name =
-  basename(resolve(folder ?? "."))
-    .match(/[A-Za-z0-9]+/g)
-    ?.join("-") ?? "model";
-const { url } = await serveSite(site, {
-  port: Number(program.opts().port),
-  models: folder === undefined ? {} : { [name]: folder },
-}).catch((error: Error) => program.error(`error: choose another --port (${error.message})`));
-console.log(`The playground is at ${url}/${folder === undefined ? "" : `?model=/models/${name}`}`);
+const models = { ...findModels(), ...(folder !== undefined && { [servedName(folder)]: folder }) };
+const { url } = await serveSite(site, { port: Number(program.opts().port), models }).catch((error: Error) =>
+  program.error(`error: choose another --port (${error.message})`),
+);
+const addressOf = (name: string): string => `${url}/?model=/models/${name}`;
+console.log(`The playground is at ${folder === undefined ? `${url}/` : addressOf(servedName(folder))}`);
+if (folder === undefined) {
+  for (const name of Object.keys(models)) console.log(`With no download: ${addressOf(name)}`);
+}

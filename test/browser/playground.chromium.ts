@@ -3,11 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { build } from "vite";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { findModels } from "../../examples/playground/find-models.ts";
+import type { Draft } from "../../examples/playground/page/draft.ts";
 import { toFragment } from "../../examples/playground/page/share-link.ts";
 import { type Site, serveSite } from "../../examples/playground/server.ts";
 import { ROOT } from "../support/root.ts";
-import { TEST_ONNX } from "../support/test-models.ts";
 import { launchChromium } from "./chromium.ts";
 import {
   accessibilityFaults,
@@ -29,7 +30,7 @@ const faults: string[] = [];
 beforeAll(async () => {
   browser = await launchChromium();
   await build({ root: join(ROOT, "examples/playground"), logLevel: "error", build: { outDir } });
-  site = await serveSite(outDir, { models: { "test-onnx": TEST_ONNX } });
+  site = await serveSite(outDir, { models: findModels() });
 });
 afterEach(() => expect(faults.splice(0)).toEqual([]));
 afterAll(async () => {
@@ -325,6 +326,82 @@ describe("drafts", () => {
     await page.goto(page.url() + (await toFragment(theirs)).slice(0, -4));
     await expect.poll(request).toBe("Edited last");
     expect(await page.innerText("#notice")).toContain("cut off or damaged");
+  });
+});
+
+describe("what outlasts a tab", () => {
+  const MINE = functionsText("mine", {});
+  const theirs: Draft = {
+    functions: functionsText("theirs", {}),
+    request: "Theirs",
+    model: "their/model",
+    device: "auto",
+    dtype: "auto",
+    temperature: "0",
+    maxTokens: "9",
+  };
+
+  beforeEach(async () => {
+    page = await openPage(browser, site.url, faults);
+    await expect.poll(request).toContain("Brooklyn");
+  });
+  afterEach(() => page.context().close());
+
+  async function newTab(fragment = ""): Promise<Page> {
+    const tab = await page.context().newPage();
+    await tab.goto(`${site.url}/${fragment}`);
+    await tab.waitForSelector("#problems li");
+    return tab;
+  }
+
+  async function savedFunctions(): Promise<string> {
+    const tab = await newTab();
+    return readFunctions(tab).finally(() => tab.close());
+  }
+
+  test("no edit of a shared link replaces the user's own work, until the user says so", async () => {
+    await typeFunctions(page, MINE);
+    const tab = await newTab(await toFragment(theirs));
+    await page.close();
+    await tab.press("#request", "x");
+    await tab.reload();
+    await expect.poll(() => tab.inputValue("#request")).toContain("x");
+    await tab.press("#request", "y");
+    await tab.click("#start-over");
+    await tab.press("#request", "z");
+    await tab.goBack();
+    await expect.poll(() => readFunctions(tab)).toBe(theirs.functions);
+    expect(await savedFunctions()).toBe(MINE);
+    expect(await accessibilityFaults(tab)).toEqual([]);
+
+    await tab.click("text=Replace my saved work with this");
+    expect(await tab.isVisible("#borrowed")).toBe(false);
+    expect(await savedFunctions()).toBe(theirs.functions);
+  });
+
+  test("an edited link is kept where there is no work to replace", async () => {
+    const tab = await newTab(await toFragment(theirs));
+    await tab.press("#request", "x");
+    await tab.close();
+    expect(await savedFunctions()).toBe(theirs.functions);
+  });
+
+  test("work that Back restores after Start over is kept", async () => {
+    await typeFunctions(page, MINE);
+    await page.click("#start-over");
+    await page.press("#request", "x");
+    await page.goBack();
+    await expect.poll(() => readFunctions(page)).toBe(MINE);
+    await page.close();
+    expect(await savedFunctions()).toBe(MINE);
+  });
+
+  test("reloading an older tab does not replace newer work", async () => {
+    await offer("older", {});
+    await typeFunctions(await newTab(), MINE);
+    await page.reload();
+    await expect.poll(() => readFunctions(page)).toContain("older");
+    expect(await savedFunctions()).toBe(MINE);
   });
 });
 

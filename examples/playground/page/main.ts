@@ -2,7 +2,15 @@ import { announce, byId } from "./dom.ts";
 import type { Draft } from "./draft.ts";
 import { DraftForm, STARTER } from "./draft-form.ts";
 import { Runner } from "./runner.ts";
-import { loadEntryDraft, loadLatestDraft, saveEntryDraft, saveLatestDraft } from "./saved-drafts.ts";
+import {
+  isBorrowed,
+  loadEntryDraft,
+  loadLatestDraft,
+  restoreLatestDraft,
+  saveEntryDraft,
+  saveLatestDraft,
+  setBorrowed,
+} from "./saved-drafts.ts";
 import { fromFragment, type LinkError, toFragment } from "./share-link.ts";
 
 const form = new DraftForm(keepEdit);
@@ -16,13 +24,28 @@ function notify(text: string, link = ""): void {
 function keepEdit(): void {
   const { draft } = form;
   const isKept = saveEntryDraft(draft);
-  saveLatestDraft(draft);
+  // With no work of the user's own, there is nothing that an edit could replace.
+  if (isBorrowed() && !loadLatestDraft()) setBorrowed(false);
+  if (!isBorrowed()) saveLatestDraft(draft);
+  showBorrowed();
   notify(
     isKept
       ? ""
       : "This browser's storage is blocked or full, so a reload loses your edits. Share makes a link to them.",
   );
   runner.refresh();
+}
+
+function showBorrowed(): void {
+  byId("borrowed").hidden = !isBorrowed() || !loadLatestDraft();
+}
+
+function adopt(): void {
+  setBorrowed(false);
+  keepEdit();
+  if (loadEntryDraft()) notify("This is now your saved work.");
+  // The button that had the focus is gone.
+  byId("share").focus();
 }
 
 /** What a visit starts from, unless a link says otherwise. */
@@ -34,6 +57,7 @@ function ownDraft(): Draft {
 /** Fills the page for this entry of the history. It only ever fills fields: a run takes the user's own press. */
 async function openEntry(): Promise<void> {
   let draft = loadEntryDraft();
+  if (draft && !isBorrowed()) restoreLatestDraft(draft);
   notify("");
   try {
     draft ??= await openLink();
@@ -41,6 +65,7 @@ async function openEntry(): Promise<void> {
     notify((error as LinkError).message);
   }
   form.draft = draft ?? ownDraft();
+  showBorrowed();
   // Left in the address, the link would pass for a link to later edits too.
   if (saveEntryDraft(form.draft))
     history.replaceState(history.state, "", location.pathname + location.search);
@@ -48,7 +73,9 @@ async function openEntry(): Promise<void> {
 }
 
 async function openLink(): Promise<Draft | undefined> {
+  setBorrowed(false);
   const draft = await fromFragment(location.hash);
+  setBorrowed(draft !== undefined);
   if (draft) notify("This came from a shared link. Nothing is downloaded or run until you press Run.");
   return draft;
 }
@@ -78,7 +105,8 @@ async function copy(text: string): Promise<boolean> {
 
 function startOver(): void {
   const { model, device, dtype } = form.draft;
-  history.pushState(null, "");
+  // After a link, Back leads to that and not to the user's own work, so the examples must not replace it either.
+  history.pushState({ isBorrowed: isBorrowed() }, "");
   form.draft = { ...STARTER, model, device, dtype };
   keepEdit();
   if (loadEntryDraft()) notify("These are the examples again. Your browser's Back returns to what you had.");
@@ -106,6 +134,7 @@ for (const example of byId("examples").querySelectorAll("button")) {
 }
 onSingleClick("run", () => form.element.requestSubmit());
 onSingleClick("share", share);
+onSingleClick("adopt", adopt);
 onSingleClick("start-over", startOver);
 byId("stop").addEventListener("click", () => runner.stop());
 // Fired by Back and Forward, and by a shared link that is opened in this tab.

@@ -1,6 +1,6 @@
 /**
  * Each entry of the tab's history has its own draft, so neither a shared link nor another tab overwrites one.
- * A new visit starts from the draft that was edited last.
+ * A new visit starts from the latest draft, which alone outlasts a tab.
  */
 import { type Draft, parseDraft } from "./draft.ts";
 
@@ -10,9 +10,11 @@ const KEY = "surecall-playground";
 type Place = readonly [storage: () => Storage, key: string];
 
 const LATEST: Place = [() => localStorage, KEY];
+/** What this tab last made the latest draft. Where the two differ, another tab has newer work. */
+const LATEST_OF_TAB: Place = [() => sessionStorage, KEY];
 
 function thisEntry(): Place {
-  if (!history.state?.id) history.replaceState({ id: Math.random() }, "");
+  if (!history.state?.id) history.replaceState({ ...history.state, id: Math.random() }, "");
   return [() => sessionStorage, `${KEY}:${history.state.id}`];
 }
 
@@ -46,7 +48,20 @@ export function saveEntryDraft(draft: Draft): boolean {
   return save(thisEntry(), draft);
 }
 
-/** False where storage is blocked or full. */
-export function saveLatestDraft(draft: Draft): boolean {
-  return save(LATEST, draft);
+export function saveLatestDraft(draft: Draft): void {
+  if (save(LATEST, draft)) save(LATEST_OF_TAB, draft);
+}
+
+/** After Back or Forward, the draft in view outlasts the tab, unless another tab has saved since this one. */
+export function restoreLatestDraft(draft: Draft): void {
+  if (JSON.stringify(load(LATEST)) === JSON.stringify(load(LATEST_OF_TAB))) saveLatestDraft(draft);
+}
+
+/** Whether this entry's draft comes from a link, and so must not replace the user's own. */
+export function isBorrowed(): boolean {
+  return history.state?.isBorrowed === true;
+}
+
+export function setBorrowed(isBorrowed: boolean): void {
+  history.replaceState({ ...history.state, isBorrowed }, "");
 }
