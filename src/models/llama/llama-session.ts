@@ -2,6 +2,7 @@ import { realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import type * as LlamaCpp from "node-llama-cpp";
 import type { Vocabulary } from "../../constrainer/vocabulary.ts";
+import { logWarning } from "../../core/terminal.ts";
 import type { Prediction, PredictOptions, Sequence } from "../model.ts";
 import { availableMemory } from "../platform/memory.ts";
 import type { BatchingSession } from "../runtime-model.ts";
@@ -40,7 +41,7 @@ export class LlamaSession implements BatchingSession {
     this.#timer = new PassTimer(this.#device);
     this.#scheduler = new Scheduler(
       (size, afterPass) => reopeningGroup(() => this.#openGroup(size, afterPass)),
-      setup.options.onWarning ?? ((message) => console.warn(`warning: ${message}`)),
+      setup.options.onWarning ?? logWarning,
     );
   }
 
