@@ -80,7 +80,7 @@ export function addLoadFlags(command: Command): Command {
     )
     .option(
       "--prefix-cache <folder>",
-      "where llama.cpp's state is kept between runs (default: ~/.cache/surecall)",
+      "where llama.cpp's state for the functions is kept between runs (default: ~/.cache/surecall)",
     )
     .option("--no-prefix-cache", "keep nothing between runs")
     .option("--device <name>", "the ONNX device, such as cpu or cuda")

@@ -43,6 +43,7 @@ export interface RequestTexts {
 export interface DecodeStage<C> {
   readonly name: TracedToken["stage"];
   readonly prompt: readonly number[];
+  readonly functionPrefix?: DecodeJob<C>["functionPrefix"];
   /** Tighter limits than the request's own. */
   readonly limits?: Partial<Limits>;
   /** The stage that `onToken` is told, where that is not `name` throughout. */
@@ -139,6 +140,7 @@ export class RequestDecoder {
     const decoding = await decode({
       model,
       prompt: healedBytes > 0 ? prompt.slice(0, -1) : prompt,
+      functionPrefix: stage.functionPrefix,
       start,
       budget,
       sampler,

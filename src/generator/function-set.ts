@@ -103,6 +103,12 @@ export class FunctionSet {
       );
   }
 
+  /** Without the template's variables, which can hold a user's text. */
+  barePrompt(input: Input, reply?: ReplyRequest): Prompt {
+    const context = { ...this.traits, templateVariables: undefined, reply };
+    return this.prompter.prompt(input, this.descriptions, undefined, context);
+  }
+
   prompt(input: Input, functionToCall?: string, reply?: ReplyRequest): Prompt {
     return this.prompter.prompt(input, this.descriptions, functionToCall, { ...this.traits, reply });
   }

@@ -32,6 +32,11 @@ export interface PredictOptions {
    * in the same pass and keep their logits for the next calls, or ignore them.
    */
   readonly guesses?: Iterable<DraftProposal> | undefined;
+  /**
+   * Gives the tokens that the functions make before any message. Only what `tokens` shares with them may be kept
+   * on disk. It renders prompts, so call it only when needed.
+   */
+  readonly functionPrefix?: (() => readonly number[]) | undefined;
   /** From `openSequence`. Predictions on different sequences share forward passes. */
   readonly sequence?: Sequence | undefined;
   readonly signal?: AbortSignal | undefined;

@@ -46,6 +46,7 @@ export abstract class RuntimeModel implements Model {
   readonly #session: Session;
   readonly #predictions = new Set<Promise<unknown>>();
   #disposal: Promise<void> | undefined;
+  #isFreed = false;
 
   protected constructor({ name, contextSize, tokenizer, session }: ModelParts) {
     this.name = name;
@@ -64,7 +65,8 @@ export abstract class RuntimeModel implements Model {
   }
 
   tokenize(text: string): number[] {
-    this.#checkAlive();
+    // A session that is closing still needs the tokenizer, to find what it may keep on disk.
+    if (this.#isFreed) this.#checkAlive();
     return this.#tokenize(text);
   }
 
@@ -87,7 +89,11 @@ export abstract class RuntimeModel implements Model {
   /** Frees the model once the predictions already asked for have ended. */
   dispose(): Promise<void> {
     this.#session.closeSequences?.();
-    this.#disposal ??= Promise.allSettled(this.#predictions).then(() => this.#session.dispose());
+    this.#disposal ??= Promise.allSettled(this.#predictions)
+      .then(() => this.#session.dispose())
+      .finally(() => {
+        this.#isFreed = true;
+      });
     return this.#disposal;
   }
 

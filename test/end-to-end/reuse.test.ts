@@ -112,6 +112,7 @@ describe("the prefix cache on disk", () => {
     });
     const tokens = story(model, "rabbit", " The sun is out.");
     const { text, cost } = await answer(model, tokens);
+    await model.predict(tokens, { count: 1, functionPrefix: () => tokens });
     await model.dispose();
     expect(text).toBe(" rabbit");
     return cost === tokens.length ? "all" : cost;

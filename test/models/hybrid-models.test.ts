@@ -193,7 +193,7 @@ it.each(GGUF_KINDS)("$name leaves its functions on disk for a later run", async 
   const folder = temporaryFolder();
   const expected = await (await load()).predict(chat(0, 1), { count: 16 });
   const first = await load(folder);
-  await costOf(first, chat(0, 0));
+  await first.predict(chat(0, 0), { count: 16, functionPrefix: () => chat(0, 0).slice(0, 300) });
   await first.dispose();
 
   const second = await load(folder);

@@ -38,7 +38,7 @@ it.each([
 });
 
 it("evicts the least recently used of any model's states, and no other file", async () => {
-  const folder = temporaryFolder({ "notes.state": "x".repeat(5000) });
+  const folder = temporaryFolder({ "notes.prefix": "x".repeat(5000) });
   const [a, b] = ["a", "b"].map((identity) => new StateFiles(folder, identity, 2500));
   await a.save(state(1));
   await b.save(state(2));
@@ -47,5 +47,5 @@ it("evicts the least recently used of any model's states, and no other file", as
   await a.save(state(3));
   expect((await a.list(3)).map(({ tokens }) => tokens[0]).sort()).toEqual([1, 3]);
   expect(await b.list(3)).toEqual([]);
-  expect(readdirSync(folder)).toContain("notes.state");
+  expect(readdirSync(folder)).toContain("notes.prefix");
 });

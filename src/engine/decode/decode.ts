@@ -1,5 +1,5 @@
 import { shareEventLoop } from "../../core/event-loop.ts";
-import type { DraftProposal, Model, Sequence } from "../../models/model.ts";
+import type { DraftProposal, Model, PredictOptions, Sequence } from "../../models/model.ts";
 import { BudgetTooSmallError, DeadEndError } from "../errors.ts";
 import { bytesOf, textOf } from "../tokenize.ts";
 import type { Budget } from "./budget.ts";
@@ -45,6 +45,7 @@ export interface Decoding<C> {
 export interface DecodeJob<C> {
   readonly model: Model;
   readonly prompt: readonly number[];
+  readonly functionPrefix?: PredictOptions["functionPrefix"];
   /** An ending must fit the budget from here. */
   readonly start: C;
   /** The bytes that lead to `start`, where the prompt ends with them. */
@@ -139,7 +140,7 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
     }
 
     const mustEnd = run.isStuck || tokens.length >= model.contextSize;
-    const ranker = new Ranker(model, sampler, { sequence, signal });
+    const ranker = new Ranker(model, sampler, { functionPrefix: job.functionPrefix, sequence, signal });
     const prediction = mustEnd ? undefined : await ranker.predict(tokens, job.guess?.(run));
     const picks = prediction ? likeliest(prediction) : [];
     const [favourite] = picks;

@@ -4,6 +4,7 @@ import type { Input } from "../../core/messages.ts";
 import { tokenizePrompt } from "../../engine/prompt-tokens.ts";
 import { argumentsScript, nameScript } from "../../engine/script/call-scripts.ts";
 import { ScriptCursor } from "../../engine/script/script-cursor.ts";
+import { functionPrefix } from "../function-prefix.ts";
 import { writeStage } from "./current-stage.ts";
 import {
   argumentsIn,
@@ -53,6 +54,7 @@ export async function writeName(
     shape: { format: functionSet.format },
     name: "name",
     prompt,
+    functionPrefix: () => functionPrefix(model, functionSet),
     limits: { contextSize: model.contextSize - between },
     heal: true,
   });
@@ -73,6 +75,7 @@ export async function writeArguments(
       shape: { format: functionSet.format },
       name: "arguments",
       prompt,
+      functionPrefix: () => functionPrefix(decoder.model, functionSet),
       limits: maxLength === undefined ? {} : { maxLength },
       heal: true,
     },

@@ -5,6 +5,7 @@ import type { ScriptDecoding } from "../../engine/request-decoder.ts";
 import { replyScript } from "../../engine/script/reply-script.ts";
 import type { EndPart } from "../../engine/script/script.ts";
 import { ScriptCursor } from "../../engine/script/script-cursor.ts";
+import { functionPrefix } from "../function-prefix.ts";
 import type { Delta } from "../results.ts";
 import { writeStage } from "./current-stage.ts";
 import type { DeltaEmitter } from "./delta-emitter.ts";
@@ -56,6 +57,7 @@ export async function writeStages(
       shape,
       name: "reply",
       prompt,
+      functionPrefix: () => functionPrefix(model, functionSet, asked),
       // After a prefix the model may be in the middle of a word. Elsewhere the reply starts a new token.
       heal: prefix !== "",
       opensInPrompt: isBareCall,

@@ -116,19 +116,6 @@ export class CheckpointCache implements PromptCache {
     await runtime.addRollbackPoint();
   }
 
-  /**
-   * The snapshots worth saving to disk: prefixes of the current tokens. May rewind the runtime to take them.
-   */
-  async worthStoring(): Promise<Snapshot[]> {
-    const { tokens } = this.runtime;
-    await this.#snapshotBeforeDropping(0);
-    const onPath = this.#prefixesOf(tokens);
-    const shared = onPath.filter(({ isShared }) => isShared);
-    return (shared.length > 0 ? shared : onPath.slice(-1))
-      .filter((checkpoint) => !this.#all.stored.includes(checkpoint))
-      .map(({ snapshot }) => snapshot);
-  }
-
   clear(): void {
     this.#all.recent = [];
   }

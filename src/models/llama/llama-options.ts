@@ -13,8 +13,8 @@ export interface LlamaOptions extends LoadOptions {
   /** Where downloads are kept. Default: `~/.node-llama-cpp/models`. */
   readonly cacheDir?: string | undefined;
   /**
-   * A folder where `dispose()` saves the KV cache, so that a later run skips the prefill of a shared prefix.
-   * Default: none. It takes up to 2 GiB, and holds the prompt's and the reply's tokens.
+   * A folder where `dispose()` saves the KV cache of the functions, so that a later run skips their prefill.
+   * Default: none. It takes up to 2 GiB, and never holds a message or a reply.
    */
   readonly prefixCache?: string | undefined;
   /** Told when there is no memory for more generations at once. Default: `console.warn`. */

@@ -162,5 +162,6 @@ async function openDiskCache(
     // llama.cpp refuses a state from a context with another number of sequences.
     context.totalSequences,
   ]);
+  await files.deleteWholePrompts();
   return { files, found: new Set(await files.list(context.contextSize - 1)) };
 }

@@ -3,7 +3,7 @@ import type * as LlamaCpp from "node-llama-cpp";
 import type { Vocabulary } from "../../constrainer/vocabulary.ts";
 import { reasonOf } from "../../core/errors.ts";
 import { CheckpointCache, type Checkpointed } from "../cache/checkpoint-cache.ts";
-import { commonPrefixLength, prefill } from "../cache/prefill.ts";
+import { advanceTo, commonPrefixLength, prefill, rewindFor } from "../cache/prefill.ts";
 import { dropsMuch, PrefixCache, type Snapshot } from "../cache/prefix-cache.ts";
 import { ModelRunError } from "../errors.ts";
 import type { Prediction, PredictOptions } from "../model.ts";
@@ -69,6 +69,7 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
   readonly #sequence: LlamaCpp.LlamaContextSequence;
   readonly #prompts: PrefixCache | CheckpointCache;
   #latest: DraftLogits<Ranking> | undefined;
+  #functionPrefix: PredictOptions["functionPrefix"];
   /** The signal of the prediction that is running. */
   #signal: AbortSignal | undefined;
   /** The shortest length, other than 0, to which the state can be rewound. See `#restore`. */
@@ -90,6 +91,7 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
   async predict(tokens: readonly number[], options: PredictOptions): Promise<Prediction> {
     const { count, allowed, margin = Number.POSITIVE_INFINITY, signal } = options;
     const { runtime, context, vocabulary } = this.#setup;
+    this.#functionPrefix = options.functionPrefix ?? this.#functionPrefix;
     const top =
       this.#latest?.after(tokens) ??
       (await this.#betweenPasses(signal, () => this.#evaluateWithDraft(tokens, options)));
@@ -170,19 +172,27 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
     this.#prompts.clear();
   }
 
+  /** Saves the state after the functions of the latest prompt, unless a file serves about as well. */
   async saveToDisk(): Promise<void> {
-    if (!this.#setup.disk) return;
-    const { files, found } = this.#setup.disk;
-    const save = async (): Promise<void> => {
-      const data = await readState(this.#sequence);
-      if (data) await files.save({ tokens: this.tokens, data });
-    };
-    if (this.#prompts instanceof CheckpointCache) {
-      for (const snapshot of await this.#prompts.worthStoring())
-        if (await snapshot.restore(this)) await save();
-    } else if ([{ tokens: [] }, ...found].every((stored) => dropsMuch(this.tokens, stored.tokens))) {
-      await save();
-    }
+    const { disk } = this.#setup;
+    if (!disk || !this.#functionPrefix) return;
+    const prefix = this.tokens.slice(0, commonPrefixLength(this.tokens, this.#functionPrefix()));
+    const canCrop = this.#prompts instanceof PrefixCache;
+    const usable = [...disk.found].filter(
+      ({ tokens }) => canCrop || commonPrefixLength(tokens, prefix) === tokens.length,
+    );
+    if (![{ tokens: [] }, ...usable].every(({ tokens }) => dropsMuch(prefix, tokens))) return;
+
+    await this.#betweenPasses(undefined, async () => {
+      const continued = [...prefix, FILLER];
+      await this.rewind(prefix.length);
+      // A state that cannot be rewound to there starts from a checkpoint.
+      if (this.tokens.length < prefix.length) await this.#prompts.prepareFor(continued);
+      await rewindFor(this, continued);
+      await advanceTo(this, prefix, prefix.length, undefined);
+    });
+    const data = await readState(this.#sequence);
+    if (data) await disk.files.save({ tokens: this.tokens, data });
   }
 
   #decode(inputs: Input[]): Promise<Output[]> {

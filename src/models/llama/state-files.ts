@@ -18,7 +18,10 @@ const MAX_BYTES = 2 * 2 ** 30;
 const MAX_FILES = 32;
 
 /** A hash of the model's identity, then one of the content. Other files in the folder are never touched. */
-const FILE_NAME = /^[\da-f]{16}-[\da-f]{64}\.state(?:\.[\da-f-]{36})?$/;
+const FILE_NAME = /^[\da-f]{16}-[\da-f]{64}\.prefix(?:\.[\da-f-]{36})?$/;
+
+/** A file of this name holds a conversation, which must not stay on disk. */
+const WHOLE_PROMPT = /^[\da-f]{16}-[\da-f]{64}\.state(?:\.[\da-f-]{36})?$/;
 
 /**
  * The prefix cache on disk. A file holds a count of tokens, the tokens, and llama.cpp's state. llama.cpp may
@@ -36,10 +39,15 @@ export class StateFiles {
     this.#owner = sha256(JSON.stringify(identity)).slice(0, 16);
   }
 
+  /** Deletes those of every model. A folder that cannot be written is left as it is. */
+  async deleteWholePrompts(): Promise<void> {
+    await Promise.allSettled((await this.#names(WHOLE_PROMPT)).map((name) => rm(join(this.folder, name))));
+  }
+
   /** The states of at most `maxTokens` tokens. Only their tokens are read. */
   async list(maxTokens: number): Promise<StateFile[]> {
     const names = (await this.#names()).filter(
-      (name) => name.startsWith(this.#owner) && name.endsWith(".state"),
+      (name) => name.startsWith(this.#owner) && name.endsWith(".prefix"),
     );
     const files: StateFile[] = [];
     for (const name of names) {
@@ -90,13 +98,13 @@ export class StateFiles {
     }
   }
 
-  async #names(): Promise<string[]> {
+  async #names(pattern = FILE_NAME): Promise<string[]> {
     const names = await readdir(this.folder).catch(() => []);
-    return names.filter((name) => FILE_NAME.test(name));
+    return names.filter((name) => pattern.test(name));
   }
 
   #nameOf(header: Uint8Array, data: Uint8Array): string {
-    return `${this.#owner}-${sha256(header, data)}.state`;
+    return `${this.#owner}-${sha256(header, data)}.prefix`;
   }
 }
 
