@@ -1,4 +1,5 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { batch, Generator } from "../../src/index.ts";
 import {
@@ -38,6 +39,20 @@ it("ends with each row once after a kill, half a line and an interrupt", async (
   expect(piped.stderr()).toContain("10 calls, 1 error.");
   const calls = rows.map(({ id }, index) => ({ id, name: "set_timer", arguments: { minutes: index + 1 } }));
   expect(results()).toMatchObject([{ id: 1 }, ...calls]);
+});
+
+it("ends with status 2 where a row was cut short, also when run again", async () => {
+  const { args, results, folder } = jobFiles(
+    jsonLines([{ prompt: "Note: buy milk, eggs, bread and butter" }]),
+  );
+  const note = { name: "note", parameters: { properties: { text: { type: "string" } }, required: ["text"] } };
+  writeFileSync(join(folder, "functions.json"), JSON.stringify([note]));
+  for (const _ of ["first", "again"]) {
+    const run = startCommand(...args, ...FLAGS, "--max-length", "16");
+    expect(await run.ended).toBe(2);
+    expect(run.stderr()).toContain("1 call (1 cut short), 0 errors.");
+  }
+  expect(results()).toMatchObject([{ finishReason: "length" }]);
 });
 
 it("evaluates the functions' prompt once", async () => {

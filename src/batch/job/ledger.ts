@@ -8,7 +8,7 @@ export type Counted = ({ readonly error: string } | { readonly finishReason: str
 /** Counts all that an output holds. */
 export class Ledger {
   calls = 0;
-  /** Calls that the budget closed. */
+  /** Calls that the budget, the context or the guard against repetition closed. */
   cutShort = 0;
   errors = 0;
   toReview = 0;

@@ -21,7 +21,7 @@ interface Flags extends ModelFlags, CallFlags, QueueFlags {
   readonly minConfidence?: number;
 }
 
-/** The exit status. 1 is kept for a run that could not go on. */
+/** The exit status where a row has no whole answer. 1 is kept for a run that could not go on. */
 const SOME_ROWS_FAILED = 2;
 
 export function batchCommand(): Command {
@@ -67,7 +67,7 @@ async function runBatch(input: string, flags: Flags, command: Command): Promise<
     note,
     monitor: terminalMonitor,
   };
-  const { errors } =
+  const { errors, cutShort } =
     queue === undefined
       ? await runJob(
           { ...job, model: await identifyModel(flags) },
@@ -77,7 +77,7 @@ async function runBatch(input: string, flags: Flags, command: Command): Promise<
           { ...job, model: isGiven("model") ? await expectedOfWorkers(flags) : undefined },
           queueBackend(task, queue, flags.queueName),
         );
-  if (errors > 0) process.exitCode ??= SOME_ROWS_FAILED;
+  if (errors + cutShort > 0) process.exitCode ??= SOME_ROWS_FAILED;
 }
 
 /** If the batch gives no --dtype or --context-size, the workers may use any. */

@@ -44,7 +44,7 @@ export class Progress {
       this.note(`... and ${counted(errors - firstErrors.length, "more error")}`);
 
     const share = rows < this.total ? `${rows.toLocaleString("en")} of ` : "";
-    const cut = cutShort > 0 ? ` (${cutShort.toLocaleString("en")} cut short by the budget)` : "";
+    const cut = cutShort > 0 ? ` (${cutShort.toLocaleString("en")} cut short)` : "";
     const sentences = [
       `${share}${counted(this.total, "row")} in ${path}: ${counted(calls, "call")}${cut}, ${counted(errors, "error")}.`,
       toReview > 0 && `${counted(toReview, "row")} to review.`,

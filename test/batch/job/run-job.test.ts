@@ -210,5 +210,5 @@ it("shows a terminal the rate and the time left", async () => {
   await until(() => shown.includes("left"));
   progress.close("out");
   expect(shown).toMatch(/\[=+-+\] 1\/4, 0 errors, [\d.,]+ rows\/s, \d+s left/);
-  await until(() => shown.includes("1 of 4 rows in out: 1 call (1 cut short by the budget), 0 errors."));
+  await until(() => shown.includes("1 of 4 rows in out: 1 call (1 cut short), 0 errors."));
 });
