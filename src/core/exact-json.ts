@@ -59,6 +59,15 @@ export function parseJsonWith(
   return top[""];
 }
 
+/** The text itself where it is not JSON. Long integers are rounded. */
+export function parseIfJson(text: string): JsonValue {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
 /** `JSON.stringify`, except that a bigint is written as its digits. */
 export function stringifyExactJson(value: unknown, indent?: number | string): string {
   // A bigint goes through JSON.stringify as a string with a random prefix, and is unquoted afterwards.

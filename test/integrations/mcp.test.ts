@@ -92,6 +92,9 @@ it.each([
   expect((await callTool(tools, toolCall("wait"))).content).toMatch(/timed out/i);
 });
 
+const IMAGE = { type: "image", data: "AAAA" };
+const texts = (...all: string[]) => all.map((text) => ({ type: "text", text }));
+
 describe("a client of the same shape", () => {
   const listed = (name: string) => ({ name, inputSchema: { type: "object" } });
   const answering = (result: object): McpClient => ({
@@ -139,6 +142,21 @@ describe("a client of the same shape", () => {
   it.each([
     [{ content: [] }, "(no output)"],
     [{ content: [], structuredContent: { n: 1 } }, '{"n":1}'],
+    [{ content: [], structuredContent: { rooms: [] } }, '{"rooms":[]}'],
+    [
+      { content: texts("2 rooms."), structuredContent: { rooms: ["A", "B"] } },
+      '2 rooms.\n{"rooms":["A","B"]}',
+    ],
+    [{ content: [IMAGE], structuredContent: { width: 2 } }, '[image]\n{"width":2}'],
+    [{ content: texts("No."), structuredContent: { wait: 5 }, isError: true }, 'Error: No.\n{"wait":5}'],
+    [
+      { content: texts("Found:", '{ "b": 2, "a": 1 }'), structuredContent: { a: 1, b: 2 } },
+      'Found:\n{ "b": 2, "a": 1 }',
+    ],
+    [{ content: texts("Buy milk."), structuredContent: { content: "Buy milk." } }, "Buy milk."],
+    [{ content: texts("1", "2"), structuredContent: { result: [1, 2] } }, "1\n2"],
+    [{ content: [IMAGE], structuredContent: { content: [IMAGE] } }, "[image]"],
+    [{ content: texts("Done."), structuredContent: null }, "Done."],
     [
       {
         content: [

@@ -1,3 +1,4 @@
+import { parseIfJson } from "../../core/exact-json.ts";
 import type { ToolCall } from "../../core/messages.ts";
 import { runTool } from "../../tools/call-tool.ts";
 import type { ResolvedCall } from "../../tools/resolve-call.ts";
@@ -28,6 +29,7 @@ export async function runToolCalls(
   let isWaiting = false;
   for (const [index, call] of calls.entries()) {
     const { name, arguments: json } = call.function;
+    // A reply that the program built itself may hold arguments that are not JSON.
     const step = await run.start(paths[index], outer.step, { kind: "tool", name, input: parseIfJson(json) });
     if (!step.finished) {
       const at = { scope: { ...outer, step }, path: paths[index] };
@@ -79,13 +81,4 @@ async function executeCall(
   // If the run stopped inside a nested turn, the tool did not finish, whatever it returned.
   if (wasStopped) run.throwIfStopped();
   return { result: await applyToolResult({ scope, path }, call, content, isError), isError };
-}
-
-/** A reply that the program built itself may hold arguments that are not JSON. */
-function parseIfJson(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return json;
-  }
 }
