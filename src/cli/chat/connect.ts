@@ -28,15 +28,21 @@ const NO_TIMEOUT_MS = 2 ** 31 - 1;
 type Attempt = readonly [transport: () => Transport, mode: "legacy" | "auto"];
 
 /** Connects in the first way that the server understands. Its error says why none worked. */
-export async function connect(server: McpServerConfig, signal: AbortSignal): Promise<Client> {
+export async function connect(
+  server: McpServerConfig,
+  signal: AbortSignal,
+  onToolsChanged: () => void,
+): Promise<Client> {
   let stderr = "";
   const keep = (text: string): void => {
     stderr = (stderr + text).slice(-KEPT_CHARACTERS);
   };
+  // The client would fetch the list by itself, and refuse all of it for one odd schema.
+  const listChanged = { tools: { autoRefresh: false, debounceMs: 0, onChanged: onToolsChanged } };
   const failures: unknown[] = [];
   for (const [transport, mode] of attemptsFor(server, keep)) {
     // The empty logger keeps the client from writing a server's text to the terminal.
-    const client = new Client({ name, version }, { versionNegotiation: { mode }, logger: {} });
+    const client = new Client({ name, version }, { versionNegotiation: { mode }, logger: {}, listChanged });
     try {
       await untilAborted(client.connect(transport(), { signal, timeout: NO_TIMEOUT_MS }), signal);
       return client;

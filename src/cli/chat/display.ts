@@ -18,6 +18,7 @@ const CUT_NOTES = new Map<Reply["cutBy"], string>([
 const DIM = ["\x1b[2m", "\x1b[22m"];
 
 export class Display {
+  isLastReplyCut = false;
   /** The stream whose last line has no end yet. */
   #open: OutputStream | undefined;
   /** A note comes with each generation that it applies to, and is shown once a turn. */
@@ -42,8 +43,8 @@ export class Display {
         this.#stream(this.stdout, event.delta);
         break;
       case "reply":
-        if (event.finishReason === "length" && !this.#isSummarizing)
-          this.warn(CUT_NOTES.get(event.cutBy) ?? "The reply ran out of tokens.");
+        this.isLastReplyCut = event.finishReason === "length" && !this.#isSummarizing;
+        if (this.isLastReplyCut) this.warn(CUT_NOTES.get(event.cutBy) ?? "The reply ran out of tokens.");
         if (event.coerced) this.warn(coercedWarning(event.coerced));
         this.endLine();
         break;

@@ -7,6 +7,7 @@ import {
   compaction,
   conversation,
   InvalidArgumentError,
+  MemoryStore,
   type Model,
   type TextPrompter,
 } from "../../index.ts";
@@ -16,11 +17,12 @@ import { counted } from "../terminal-text.ts";
 import { Display } from "./display.ts";
 import { fitTools } from "./fit-tools.ts";
 import { type ChatFlags, DEFAULT_CONVERSATION } from "./flags.ts";
-import { gatherTools } from "./gather-tools.ts";
 import type { Host } from "./host.ts";
 import { answerAtLastStep } from "./last-step.ts";
 import { runSession } from "./run-session.ts";
 import type { Server } from "./server.ts";
+import type { Offer } from "./session.ts";
+import { Toolbox } from "./toolbox.ts";
 
 /** Opens the store, the servers and the model, holds the chat, and closes them. Gives the exit status. */
 export async function runChat(
@@ -41,22 +43,35 @@ export async function runChat(
   const display = new Display(host.stdout, host.stderr);
   const servers = await readServers(flags, display);
   const store = flags.store === undefined ? undefined : await SqliteStore.open(flags.store);
-  let model: Model | undefined;
+  let loaded: Model | undefined;
   try {
     // One after the other: loading a model can hold the thread for longer than a server may take to start.
-    const served = await gatherTools(servers, display);
-    model = await loadModel();
+    const toolbox = new Toolbox(servers, display);
+    await toolbox.start();
+    const model = await loadModel();
+    loaded = model;
     const prompter = choosePrompter(flags, model, display);
-    if (flags.mcp !== undefined) display.note(`Found ${counted(served.length, "tool")}. /tools lists them.`);
-    const fitted = shortlist ? { tools: served } : fitTools(served, { model, prompter, system }, display);
-    const chat = conversation(ai({ ...options, ...fitted, model, prompter }), id, {
-      store,
+    if (flags.mcp !== undefined)
+      display.note(`Found ${counted(toolbox.tools.length, "tool")}. /tools lists them.`);
+    const turnOptions = {
+      store: store ?? new MemoryStore(),
       plugins: [approval(ask), answerAtLastStep(maxSteps), compaction({ keep: Number.POSITIVE_INFINITY })],
       onEvent: display.show,
-    });
-    return await runSession({ chat, tools: fitted.tools, ask, display }, host);
+    };
+    const makeOffer = (): Offer => {
+      const { tools } = toolbox;
+      const fitted = shortlist ? { tools } : fitTools(tools, { model, prompter, system }, display);
+      const program = ai({ ...options, ...fitted, model, prompter });
+      return { chat: conversation(program, id, turnOptions), tools: fitted.tools };
+    };
+    let offer = makeOffer();
+    const latestOffer = async (): Promise<Offer> => {
+      if (await toolbox.refresh()) offer = makeOffer();
+      return offer;
+    };
+    return await runSession({ offer, latestOffer, ask, display }, host);
   } finally {
-    await Promise.all([...servers.map((server) => server.close()), model?.dispose?.(), store?.close()]);
+    await Promise.all([...servers.map((server) => server.close()), loaded?.dispose?.(), store?.close()]);
   }
 }
 

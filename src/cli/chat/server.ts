@@ -9,11 +9,13 @@ const CALL_TIMEOUT_MS = 10 * 60_000;
 
 interface Connection {
   readonly client: Client;
-  readonly tools: readonly Tool[];
+  tools: readonly Tool[];
 }
 
 /** An MCP server for the length of a chat. If it ends, the next call of one of its tools starts it again. */
 export class Server {
+  /** Whether it has announced other tools, or has been started again, since they were listed. */
+  mayHaveChanged = false;
   #connection: Promise<Connection> | undefined;
   #starting: AbortController | undefined;
 
@@ -23,9 +25,15 @@ export class Server {
   ) {}
 
   /** Gives the tools that the server has now, except those that are switched off. */
-  async start(onWarning: (message: string) => void): Promise<Tool[]> {
-    const { tools } = await this.#connect(onWarning);
-    return tools
+  async list(onWarning: (message: string) => void): Promise<Tool[]> {
+    this.mayHaveChanged = false;
+    const wasConnected = this.#connection !== undefined;
+    const connection = await this.#connect(onWarning);
+    if (wasConnected) {
+      const late = AbortSignal.timeout(Math.ceil(this.startTimeoutSeconds * 1000));
+      connection.tools = await listTools(connection.client, onWarning, late);
+    }
+    return connection.tools
       .filter(({ name }) => !this.config.disabledTools.includes(name))
       .map((tool) => ({ ...tool, run: (args, scope) => this.#call(tool.name, args, scope) }));
   }
@@ -37,13 +45,14 @@ export class Server {
   }
 
   async #call(name: string, args: unknown, scope: ToolScope): Promise<unknown> {
-    // Its warnings were shown at the first start.
+    // Any new warnings come when its tools are next listed.
+    this.mayHaveChanged ||= this.#connection === undefined;
     const { client, tools } = await untilAborted(
       this.#connect(() => {}),
       scope.signal,
     );
     const tool = tools.find((each) => each.name === name);
-    if (!tool) throw new McpError("The server has restarted, and no longer has this tool.");
+    if (!tool) throw new McpError("The server no longer has this tool.");
     try {
       return await tool.run(args, scope);
     } catch (error) {
@@ -68,11 +77,10 @@ export class Server {
     const timer = setTimeout(() => starting.abort(late), this.startTimeoutSeconds * 1000);
     let client: Client | undefined;
     try {
-      client = await connect(this.config, starting.signal);
-      const tools = await untilAborted(
-        mcpTools(client, { onWarning, timeoutMs: CALL_TIMEOUT_MS }),
-        starting.signal,
-      );
+      client = await connect(this.config, starting.signal, () => {
+        this.mayHaveChanged = true;
+      });
+      const tools = await listTools(client, onWarning, starting.signal);
       client.onclose = () => {
         this.#connection = undefined;
       };
@@ -85,4 +93,12 @@ export class Server {
       this.#starting = undefined;
     }
   }
+}
+
+function listTools(
+  client: Client,
+  onWarning: (message: string) => void,
+  signal: AbortSignal,
+): Promise<Tool[]> {
+  return untilAborted(mcpTools(client, { onWarning, timeoutMs: CALL_TIMEOUT_MS }), signal);
 }

@@ -8,8 +8,8 @@ import {
 import { counted } from "../terminal-text.ts";
 import { type Display, excerpt, shorten } from "./display.ts";
 import type { ChatFlags } from "./flags.ts";
-import type { ServedTool } from "./gather-tools.ts";
 import type { Input } from "./input.ts";
+import type { ServedTool } from "./served-tools.ts";
 
 const HELP = [
   "/tools   List the tools",
@@ -20,9 +20,16 @@ const HELP = [
 
 const LONGEST_DESCRIPTION = 70;
 
-export interface SessionParts {
+/** The conversation with one list of tools. */
+export interface Offer {
   readonly chat: Conversation<string, string>;
   readonly tools: readonly ServedTool[];
+}
+
+export interface SessionParts {
+  readonly offer: Offer;
+  /** With the tools that the servers have now. */
+  readonly latestOffer: () => Promise<Offer>;
   readonly ask: ChatFlags["ask"];
   readonly input: Input;
   readonly display: Display;
@@ -30,12 +37,17 @@ export interface SessionParts {
 
 /** Reads lines and answers them, until the input ends. */
 export class Session {
-  /** Whether a line ended in an error. */
+  /** Whether a line ended in an error, or in an answer that was cut. */
   hasFailed = false;
   #reply: AbortController | undefined;
   #hasEnded = false;
 
-  constructor(private readonly parts: SessionParts) {}
+  /** That of the latest message. With other tools, its turn could not find its finished steps when it goes on. */
+  #offer: Offer;
+
+  constructor(private readonly parts: SessionParts) {
+    this.#offer = parts.offer;
+  }
 
   async run(): Promise<void> {
     const { input, display } = this.parts;
@@ -69,7 +81,7 @@ export class Session {
 
   async #command(name: string): Promise<void> {
     const { display } = this.parts;
-    if (name === "/tools") this.#listTools();
+    if (name === "/tools") await this.#listTools();
     else if (name === "/resume") await this.#work((signal) => this.#resume(signal));
     else if (name === "/exit" || name === "/quit") this.end();
     else if (name === "/help") for (const line of HELP) display.print(line);
@@ -82,6 +94,8 @@ export class Session {
     this.#reply = reply;
     try {
       await task(reply.signal);
+      // The display has warned of it, but a script reads only the exit status.
+      this.hasFailed ||= this.parts.display.isLastReplyCut;
     } catch (error) {
       if (reply.signal.aborted)
         this.parts.display.note(this.#hasEnded ? "Stopped." : "Stopped. /resume goes on with it.");
@@ -99,12 +113,14 @@ export class Session {
   async #send(message: string, signal: AbortSignal): Promise<void> {
     await this.#settle(signal);
     if (this.#hasEnded) return;
-    await this.parts.chat.send(message, { signal });
+    this.#offer = await this.parts.latestOffer();
+    await this.#offer.chat.send(message, { signal });
     await this.#settle(signal);
   }
 
   async #resume(signal: AbortSignal): Promise<void> {
-    const { chat, display } = this.parts;
+    const { display } = this.parts;
+    const { chat } = this.#offer;
     const last = (await chat.turns()).at(-1);
     if (!last || last.status === "done") return display.note("There is nothing to resume.");
     await chat.resume(last.id, { signal });
@@ -113,7 +129,8 @@ export class Session {
 
   /** Answers the calls that wait, one at a time. Each answer resumes the turn, which may ask again. */
   async #settle(signal: AbortSignal): Promise<void> {
-    const { chat, input } = this.parts;
+    const { input } = this.parts;
+    const { chat } = this.#offer;
     for (let [request] = await chat.pending(); request; [request] = await chat.pending()) {
       signal.throwIfAborted();
       const verdict = await input.confirm(this.#question(request));
@@ -126,13 +143,14 @@ export class Session {
 
   /** The arguments are never shortened, since a person decides by them. */
   #question({ tool, argumentsJson, reason }: ApprovalRequest): string[] {
-    const server = this.parts.tools.find(({ name }) => name === tool)?.server;
+    const server = this.#offer.tools.find(({ name }) => name === tool)?.server;
     return [`${tool} ${argumentsJson}`, server === undefined ? reason : `${reason} Server: ${server}`];
   }
 
   /** Says where a stored conversation stands. */
   async #recall(): Promise<void> {
-    const { chat, display, input } = this.parts;
+    const { display, input } = this.parts;
+    const { chat } = this.#offer;
     const turns = await chat.turns();
     const last = turns.at(-1);
     if (!last) return;
@@ -145,8 +163,9 @@ export class Session {
     }
   }
 
-  #listTools(): void {
-    const { tools, ask, display } = this.parts;
+  async #listTools(): Promise<void> {
+    const { ask, display, latestOffer } = this.parts;
+    const { tools } = await latestOffer();
     if (tools.length === 0) display.print("There are no tools. Name a file of servers with --mcp.");
     const width = Math.max(...tools.map(({ name }) => name.length));
     for (const [index, { server, name, effects, description = "" }] of tools.entries()) {

@@ -74,7 +74,10 @@ export async function serveTools(tools: Record<string, TestTool>, token?: string
   const calls: string[] = [];
   const sessions = new Map<string, StreamableHTTPServerTransport | SSEServerTransport>();
   async function attach(transport: StreamableHTTPServerTransport | SSEServerTransport) {
-    const server = new Server({ name: "test", version: "1.0.0" }, { capabilities: { tools: {} } });
+    const server = new Server(
+      { name: "test", version: "1.0.0" },
+      { capabilities: { tools: { listChanged: true } } },
+    );
     server.setRequestHandler(ListToolsRequestSchema, () => ({
       tools: Object.entries(tools).map(([name, { description, parameters, reads }]) => ({
         name,
@@ -83,9 +86,13 @@ export async function serveTools(tools: Record<string, TestTool>, token?: string
         annotations: { readOnlyHint: reads },
       })),
     }));
-    server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+    server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
       calls.push(`${params.name} ${params.arguments?.to ?? ""}`.trim());
-      return { content: [{ type: "text", text: await tools[params.name].run(signal) }] };
+      const before = JSON.stringify(tools);
+      const text = await tools[params.name].run(signal);
+      if (JSON.stringify(tools) !== before)
+        await sendNotification({ method: "notifications/tools/list_changed" });
+      return { content: [{ type: "text", text }] };
     });
     await server.connect(transport);
   }

@@ -168,3 +168,8 @@ it("tells of a forbidden value once, and takes the answer after a restart", asyn
   const { stderr } = await piped('pay {"euros": 1200}\n', { mcp: setup.mcp, coerce: true });
   expect(stderr).toMatch(/warning: .* \/euros\.\n→ pay .*500\b/);
 });
+
+it("ends with status 1 after an answer that was cut", async () => {
+  const { status, stderr } = await piped("Hello there, and good morning\n", { maxTokens: 3 });
+  expect([status, stderr]).toEqual([1, expect.stringContaining("The reply ran out of tokens.")]);
+});

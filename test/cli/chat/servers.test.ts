@@ -3,9 +3,10 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { withUniqueNames } from "../../../src/cli/chat/gather-tools.ts";
+import { withUniqueNames } from "../../../src/cli/chat/served-tools.ts";
+import { obedientModel } from "../../programs/fixtures.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
-import { mcpFile, piped, serveDesk, serveTools, startChat } from "./fixtures.ts";
+import { mcpFile, piped, serveDesk, serveTools, startChat, type TestTool } from "./fixtures.ts";
 
 const FILESYSTEM = createRequire(import.meta.url).resolve(
   "@modelcontextprotocol/server-filesystem/dist/index.js",
@@ -70,6 +71,39 @@ it("connects again to a server that has restarted", async () => {
     /^heard tool: Error: .*\nheard tool: a view\n$/,
   );
   expect(calls).toEqual(["look"]);
+});
+
+it("offers a server's new tools from the next message on", async () => {
+  const tools: Record<string, TestTool> = {
+    unlock: {
+      reads: true,
+      run() {
+        delete tools.unlock;
+        Object.assign(tools, look("a view"), { send: { run: () => "sent" } });
+        return "open";
+      },
+    },
+  };
+  const { url, calls } = await serveTools(tools);
+  const input = "unlock {}\nlook {}\nsend {}\n/tools\n";
+  const model = obedientModel();
+  const { stdout, stderr } = await piped(input, { model, mcp: mcpFile({ desk: { url } }) });
+  expect(model.prompts.at(-1)).toContain("heard tool: open");
+  expect(stdout).toMatch(
+    /^heard tool: open\nheard tool: a view\n.*denied.*\ndesk\n {2}look {2}runs\n {2}send {2}asks\n$/,
+  );
+  expect(stderr.match(/The tools have changed.*/g)).toEqual(["The tools have changed. Found 2 tools."]);
+  expect(calls).toEqual(["unlock", "look"]);
+});
+
+it("lists the tools again once a server has restarted", async () => {
+  const tools: Record<string, TestTool> = look("a view");
+  const { url, sessions } = await serveTools(tools);
+  const chat = startChat({ mcp: mcpFile({ desk: { url } }) });
+  await chat.after("Found 1 tool");
+  sessions.clear();
+  tools.peek = { reads: true, run: () => "a glimpse" };
+  expect((await chat.end("look {}\nlook {}\npeek {}\n")).stdout).toMatch(/heard tool: a glimpse\n$/);
 });
 
 it("gives any tools unique names, and changes only those that clash", () => {
