@@ -162,6 +162,8 @@ export class Exchange {
     const isRefused = options.output !== undefined && reply.problems.length > 0;
     return {
       ...reply,
+      // The model may have wanted to end at once, but it was not asked for an answer.
+      ...(options.maxTokens === 0 && { finishReason: "length" }),
       message: { ...reply.message, content: isRefused ? null : content },
       refusal: isRefused ? String(content) : undefined,
       report: reportOf(reply, messages, origins),

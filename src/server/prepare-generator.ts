@@ -1,5 +1,5 @@
 import type { JsonSchemaObject } from "../core/json-schema.ts";
-import { resumable, runInSlices, WorkLimitError, type WorkLimits } from "../core/work.ts";
+import { resumable } from "../core/work.ts";
 import { UnknownFunctionError } from "../generator/errors.ts";
 import { FunctionSet } from "../generator/function-set.ts";
 import type { BareFunction, FunctionDefinition } from "../generator/functions.ts";
@@ -8,17 +8,16 @@ import { type RespondOptions, splitGeneratorOptions } from "../generator/options
 import type { Model } from "../models/model.ts";
 import { mendSchema } from "../schema/mend/mend-schema.ts";
 import { mendFunctions, type Warn, withUsableFunctions } from "../tools/foreign-functions.ts";
-import { ApiError, invalid } from "./errors.ts";
+import { invalid } from "./errors.ts";
 import type { FetchOptions } from "./options.ts";
 import type { GenerationRequest } from "./protocol.ts";
+import { shortlistOf } from "./shortlist.ts";
+import { withinWorkLimit } from "./work-limit.ts";
 
 export interface Prepared {
   readonly generator: Generator;
   readonly options: RespondOptions;
 }
-
-/** For all the schemas of one request. `npm run bench:limits` shows what they come to in time. */
-const REQUEST_WORK: WorkLimits = { total: 6_000_000, slice: 300_000, unbroken: 1_500_000 };
 
 /** Mends and compiles a request's schemas, and fits its options to the model and the server's defaults. */
 export async function prepareGenerator(
@@ -29,15 +28,24 @@ export async function prepareGenerator(
   signal?: AbortSignal,
 ): Promise<Prepared> {
   const [own] = splitGeneratorOptions(settings);
-  const options = { ...own, templateVariables: { ...own.templateVariables, ...request.templateVariables } };
+  const options = {
+    ...own,
+    shortlist: undefined,
+    templateVariables: { ...own.templateVariables, ...request.templateVariables },
+  };
+  const mend = (): BareFunction[] => resumable("tools", () => mendFunctions(request.tools, warn));
+  const isLong = request.tools.length > (own.shortlist ?? Number.POSITIVE_INFINITY);
+  const listed = isLong ? await withinWorkLimit(mend, signal) : undefined;
+  const shortlist = listed && (await shortlistOf(listed, request, own, warn, signal));
   const compile = (): { generator: Generator; output: JsonSchemaObject | undefined } => {
     const given = request.options.output as JsonSchemaObject | undefined;
     const output = resumable("output", () => mendOutput(given, warn));
     const mayAnswer = request.toolChoice === "auto" || request.toolChoice === "none";
     if (output && mayAnswer) new FunctionSet([], model, options).prepareAnswer(output);
-    const mended = resumable("tools", () => mendFunctions(request.tools, warn));
+    const mended = listed ?? mend();
     const needed = neededFunctions(request, mended);
-    const generator = withUsableFunctions(mended, warn, (usable) => {
+    const offered = shortlist ? resumable("shortlist", shortlist) : mended;
+    const generator = withUsableFunctions(offered, warn, (usable) => {
       // Where the choice needs a function that was left out, that function's refusal is the error.
       const isChoiceLost = needed.size > 0 && !usable.some((each) => needed.has(each));
       return new Generator<readonly FunctionDefinition[]>(
@@ -48,10 +56,7 @@ export async function prepareGenerator(
     });
     return { generator, output };
   };
-  const { generator, output } = await runInSlices(compile, REQUEST_WORK, signal).catch((error) => {
-    if (!(error instanceof WorkLimitError)) throw error;
-    throw new ApiError(400, "schemas_too_large", `The request is too large to compile: ${error.message}.`);
-  });
+  const { generator, output } = await withinWorkLimit(compile, signal);
   return {
     generator,
     options: {

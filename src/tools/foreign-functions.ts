@@ -28,24 +28,34 @@ export function mendFunctions<Listed extends ForeignFunction>(
   warn: Warn,
 ): Mended<Listed>[] {
   const names = new Set<string>();
-  return listed.flatMap((each) => {
-    const { name, description } = each;
-    if (typeof name !== "string") return leaveOut(name, "it has no name.", warn);
-    if (names.has(name)) return leaveOut(name, "an earlier tool has the same name, and is offered.", warn);
-    const warnOfTool: Warn = (change) => warn(`Tool ${label(name)}: ${change}.`);
-    const schema = readParameters(each.parameters, warnOfTool);
-    if (schema !== undefined && !isObject(schema))
-      return leaveOut(name, "its parameters are no schema.", warn);
-    if (typeof (description ?? "") !== "string") warnOfTool("its description is no string, and is left out");
-    names.add(name);
-    const onChange = (pointer: string, change: string): void => warnOfTool(`#${pointer} ${change}`);
-    return {
-      ...each,
+  return listed.flatMap((each, index) => {
+    const mended = resumable(index, () => mendFunction(each, names, warn));
+    for (const { name } of mended) names.add(name);
+    return mended;
+  });
+}
+
+function mendFunction<Listed extends ForeignFunction>(
+  listed: Listed,
+  taken: ReadonlySet<string>,
+  warn: Warn,
+): Mended<Listed>[] {
+  const { name, description } = listed;
+  if (typeof name !== "string") return leaveOut(name, "it has no name.", warn);
+  if (taken.has(name)) return leaveOut(name, "an earlier tool has the same name, and is offered.", warn);
+  const warnOfTool: Warn = (change) => warn(`Tool ${label(name)}: ${change}.`);
+  const schema = readParameters(listed.parameters, warnOfTool);
+  if (schema !== undefined && !isObject(schema)) return leaveOut(name, "its parameters are no schema.", warn);
+  if (typeof (description ?? "") !== "string") warnOfTool("its description is no string, and is left out");
+  const onChange = (pointer: string, change: string): void => warnOfTool(`#${pointer} ${change}`);
+  return [
+    {
+      ...listed,
       name,
       description: typeof description === "string" ? description : undefined,
       parameters: schema && mendSchema(schema, { loosen: true, onChange }),
-    };
-  });
+    },
+  ];
 }
 
 /** Leaves out the functions that a generator would refuse. It compiles each, as a generator does. */

@@ -7,10 +7,12 @@ const serve = createFetch(
   { onWarning() {} },
 );
 
-async function post(fields: object) {
+const TOO_MUCH_WORK = /^The request is too large to compile: it exceeds the limit of 6,000,000 steps[^"]*$/;
+
+async function post(fields: object, to = serve) {
   const body = JSON.stringify({ messages: [{ role: "user", content: "Hi" }], ...fields });
   const headers = { "content-type": "application/json" };
-  const response = await serve("http://localhost/v1/chat/completions", { method: "POST", headers, body });
+  const response = await to("http://localhost/v1/chat/completions", { method: "POST", headers, body });
   return { status: response.status, message: (await response.json()).error?.message };
 }
 
@@ -28,7 +30,7 @@ test("costly patterns share one budget, and another client is served meanwhile",
   expect(await Promise.race([costly, plain])).toEqual({ status: 200 });
   expect(await costly).toEqual({
     status: 400,
-    message: expect.stringMatching(/"pattern".*limit of 6,000,000 steps/),
+    message: expect.stringMatching(TOO_MUCH_WORK),
   });
 });
 
@@ -43,7 +45,7 @@ test("the output schema draws on the same budget as the functions", async () => 
   expect(await post({ tools: [tool(heavy(9000), 0)] })).toEqual({ status: 200 });
   expect(await post({ tools: [tool(heavy(9010), 0)], ...answer(heavy(9020)) })).toEqual({
     status: 400,
-    message: expect.stringMatching(/function "f0".*limit of 6,000,000 steps/),
+    message: expect.stringMatching(TOO_MUCH_WORK),
   });
 });
 
@@ -77,4 +79,43 @@ test("a body of too many values is refused, and text does not count", async () =
     message: expect.stringMatching(/limit of 100000 JSON values/),
   });
   expect(await post({ user: `"${",".repeat(100_000)}${"1".repeat(500)}` })).toEqual({ status: 200 });
+});
+
+const smallTools = times(2000, (index) =>
+  tool({ type: "object", properties: { [`key${index}`]: { type: "string" } } }, index),
+);
+
+test("2,000 small tools are too much work, and the error names the shortlist and no keyword", async () => {
+  const { status, message } = await post({ tools: smallTools });
+  expect([status, message]).toEqual([400, expect.stringMatching(TOO_MUCH_WORK)]);
+  expect(message).toContain("--shortlist");
+});
+
+test("with a shortlist 2,000 tools are served, and an unusable one gives its place to the next", async () => {
+  let offered: string[] = [];
+  const prompter = {
+    prompt(_: unknown, functions: readonly { name: string }[]) {
+      offered = functions.map(({ name }) => name);
+      return "Go: ";
+    },
+  };
+  const rankFunctions = async () => ["f2000", "f1500", "f7"];
+  const settings = { shortlist: 2, prompter, rankFunctions, onWarning() {} };
+  const short = createFetch(
+    scriptedModel(() => ({ name: "f7" })),
+    settings,
+  );
+  const tools = [...smallTools, tool({ required: ["a"], maxProperties: 0 }, 2000)];
+  expect(await post({ tools, tool_choice: "required" }, short)).toEqual({ status: 200 });
+  expect(offered).toEqual(["f7", "f1500"]);
+  const named = { type: "function", function: { name: "f2000" } };
+  expect(await post({ tools, tool_choice: named }, short)).toEqual({
+    status: 400,
+    message: expect.stringContaining('"f2000"'),
+  });
+  const searching = createFetch(
+    scriptedModel(() => "Hello"),
+    { shortlist: 8 },
+  );
+  expect(await post({ tools: smallTools }, searching)).toEqual({ status: 200 });
 });

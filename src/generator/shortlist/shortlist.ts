@@ -25,9 +25,13 @@ export function needsShortlist({
 
 /** The names of the functions to offer. It does not wait for a user's ranking beyond an abort. */
 export async function chooseShortlist(request: ShortlistRequest, signal?: AbortSignal): Promise<string[]> {
+  return pick(request, await rank(request, signal));
+}
+
+export function rank(request: ShortlistRequest, signal?: AbortSignal): Promise<readonly string[]> {
   const { functions, input, rankFunctions = rankBySearch } = request;
   const ranking = rankFunctions(lastRequest(input), functions, splitAtRequest(input).asked);
-  return pick(request, await unlessAborted(Promise.resolve(ranking), signal));
+  return unlessAborted(Promise.resolve(ranking), signal);
 }
 
 /** For a caller that cannot wait: the shortlist by the default ranking. */
@@ -36,9 +40,11 @@ export function searchShortlist(request: ShortlistRequest): string[] {
   return pick(request, rankBySearch(lastRequest(input), functions, splitAtRequest(input).asked));
 }
 
-function pick(
+/** @param isUsable Asked only about those that would get a place by their rank. */
+export function pick(
   { functions, input, required, shortlist = 0 }: ShortlistRequest,
   ranked: readonly string[],
+  isUsable: (name: string) => boolean = () => true,
 ): string[] {
   const names = functions.map(({ name }) => name);
   const known = new Set(names);
@@ -52,7 +58,7 @@ function pick(
   const chosen = new Set([required ?? [], called].flat());
   for (const name of [...ranked, ...names]) {
     if (chosen.size >= shortlist) break;
-    chosen.add(name);
+    if (isUsable(name)) chosen.add(name);
   }
   return names.filter((name) => chosen.has(name));
 }

@@ -2,11 +2,9 @@ import { parseExactJson } from "../../core/exact-json.ts";
 import { type ApiError, valueRejected } from "../errors.ts";
 import { newId } from "../ids.ts";
 import type { FinishedReply, ReplyEvent, ReplyWriter, ServerEvent } from "../protocol.ts";
+import { signatureFor } from "../signature.ts";
 import { errorBody } from "./error-body.ts";
 import type { MessageRequest } from "./read-request.ts";
-
-/** Nothing checks it here, but some clients drop a thinking block that has none. */
-const SIGNATURE = "surecall";
 
 const NOT_STOPPED = { stop_reason: null, stop_sequence: null, stop_details: null, container: null };
 
@@ -26,6 +24,8 @@ export class MessageWriter implements ReplyWriter {
   private index = -1;
   /** The kind of the block at `index`, while it is open. */
   private block: "text" | "reasoning" | "call" | undefined;
+  /** The reasoning of the open block, where the client is not shown it. */
+  private hidden = "";
 
   constructor(
     private readonly request: MessageRequest,
@@ -33,9 +33,11 @@ export class MessageWriter implements ReplyWriter {
   ) {}
 
   whole(reply: FinishedReply): object {
-    const { reasoning_content: reasoning, content: text, tool_calls: calls = [] } = reply.message;
+    const { reasoning_content: reasoning = "", content: text, tool_calls: calls = [] } = reply.message;
+    const { thinking } = this.request;
+    const [shown, hidden] = thinking === "omitted" ? ["", reasoning] : [reasoning, ""];
     const content = [
-      ...(reasoning && this.request.showsThinking ? [thinkingBlock(reasoning, SIGNATURE)] : []),
+      ...(reasoning && thinking ? [thinkingBlock(shown, signatureFor(hidden))] : []),
       ...(text ? [textBlock(text)] : []),
       ...calls.map(({ id, function: called }) =>
         toolBlock(id, called.name, parseExactJson(called.arguments)),
@@ -51,9 +53,10 @@ export class MessageWriter implements ReplyWriter {
   *write(given: ReplyEvent): Generator<ServerEvent> {
     switch (given.type) {
       case "reasoning":
-        if (!this.request.showsThinking) break;
+        if (!this.request.thinking) break;
         if (this.block !== "reasoning") yield* this.begin("reasoning", thinkingBlock("", ""));
-        yield this.delta({ type: "thinking_delta", thinking: given.delta });
+        if (this.request.thinking === "omitted") this.hidden += given.delta;
+        else yield this.delta({ type: "thinking_delta", thinking: given.delta });
         break;
       case "text":
         if (this.block !== "text") yield* this.begin("text", textBlock(""));
@@ -105,9 +108,11 @@ export class MessageWriter implements ReplyWriter {
   }
 
   private *end(): Generator<ServerEvent> {
-    if (this.block === "reasoning") yield this.delta({ type: "signature_delta", signature: SIGNATURE });
+    if (this.block === "reasoning")
+      yield this.delta({ type: "signature_delta", signature: signatureFor(this.hidden) });
     if (this.block) yield event("content_block_stop", { index: this.index });
     this.block = undefined;
+    this.hidden = "";
   }
 
   private message(content: readonly object[], stop: object, used: object): object {

@@ -15,7 +15,7 @@ import { EFFORTS } from "../reasoning-effort.ts";
 
 export interface MessageRequest extends GenerationRequest {
   /** Clients read the answer from the first block, so reasoning that they did not ask for is not sent. */
-  readonly showsThinking: boolean;
+  readonly thinking: "shown" | "omitted" | undefined;
 }
 
 const PARAMETERS: Parameters = {
@@ -49,7 +49,8 @@ export function readRequest(given: Field, warn: Warn): MessageRequest {
   const format = config?.at("format").optional ?? body.at("output_format");
   const think = readThinking(body, maxTokens, config?.at("effort").optional?.oneOf(...EFFORTS));
   const [choice, thinking] = [body.at("tool_choice"), body.at("thinking")];
-  return {
+  const isOmitted = thinking.isObject && thinking.at("display").value === "omitted";
+  const request: MessageRequest = {
     tools: (body.at("tools").optional?.items() ?? []).flatMap((tool) =>
       ["custom", "function"].includes(toolType(tool)) ? readFunction(tool) : leaveOutHosted(tool, warn),
     ),
@@ -57,7 +58,7 @@ export function readRequest(given: Field, warn: Warn): MessageRequest {
     ...history.finish("messages"),
     templateVariables: readTemplateVariables(body, warn),
     stream: body.at("stream").optional?.boolean() ?? false,
-    showsThinking: Boolean(think) && !(thinking.isObject && thinking.at("display").value === "omitted"),
+    thinking: think ? (isOmitted ? "omitted" : "shown") : undefined,
     options: {
       ...readSampling(body, warn),
       ...readExtension(body),
@@ -75,5 +76,15 @@ export function readRequest(given: Field, warn: Warn): MessageRequest {
       maxTokens: "max_tokens",
       output: config ? "output_config.format" : "output_format",
     },
+  };
+  return body.at("max_tokens").value === 0 ? onlyReading(request) : request;
+}
+
+/** Fills the cache with the prompt. Nothing is written, so no part of a reply can be required. */
+function onlyReading(request: MessageRequest): MessageRequest {
+  return {
+    ...request,
+    toolChoice: request.toolChoice === "none" ? "none" : "auto",
+    options: { ...request.options, maxTokens: 0, think: false, output: undefined },
   };
 }

@@ -24,6 +24,9 @@ interface Source {
 /** The path of a message of the request itself, or of one of its parts. */
 const OWN_PATH = /^(?:messages|input)(?:\[(\d+)\](?:\.content(?:\[(\d+)\])?)?)?$/;
 
+/** Claude Code's note to Anthropic. It changes with every request, so no cached prompt would match. */
+const BILLING_LINE = /^x-anthropic-billing-header:.*[\r\n]*/gm;
+
 /** Models write at most a few calls at once, and a search through more would be quadratic. */
 const MOST_SEARCHED = 256;
 
@@ -39,7 +42,8 @@ export class History {
   constructor(private readonly options: { readonly joinsAnswers: boolean }) {}
 
   say(role: "system" | "developer" | "user", text: string, source?: Source): void {
-    this.#add({ role, content: (source?.heading ?? "") + text }, source);
+    const kept = role === "user" ? text : text.replace(BILLING_LINE, "");
+    if (kept !== "" || text === "") this.#add({ role, content: (source?.heading ?? "") + kept }, source);
   }
 
   answer(said: Said): void {

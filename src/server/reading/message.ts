@@ -2,6 +2,7 @@
 
 import type { Warn } from "../../tools/foreign-functions.ts";
 import { unsupported } from "../errors.ts";
+import { reasoningInSignature } from "../signature.ts";
 import {
   partsOf,
   readArguments,
@@ -112,10 +113,10 @@ function readCall(call: Field): PastCall {
   };
 }
 
-/** Text, or blocks that hold text. Encrypted reasoning has none. */
+/** Text, or blocks that hold text. Another server's encrypted reasoning has none. */
 function reasoningIn(value: unknown): string {
   if (typeof value !== "object" || value === null) return typeof value === "string" ? value : "";
   if (Array.isArray(value)) return value.map(reasoningIn).filter(Boolean).join("\n");
-  const { text, thinking, reasoning, content, summary } = value as Record<string, unknown>;
-  return reasoningIn(text ?? thinking ?? reasoning ?? content ?? summary);
+  const { text, thinking, reasoning, content, summary, signature } = value as Record<string, unknown>;
+  return reasoningIn(text ?? thinking ?? reasoning ?? content ?? summary) || reasoningInSignature(signature);
 }

@@ -113,3 +113,67 @@ it("counts a prompt that is past the context, and lists its model", async () => 
   expect((await client.messages.countTokens({ model: "any", messages })).input_tokens).toBeGreaterThan(5000);
   expect((await client.models.list()).data).toMatchObject([{ type: "model", id: "scripted" }]);
 });
+
+describe.each([false, true])("for an agent, with stream: %s", (stream) => {
+  const send = ({ messages }, params) =>
+    stream ? messages.stream({ ...ASK, ...params }).finalMessage() : messages.create({ ...ASK, ...params });
+
+  it("leaves Claude Code's billing line out of the prompt", async () => {
+    const { client, model } = start(() => "Hi");
+    const line = "x-anthropic-billing-header: cc_version=9.1.0; cch=0a1b2;";
+    const blocks = [line, "Be brief."].map((text) => ({ type: "text", text }));
+    for (const system of ["Be brief.", blocks, `${line}\n\nBe brief.`, undefined, line])
+      await send(client, { system });
+    await send(client, { messages: [{ role: "user", content: line }] });
+    const [plain, , , bare] = model.prompts;
+    expect(model.prompts).toEqual([plain, plain, plain, bare, bare, expect.stringContaining(line)]);
+  });
+
+  it.each([
+    ["Hi", {}],
+    ["", {}],
+    ["Hi", { tools, tool_choice: { type: "any" } }],
+    ["Hi", { thinking: { type: "adaptive" } }],
+    ["Hi", { output_config: { format: { type: "json_schema", schema: WEATHER.parameters } } }],
+    ["Hi there", { messages: [...ASK.messages, { role: "assistant", content: "Hi" }] }],
+  ])("reads the prompt and writes nothing under max_tokens: 0: %j, %j", async (text, params) => {
+    const { client, model } = start(() => text);
+    expect(await send(client, { ...params, max_tokens: 0 })).toMatchObject({
+      content: [],
+      stop_reason: "max_tokens",
+      usage: { output_tokens: 0 },
+    });
+    expect(model.prompts).toEqual([expect.stringContaining("Hello")]);
+  });
+
+  it("returns omitted thinking as a block that brings the reasoning back", async () => {
+    const { client } = start([{ reasoning: "Hm, Tromsø 🦜.", calls: [weatherIn("Oslo")] }]);
+    const thinking = { type: "enabled", budget_tokens: 100, display: "omitted" };
+    const { content } = await send(client, { tools, thinking });
+    expect(content).toMatchObject([{ type: "thinking", thinking: "" }, { type: "tool_use" }]);
+
+    const seen: unknown[] = [];
+    const prompter = {
+      prompt(messages) {
+        seen.push(messages[1].reasoning_content);
+        return "Go: ";
+      },
+    };
+    const next = clientOf(
+      createFetch(
+        scriptedModel(() => "Rain"),
+        { prompter },
+      ),
+    );
+    const [block, call] = content;
+    const result = {
+      role: "user",
+      content: [{ type: "tool_result", tool_use_id: call.id, content: "Rain" }],
+    };
+    for (const signature of [block.signature, "surecall:%", "another"]) {
+      const past = { role: "assistant", content: [{ ...block, signature }, call] };
+      await send(next, { messages: [...ASK.messages, past, result] });
+      expect(seen.at(-1)).toBe(signature === block.signature ? "Hm, Tromsø 🦜." : undefined);
+    }
+  });
+});
