@@ -26,8 +26,17 @@ const packages = join(project, "node_modules");
 const installed = join(packages, manifest.name);
 process.once("exit", () => rmSync(project, { recursive: true }));
 
-function run(command: string, args: readonly string[], cwd = project): void {
-  execFileSync(command, args, { cwd, stdio: "inherit" });
+const NPM = process.env.npm_execpath ?? assert.fail("Run this as `npm run check:package`.");
+
+/** Node runs each script itself, since on Windows the commands are batch files, which need a shell. */
+function run(script: string, args: readonly string[], cwd = project): void {
+  execFileSync(process.execPath, [script, ...args], { cwd, stdio: "inherit" });
+}
+
+function scriptOf(name: string, command = name): string {
+  const folder = join(ROOT, "node_modules", name);
+  const { bin } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return join(folder, typeof bin === "string" ? bin : bin[command]);
 }
 
 function call(model: string): { stdout: string; stderr: string } {
@@ -40,7 +49,10 @@ function call(model: string): { stdout: string; stderr: string } {
     "--no-prefix-cache",
     "A billing error: I was charged twice.",
   ];
-  return spawnSync(join(packages, ".bin/surecall"), args, { cwd: project, encoding: "utf8" });
+  const options = { cwd: project, encoding: "utf8" } as const;
+  return process.platform === "win32"
+    ? spawnSync(process.execPath, [join(installed, manifest.bin.surecall), ...args], options)
+    : spawnSync(join(packages, ".bin/surecall"), args, options);
 }
 
 function installForCpu(tarball: string): void {
@@ -52,7 +64,7 @@ function installForCpu(tarball: string): void {
   const kept = Object.entries(lock.packages).filter(([path]) => !path.includes("node-llama-cpp"));
   const seed = { ...lock, packages: Object.fromEntries(kept) };
   writeFileSync(join(project, "package-lock.json"), JSON.stringify(seed));
-  run("npm", ["install", "--prefix", project, "--prefer-offline", "--no-audit", "--no-fund", tarball]);
+  run(NPM, ["install", "--prefix", project, "--prefer-offline", "--no-audit", "--no-fund", tarball]);
 }
 
 function megabytesIn(folder: string): number {
@@ -71,10 +83,10 @@ function brokenLinksOf(page: string): string[] {
 
 const tarball = join(project, `${manifest.name}-${manifest.version}.tgz`);
 // `npm ci` has checked the types.
-run("npm", ["run", "--silent", "build", "--", "--noCheck"], ROOT);
-run("npm", ["pack", "--silent", "--ignore-scripts", "--pack-destination", project], ROOT);
+run(NPM, ["run", "--silent", "build", "--", "--noCheck"], ROOT);
+run(NPM, ["pack", "--silent", "--ignore-scripts", "--pack-destination", project], ROOT);
 installForCpu(tarball);
-run(join(ROOT, "node_modules/.bin/publint"), ["--strict", "--pack", "false", installed]);
+run(scriptOf("publint"), ["--strict", "--pack", "false", installed]);
 
 const megabytes = megabytesIn(packages);
 console.log(`The install takes ${megabytes} MB`);
@@ -95,13 +107,7 @@ console.log(`The installed command printed ${stdout.trim()}`);
 for (const name of ["node-llama-cpp", "@types/node"])
   rmSync(join(packages, name), { recursive: true, force: true });
 copyFileSync(join(ROOT, "scripts/consumer.mts"), join(project, "consumer.mts"));
-run(join(ROOT, "node_modules/.bin/tsc"), [
-  "--strict",
-  "--declaration",
-  "--module",
-  "nodenext",
-  "consumer.mts",
-]);
-run(process.execPath, ["consumer.mjs"]);
+run(scriptOf("typescript", "tsc"), ["--strict", "--declaration", "--module", "nodenext", "consumer.mts"]);
+run("consumer.mjs", []);
 assert.match(call("models/granite.gguf").stderr, /^error: .*npm install node-llama-cpp.*\n$/);
 assert.match(call("models/test-onnx").stderr, /^error: .*npm install @huggingface\/transformers.*\n$/);

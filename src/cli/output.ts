@@ -1,7 +1,9 @@
 import { fstatSync, writeFileSync } from "node:fs";
-import { constants } from "node:os";
 import { reasonOf } from "../core/errors.ts";
 import { printableLines } from "../core/terminal.ts";
+
+/** A shell's status for SIGPIPE. Windows has no such signal to take the number from. */
+const READER_GONE = 141;
 
 let hasFailed = false;
 
@@ -28,8 +30,8 @@ export function print(text: string): void {
 function fail(error: unknown): void {
   if (hasFailed) return;
   hasFailed = true;
-  // A reader that has had enough, such as `head`, needs no message.
-  const isReaderGone = Object(error).code === "EPIPE";
+  // A reader that has had enough, such as `head`, needs no message. Windows may report that as EOF.
+  const isReaderGone = ["EPIPE", "EOF"].includes(Object(error).code);
   if (!isReaderGone) console.error(`error: Cannot write to the standard output: ${reasonOf(error)}`);
-  process.exitCode = isReaderGone ? 128 + constants.signals.SIGPIPE : 1;
+  process.exitCode = isReaderGone ? READER_GONE : 1;
 }

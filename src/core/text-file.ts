@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { type FileHandle, mkdtemp, open, readFile, rm, stat } from "node:fs/promises";
+import { type FileHandle, open, readFile, stat, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
@@ -225,9 +225,11 @@ function decodeLine(bytes: Uint8Array): { text: string } | { fault: string } {
 
 /** Copies to a temporary file that is unlinked as soon as it is open, so a killed process leaves nothing. */
 async function spool(chunks: AsyncIterable<Buffer>): Promise<FileHandle> {
-  const folder = await mkdtemp(join(tmpdir(), "surecall-"));
-  const copy = await open(join(folder, "input"), "a+").finally(() => rm(folder, { recursive: true }));
+  // It has no folder of its own, which Windows could not remove while the file is open.
+  const path = join(tmpdir(), `surecall-${crypto.randomUUID()}`);
+  const copy = await open(path, "ax+", 0o600);
   try {
+    await unlink(path);
     for await (const chunk of chunks) await copy.appendFile(chunk);
     return copy;
   } catch (error) {

@@ -1,8 +1,8 @@
 import { stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
 import { type Client, createClient } from "@libsql/client/sqlite3";
+import { sqliteUrl } from "../core/sqlite-url.ts";
 import { StoreError } from "./errors.ts";
 
 /** "SURE", in the header field that SQLite keeps for telling applications' files apart. */
@@ -26,7 +26,7 @@ const IDENTIFY = `SELECT application_id, user_version, (SELECT count(*) FROM sql
 /** Connects to a store's file. Nothing is written until the file is known to be ours, or blank. */
 export async function openFile(path: string, create: boolean): Promise<Client> {
   await checkPath(path, create);
-  const client = createClient({ url: pathToFileURL(path).href, concurrency: 1, timeout: LOCK_WAIT_MS });
+  const client = createClient({ url: sqliteUrl(path), concurrency: 1, timeout: LOCK_WAIT_MS });
   try {
     const [{ application_id: id, user_version: version, objects }] = (await client.execute(IDENTIFY)).rows;
     if (create && id === 0 && version === 0 && objects === 0) await client.batch(CREATE, "write");

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
-import { pathToFileURL } from "node:url";
 import type { Client } from "@libsql/client/sqlite3";
 import { stringifyExactJson } from "../../core/exact-json.ts";
+import { sqliteUrl } from "../../core/sqlite-url.ts";
 import { OutputFileError, unwritable } from "./errors.ts";
 import { JobLog } from "./job-log.ts";
 import type { ModelIdentity } from "./model-identity.ts";
@@ -59,7 +59,7 @@ export class JobFile {
     const { createClient } = await import("@libsql/client/sqlite3");
     let client: Client | undefined;
     try {
-      client = createClient({ url: pathToFileURL(path).href, concurrency: 1, timeout: LOCK_WAIT_MS });
+      client = createClient({ url: sqliteUrl(path), concurrency: 1, timeout: LOCK_WAIT_MS });
       const [{ id, objects }] = (
         await client.execute(
           "SELECT application_id AS id, (SELECT count(*) FROM sqlite_schema) AS objects FROM pragma_application_id",

@@ -1,6 +1,6 @@
 import { createHash, type Hash } from "node:crypto";
 import { open, readdir, stat } from "node:fs/promises";
-import { basename, join, resolve } from "node:path";
+import { basename, join, resolve, sep } from "node:path";
 import { reasonOf } from "../../core/errors.ts";
 import { ModelLoadError, ModelNotFoundError } from "../../models/errors.ts";
 import { parseStoreSource } from "../../models/local/store-source.ts";
@@ -68,7 +68,11 @@ async function digestOf(model: string): Promise<string> {
 
 async function modelFilesIn(folder: string): Promise<string[]> {
   const names = (await readdir(folder, { recursive: true })).filter((name) => MODEL_FILE.test(name));
-  return names.sort().map((name) => join(folder, name));
+  // In one order on every system, since a batch and its workers compare digests.
+  return names
+    .map((name) => name.replaceAll(sep, "/"))
+    .sort()
+    .map((name) => join(folder, name));
 }
 
 async function sample(path: string, hash: Hash): Promise<void> {

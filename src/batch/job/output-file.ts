@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, statSync } from "node:fs";
-import { type FileHandle, open, realpath, stat } from "node:fs/promises";
+import { type FileHandle, open, stat, truncate } from "node:fs/promises";
+import { realPathOf } from "../../core/file-identity.ts";
 import { OutputFileError, refusal, unwritable } from "./errors.ts";
 import { type Job, JobFile, type JobRecord, jobPathOf } from "./job-file.ts";
 import type { JobLog } from "./job-log.ts";
@@ -38,13 +39,13 @@ export class OutputFile {
   static async open(path: string, expected: ExpectedJob): Promise<OutputFile> {
     const found = await stat(path).catch(() => undefined);
     if (found && !found.isFile()) throw new OutputFileError(`--out must be a regular file, unlike ${path}.`);
-    if (found?.size && !existsSync(jobPathOf(await realpath(path)))) {
+    if (found?.size && !existsSync(jobPathOf(await realPathOf(path)))) {
       throw refusal(path, `is not known as a batch's output: there is no ${jobPathOf(path)}`);
     }
     const file = await open(path, "a+").catch((cause) => Promise.reject(unwritable(path, cause)));
     let jobFile: JobFile | undefined;
     try {
-      jobFile = await JobFile.lock(await realpath(path));
+      jobFile = await JobFile.lock(await realPathOf(path));
       const output = new OutputFile(path, file, jobFile, expected.job);
       // Whoever deletes the output wants the job done again. An empty one may just have no results yet.
       if (!found) await jobFile.log.clear();
@@ -131,7 +132,9 @@ export class OutputFile {
     }
     const wholeBytes = await restore(this.file, this.log);
     await this.#update({ ...earlier, model: earlier.model ?? model });
-    if (wholeBytes < size) await this.file.truncate(wholeBytes);
+    // By its path, since Windows refuses to truncate a file that is open for appending.
+    if (wholeBytes < size)
+      await truncate(this.path, wholeBytes).catch((cause) => Promise.reject(unwritable(this.path, cause)));
     this.#size = wholeBytes;
   }
 

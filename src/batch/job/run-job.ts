@@ -1,4 +1,4 @@
-import { stat } from "node:fs/promises";
+import { fileIdentity } from "../../core/file-identity.ts";
 import { TextFile } from "../../core/text-file.ts";
 import type { BareSchema } from "../bare-schema.ts";
 import type { Input, InputRow } from "../input/input.ts";
@@ -41,7 +41,7 @@ export interface JobSettings {
 /** Appends to the output the rows that it lacks. If it lacks none, the backend is not started. */
 export async function runJob(settings: JobSettings, backend: Backend): Promise<Ledger> {
   const { out, task, model, schema, prompt, sheet, minConfidence, note = () => {} } = settings;
-  if (await isSameFile(settings.input, out)) {
+  if ((await fileIdentity(settings.input)) === (await fileIdentity(out))) {
     throw new OutputFileError(`${out} is the input, and was left as it is. Choose another --out.`);
   }
   const kind = await outputKind(out);
@@ -125,11 +125,4 @@ function complete(
       }
     });
   return backend(answerAll, output);
-}
-
-async function isSameFile(...paths: [string, string]): Promise<boolean> {
-  const [one, other] = await Promise.all(
-    paths.map((path) => stat(path, { bigint: true }).catch(() => undefined)),
-  );
-  return one !== undefined && one.dev === other?.dev && one.ino === other.ino;
 }

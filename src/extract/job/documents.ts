@@ -1,6 +1,7 @@
-import { readdir, realpath, stat } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
 import { Fingerprint } from "../../batch/input/fingerprint.ts";
+import { fileIdentity } from "../../core/file-identity.ts";
 import { TextFile, unreadable } from "../../core/text-file.ts";
 import { isReviewPage } from "./review-file.ts";
 
@@ -89,13 +90,6 @@ export async function openDocuments(
   }
   if (documents.length === 0) throw unreadable(paths.join(", "), "There is no text file.");
   return documents;
-}
-
-/** Equal for two paths of one file, through any link, also where the file does not exist yet. */
-export async function fileIdentity(path: string): Promise<string> {
-  const found = await stat(path, { bigint: true }).catch(() => undefined);
-  if (found) return `${found.dev} ${found.ino}`;
-  return join(await realpath(dirname(path)).catch(() => dirname(path)), basename(path));
 }
 
 /** Hidden files and links to folders are passed over. */

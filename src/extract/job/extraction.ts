@@ -1,5 +1,5 @@
 import { createWriteStream } from "node:fs";
-import { type FileHandle, realpath } from "node:fs/promises";
+import type { FileHandle } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { OutputFileError, refusal, unwritable } from "../../batch/job/errors.ts";
@@ -11,6 +11,7 @@ import { OutputFile } from "../../batch/job/output-file.ts";
 import { kindOfName } from "../../batch/output/output-kind.ts";
 import { fieldNamesCell } from "../../batch/table/cells.ts";
 import { SurecallError } from "../../core/errors.ts";
+import { fileIdentity, realPathOf } from "../../core/file-identity.ts";
 import type { JsonSchema } from "../../core/json-schema.ts";
 import { mapInOrder } from "../../core/map-in-order.ts";
 import { readChunks } from "../../core/text-file.ts";
@@ -20,7 +21,7 @@ import { Extractor, type ExtractorOptions } from "../extractor.ts";
 import { merge } from "../overlap.ts";
 import type { Piece } from "../pieces.ts";
 import { describeRejected, splitRejected } from "../rejected-items.ts";
-import { type Document, fileIdentity, openDocuments } from "./documents.ts";
+import { type Document, openDocuments } from "./documents.ts";
 import { type ItemFormat, itemFormat } from "./item-format.ts";
 import { checkPagePath } from "./review-file.ts";
 import { reviewPage } from "./review-page.ts";
@@ -71,7 +72,7 @@ export class Extraction {
     const { paths, encoding, schema, schemaPath, options, out, html, model, note } = settings;
     const format = await itemFormat(kindOfName(out), schema, options.coerce);
     // The job's record lies beside the file that a link leads to.
-    const jobPath = jobPathOf(await realpath(out).catch(() => out));
+    const jobPath = jobPathOf(await realPathOf(out));
     const written = [out, jobPath, `${jobPath}-journal`, ...(html === undefined ? [] : [html])];
     await checkDistinct(written, paths);
     if (html !== undefined) await checkPagePath(html);

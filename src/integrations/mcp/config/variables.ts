@@ -1,7 +1,7 @@
 // The variables of VS Code, Cursor and Claude Code. Their spellings do not clash, so any file may use any of them.
 
 import { homedir } from "node:os";
-import { basename, dirname, resolve, sep } from "node:path";
+import { basename, dirname, relative, resolve, sep } from "node:path";
 import { McpConfigError } from "./errors.ts";
 
 /** What a file's variables stand for. */
@@ -15,7 +15,9 @@ export interface Variables {
 export function workspaceOf(path: string): string {
   const folder = dirname(resolve(path));
   if (basename(path) === ".mcp.json") return folder;
-  const isInProject = [".vscode", ".cursor"].includes(basename(folder)) && dirname(folder) !== homedir();
+  // `relative` ignores case where the system does.
+  const isInProject =
+    [".vscode", ".cursor"].includes(basename(folder)) && relative(homedir(), dirname(folder)) !== "";
   return isInProject ? dirname(folder) : process.cwd();
 }
 
