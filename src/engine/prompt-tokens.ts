@@ -17,14 +17,14 @@ const TOKENS_PER_CUT = 16;
 
 /** A whole prompt, from the model's start tokens on. */
 export function tokenizePrompt(model: Model, ...prompts: Prompt[]): number[] {
-  const pieces = resolve(model, ...prompts);
+  const pieces = piecesOf(model, prompts);
   if (isLong(model, pieces)) refuseFarOverflow(model, pieces);
   return withStartTokens(model, tokenizeMarkup(model, pieces));
 }
 
 /** The same tokens as `tokenizePrompt`. Other requests are served while a long prompt is read. */
 export async function tokenizePromptInSlices(model: Model, ...prompts: Prompt[]): Promise<number[]> {
-  const pieces = resolve(model, ...prompts);
+  const pieces = piecesOf(model, prompts);
   if (!isLong(model, pieces)) return withStartTokens(model, tokenizeMarkup(model, pieces));
 
   await shareEventLoop();
@@ -39,10 +39,22 @@ export async function tokenizePromptInSlices(model: Model, ...prompts: Prompt[])
 
 /** Exact for a short prompt, and from samples for a long one. */
 export function estimatePromptTokens(model: Model, prompt: Prompt): number {
-  const pieces = resolve(model, prompt);
+  const pieces = piecesOf(model, [prompt]);
   return lengthOf(pieces) > SAMPLES * SAMPLE_LENGTH
     ? sampleTokens(model, pieces)
     : withStartTokens(model, tokenizeMarkup(model, pieces)).length;
+}
+
+/** Tokens and texts, with the whitespace that the model's tokenizer gives them in a whole prompt. */
+function piecesOf(model: Model, prompts: Prompt[]): Pieces {
+  const pieces = resolve(model, ...prompts);
+  // Adjacent texts have been joined, so a text's neighbours are tokens.
+  const tokenAt = (index: number): number | undefined => pieces[index] as number | undefined;
+  return pieces.map((piece, index) =>
+    typeof piece === "string"
+      ? (model.spacing?.(piece, tokenAt(index - 1), tokenAt(index + 1)) ?? piece)
+      : piece,
+  );
 }
 
 function withStartTokens({ startTokens = [], vocabulary }: Model, own: number[]): number[] {
@@ -76,7 +88,7 @@ async function refuseNearOverflow(model: Model, pieces: Pieces): Promise<void> {
   let cuts = 0;
   for (const piece of pieces) {
     const chunks = typeof piece === "string" ? chunksOf(piece) : [piece];
-    cuts += chunks.length - 1;
+    cuts += Math.max(0, chunks.length - 1);
     for (const chunk of chunks) {
       await shareEventLoop();
       count += tokenizeMarkup(model, [chunk]).length;

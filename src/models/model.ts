@@ -42,6 +42,9 @@ export interface PredictOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
+/** A prompt's text as a tokenizer reads it between two tokens. They are undefined at the prompt's ends. */
+export type Spacing = (text: string, before: number | undefined, after: number | undefined) => string;
+
 /** What surecall needs from a language model. Implement it to add a runtime. */
 export interface Model {
   readonly vocabulary: Vocabulary;
@@ -52,6 +55,8 @@ export interface Model {
   readonly chatTemplate?: ChatTemplate | undefined;
   /** Control tokens by their text, such as `<|im_start|>`. Their bytes in `vocabulary` are null. */
   readonly controlTokens?: ReadonlyMap<string, number> | undefined;
+  /** For a tokenizer that adds a leading space, or drops whitespace beside control tokens. Default: no change. */
+  readonly spacing?: Spacing | undefined;
   /** A name or family, which picks the default prompter where there is no chat template. */
   readonly name?: string | undefined;
   /** How many sequences run at once. Batches and workers keep that many requests in flight. Default: 1. */

@@ -3,7 +3,7 @@ import { InvalidArgumentError } from "../core/errors.ts";
 import { checkOptions, integerFrom } from "../core/option-rules.ts";
 import type { ChatTemplate } from "../prompters/prompter.ts";
 import { ContextOverflowError, ModelDisposedError } from "./errors.ts";
-import type { DraftProposal, Model, Prediction, PredictOptions, Sequence } from "./model.ts";
+import type { DraftProposal, Model, Prediction, PredictOptions, Sequence, Spacing } from "./model.ts";
 import { LONGEST_DRAFT } from "./speculation.ts";
 import { cachedTokenizer } from "./tokenizer/cached-tokenizer.ts";
 import type { ModelTokenizer } from "./tokenizer/token-table.ts";
@@ -42,6 +42,7 @@ export abstract class RuntimeModel implements Model {
   readonly controlTokens: ReadonlyMap<string, number>;
   readonly startTokens: readonly number[];
   readonly chatTemplate: ChatTemplate | undefined;
+  readonly spacing: Spacing;
   readonly #tokenize: ModelTokenizer["tokenize"];
   readonly #session: Session;
   readonly #predictions = new Set<Promise<unknown>>();
@@ -55,6 +56,7 @@ export abstract class RuntimeModel implements Model {
     this.controlTokens = tokenizer.controlTokens;
     this.startTokens = tokenizer.startTokens;
     this.chatTemplate = tokenizer.chatTemplate;
+    this.spacing = tokenizer.spacing;
     this.#tokenize = cachedTokenizer(tokenizer.tokenize);
     this.#session = session;
   }

@@ -82,7 +82,7 @@ describe("generate", () => {
     );
     const call = await new Generator([...FUNCTIONS, { name: "notes" }], model, { prompter }).generate("Hi");
     expect(call).toMatchObject({ name: "note", argumentsJson: '{"text": "hello"}' });
-    for (const pass of model.passes) expect(textOfTokens("llama2", pass)).toMatch(/^<s>Hi /);
+    for (const pass of model.passes) expect(textOfTokens("llama2", pass)).toMatch(/^<s> Hi /);
   });
 
   test("confidence is the model's probability among what is allowed", async () => {

@@ -2,6 +2,7 @@ import type { GgufMetadataTokenizer, LlamaModel, Token } from "node-llama-cpp";
 import type { ChatTemplate } from "../../prompters/prompter.ts";
 import { ModelLoadError } from "../errors.ts";
 import { literalTokenizer } from "../tokenizer/literal-tokenizer.ts";
+import { spacingOf } from "../tokenizer/spacing.ts";
 import { type Alphabet, buildTokenTable, type ModelTokenizer, type Piece } from "../tokenizer/token-table.ts";
 
 /** By GGUF's name for the kind of tokenizer. */
@@ -24,11 +25,18 @@ export function readGgufTokenizer(model: LlamaModel): ModelTokenizer {
     (token) => model.isEogToken(token as Token) && !INFILL_MARKER.test(pieces[token].text),
   );
   const table = buildTokenTable(pieces, alphabet, eos === null ? endTokens : [eos, ...endTokens]);
+  // Only a tokenizer that adds a space makes two tokens of a line break.
+  const { length } = model.tokenize("\n");
   return {
     ...table,
+    spacing: spacingOf(table.vocabulary, {
+      prefix: length <= 1 ? "never" : metadata.ggml.model === "llama" ? "always" : "first",
+      doublesSpace: metadata.ggml.model === "llama",
+      strips: (token) => model.getTokenAttributes(token as Token),
+    }),
     startTokens: shouldPrependBosToken && bos !== null ? [bos] : [],
     chatTemplate: chatTemplateOf(metadata, bos ?? undefined, eos ?? undefined),
-    tokenize: literalTokenizer(table.vocabulary, withoutLeadingSpace(model)),
+    tokenize: literalTokenizer(table.vocabulary, withoutLeadingSpace(model, length)),
   };
 }
 
@@ -58,10 +66,9 @@ export function chatTemplateOf(
 }
 
 /**
- * Some tokenizers add a space before the text. So tokenize after a line break, and drop that break's tokens.
+ * Some tokenizers add a space before the text. So tokenize after a line break, and drop its `length` tokens.
  */
-function withoutLeadingSpace(model: LlamaModel): (text: string) => number[] {
-  const { length } = model.tokenize("\n");
+function withoutLeadingSpace(model: LlamaModel, length: number): (text: string) => number[] {
   return length > 1 ? (text) => model.tokenize(`\n${text}`).slice(length) : (text) => model.tokenize(text);
 }
 

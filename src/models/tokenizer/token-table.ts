@@ -1,5 +1,6 @@
 import { Vocabulary } from "../../constrainer/vocabulary.ts";
 import type { ChatTemplate } from "../../prompters/prompter.ts";
+import type { Spacing } from "../model.ts";
 import { endTokensOf } from "./end-tokens.ts";
 
 /** One entry of a vocabulary, as tokenizer.json and GGUF both store it. */
@@ -20,6 +21,7 @@ export interface TokenTable {
 export interface ModelTokenizer extends TokenTable {
   readonly startTokens: readonly number[];
   readonly chatTemplate: ChatTemplate | undefined;
+  readonly spacing: Spacing;
   tokenize(text: string): number[];
 }
 

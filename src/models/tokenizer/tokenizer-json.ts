@@ -1,6 +1,7 @@
 import { Tokenizer } from "@huggingface/tokenizers";
 import { ModelLoadError } from "../errors.ts";
 import { literalTokenizer } from "./literal-tokenizer.ts";
+import { type SpacingRules, spacingOf } from "./spacing.ts";
 import {
   type Alphabet,
   buildTokenTable,
@@ -15,6 +16,8 @@ export type { ModelTokenizer };
 interface Step {
   readonly type: string;
   readonly content?: string;
+  readonly add_prefix_space?: boolean;
+  readonly prepend_scheme?: SpacingRules["prefix"];
   readonly normalizers?: readonly Step[];
   readonly pretokenizers?: readonly Step[];
   readonly decoders?: readonly Step[];
@@ -26,7 +29,13 @@ export interface TokenizerJson {
     /** By text for BPE; texts and scores in id order for Unigram. */
     readonly vocab: Readonly<Record<string, number>> | readonly (readonly [string, number])[];
   };
-  readonly added_tokens: readonly { id: number; content: string; special?: boolean }[];
+  readonly added_tokens: readonly {
+    id: number;
+    content: string;
+    special?: boolean;
+    lstrip?: boolean;
+    rstrip?: boolean;
+  }[];
   readonly normalizer: Step | null;
   readonly pre_tokenizer: Step | null;
   readonly decoder: Step | null;
@@ -58,6 +67,7 @@ export function readTokenizerJson(
   const source = templateOf(config);
   return {
     ...table,
+    spacing: spacingOf(table.vocabulary, spacingRulesOf(json)),
     startTokens: opening.flatMap((text) => table.controlTokens.get(text) ?? []),
     chatTemplate: source === undefined ? undefined : { source, bosToken, eosToken },
     tokenize: literalTokenizer(
@@ -91,6 +101,15 @@ function alphabetOf({ decoder }: TokenizerJson): Alphabet {
   throw new ModelLoadError(
     `The tokenizer's decoder is ${types.join(" + ") || "missing"}; only byte-level BPE and SentencePiece are supported.`,
   );
+}
+
+function spacingRulesOf({ added_tokens, normalizer, pre_tokenizer }: TokenizerJson): SpacingRules {
+  const added = new Map(added_tokens.map((token) => [token.id, token]));
+  const strips: SpacingRules["strips"] = (token) => added.get(token);
+  if (flatten(normalizer).some(({ type }) => type === "Prepend"))
+    return { prefix: "always", doublesSpace: true, strips };
+  const adding = flatten(pre_tokenizer).find((step) => step.add_prefix_space ?? step.type === "Metaspace");
+  return { prefix: adding ? (adding.prepend_scheme ?? "always") : "never", doublesSpace: false, strips };
 }
 
 /** The same tokenizer without the steps that change text: control tokens, a leading space, normalization. */
