@@ -67,6 +67,11 @@ export function replyScript(shape: ReplyShape, onThink?: EndPart): readonly Part
   return [prose(shape, [...think, ...firstCalls(shape, inText), ...texts])];
 }
 
+/** The script, which may also follow a space that is no part of the reply: the one that a tokenizer adds. */
+export function afterAddedSpace(script: readonly Part[]): readonly Part[] {
+  return [...detour([{ ...exactly(" ", () => script), opens: "other", commits: true }]), ...script];
+}
+
 /** A call that nothing comes before, with any of the format's headings. */
 function firstCalls(shape: CallShape, trim: (open: Markup) => Markup, leading?: Leading): Part[] {
   const headings = shape.functions.size > 0 ? [shape.format, ...shape.format.alternatives] : [];

@@ -2,7 +2,7 @@ import { shareEventLoop } from "../../core/event-loop.ts";
 import { once } from "../../core/once.ts";
 import { tokenizePromptInSlices } from "../../engine/prompt-tokens.ts";
 import type { ScriptDecoding } from "../../engine/request-decoder.ts";
-import { replyScript } from "../../engine/script/reply-script.ts";
+import { afterAddedSpace, replyScript } from "../../engine/script/reply-script.ts";
 import type { EndPart } from "../../engine/script/script.ts";
 import { ScriptCursor } from "../../engine/script/script-cursor.ts";
 import { functionPrefix } from "../function-prefix.ts";
@@ -53,7 +53,9 @@ export async function writeStages(
       decoder.budget(prompt).require(ScriptCursor.start(model, script));
       emit({ type: "text", delta: prefix });
     }
-    const decoding = await writeStage(decoder, script, {
+    // A model writes the space that its tokenizer puts after a control token. A call's markup allows for it.
+    const isSpaced = !shape.mustCall && model.spacing?.("a", prompt.at(-1), undefined) === " a";
+    const decoding = await writeStage(decoder, isSpaced ? afterAddedSpace(script) : script, {
       shape,
       name: "reply",
       prompt,
