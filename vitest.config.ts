@@ -22,7 +22,7 @@ const SLOW = [
   "test/browser/bundle.test.ts",
   "test/cli/**",
   "test/constrainer/{generated-schemas,real-vocabularies,refusals,syntax/syntaxes}.test.ts",
-  "test/engine/call-syntaxes.test.ts",
+  "test/engine/{call-syntaxes,values/meaning}.test.ts",
   "test/generator/properties.test.ts",
   "test/models/{telemetry,token-bytes}.test.ts",
   "test/node/{long-conversation,processes}.test.ts",

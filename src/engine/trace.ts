@@ -1,5 +1,5 @@
 import type { Model } from "../models/model.ts";
-import type { Step } from "./decode/decode.ts";
+import type { Step } from "./decode/decoding.ts";
 import type { TracedToken } from "./options.ts";
 import { textOf } from "./tokenize.ts";
 

@@ -10,7 +10,7 @@ import { ContextOverflowError } from "../models/errors.ts";
 import type { Model } from "../models/model.ts";
 import { parseWith, type Schema, toJsonSchema } from "../schema/standard-schema.ts";
 import { itemsIn, within, withoutRepeats } from "./answer-items.ts";
-import { mostCopiesIn } from "./item-words.ts";
+import { isMadeUp, mostCopiesIn } from "./item-words.ts";
 import { listOf } from "./list-schema.ts";
 import { type Found, type Held, merge } from "./overlap.ts";
 import { type Piece, type PieceSize, piecesOf, type TextSource, wordEnd } from "./pieces.ts";
@@ -164,7 +164,8 @@ export class Extractor {
     const ofList = problems.find((problem) =>
       items.every((_, index) => within(index, [problem]).length === 0),
     );
-    return { items: withoutRepeats(items, { unquoted: false }), failure: ofList && notValid(ofList.message) };
+    const real = items.filter(({ json, confidence, problems }) => problems || !isMadeUp(piece.text, json, confidence));
+    return { items: withoutRepeats(real, { unquoted: false }), failure: ofList && notValid(ofList.message) };
   }
 
   /** Asks with the same prompt and no refinements, and then applies those to the items that are not rejected. */

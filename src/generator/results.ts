@@ -73,7 +73,7 @@ export interface Reply<AnyCall = Call, Output = unknown> {
   output: Output | undefined;
   /** With a structured answer: its quotations. Each call has its own. */
   quotes?: Quote[];
-  /** With a structured answer: the probability of each top-level member's value, or of each item by its index. */
+  /** With a structured answer: the probability of each top-level member's value, of each item by its index, or under `""` of a scalar. */
   confidence?: Record<string, number>;
   /** With a structured answer: as for a call. */
   coerced?: string[];

@@ -1,7 +1,7 @@
 import { firstIndex } from "../../constrainer/text/words.ts";
 import type { Model } from "../../models/model.ts";
 import { bytesOf } from "../tokenize.ts";
-import type { Decoding } from "./decode.ts";
+import type { Decoding } from "./decoding.ts";
 
 interface Range {
   readonly start: number;

@@ -4,43 +4,12 @@ import { BudgetTooSmallError, DeadEndError } from "../errors.ts";
 import { bytesOf, textOf } from "../tokenize.ts";
 import type { Budget } from "./budget.ts";
 import type { Cursor } from "./cursor.ts";
+import type { Decoding, Step } from "./decoding.ts";
 import { follow, unseenMoves } from "./moves.ts";
 import { type Candidate, likeliest, Ranker, type TokenProbability } from "./ranking.ts";
-import type { Disagreement, Referee, Revision, ValuePlace } from "./referee.ts";
+import type { Referee, Revision } from "./referee.ts";
 import { RepetitionGuard } from "./repetition.ts";
 import type { Sampler } from "./sampler.ts";
-
-/** One token, and how it came about. */
-export interface Step {
-  readonly token: number;
-  /** Where its bytes begin. */
-  readonly offset: number;
-  /** What the model could choose from. Absent where the token was forced. */
-  readonly options?: readonly TokenProbability[] | undefined;
-  /** What confidence is taken from: the model's likeliest tokens, allowed or not. Absent where it was not asked. */
-  readonly picks?: readonly TokenProbability[] | undefined;
-  /** The model's first choice, where that was refused. */
-  readonly overruled?: TokenProbability | undefined;
-  /** Whether the model wrote it with no mask, to finish a value. */
-  readonly isUnmasked?: boolean | undefined;
-}
-
-export interface Decoding<C> {
-  cursor: C;
-  /** The prompt and the generated tokens. A token that only ends the result is left out. */
-  readonly tokens: number[];
-  readonly bytes: number[];
-  readonly steps: Step[];
-  /** The offset up to which the bytes are final. A revision may still replace those after it. */
-  settledTo: number;
-  /** What the referee has noted. */
-  readonly values: ValuePlace[];
-  readonly disagreements: Disagreement[];
-  /** The offset from which the budget changed the result, if it did. */
-  cutAt: number | undefined;
-  /** Whether it was cut because the model only repeated itself. */
-  isStuck: boolean;
-}
 
 export interface DecodeJob<C> {
   readonly model: Model;

@@ -1,30 +1,5 @@
-import type { JsonValue } from "../../core/json-schema.ts";
-import type { Decoding, Step } from "./decode.ts";
+import type { Decoding, Step } from "./decoding.ts";
 import type { TokenProbability } from "./ranking.ts";
-
-/** A value of the result that is not what the model set out to write. */
-export interface Disagreement {
-  readonly path: readonly string[];
-  /** Where in the decoding the value begins. */
-  readonly offset: number;
-  /** The model plainly meant a forbidden value, or had a wording of its own, or no value at all, or it babbled. */
-  readonly kind: "forbidden" | "reworded" | "absent" | "babble";
-  readonly meant?: JsonValue;
-  /** The probability of the least likely token in that. */
-  readonly weakestStep: number;
-  /** The values that `meant` could stand for, where there are several. */
-  readonly meanings?: readonly string[];
-  /** Whether `meant` is one more item for the list at `path`. */
-  readonly isExtraItem?: boolean;
-}
-
-/** Where a value of a document begins. */
-export interface ValuePlace {
-  readonly path: readonly string[];
-  readonly start: number;
-  /** How many of the bytes from `start` on it takes. 0 for an array or an object. */
-  lengthIn(bytes: readonly number[]): number;
-}
 
 /** A step at which the mask refuses the model's favourite. */
 export interface Refusal<C> {

@@ -34,16 +34,7 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
 
   static start(model: Model, script: readonly Part[]): ScriptCursor {
     const threads = enter(script, 0);
-    return new ScriptCursor(model, threads, 0, ScriptCursor.valueAt(model, threads, 0));
-  }
-
-  private static valueAt(model: Model, threads: readonly Thread[], offset: number): BegunValue | undefined {
-    for (const thread of threads) {
-      if (!takesBytes(thread) || !thread.part.document) continue;
-      const slot = thread.state.readings().find((reading) => reading.nextSlot)?.nextSlot;
-      if (slot) return new BegunValue(new ScriptCursor(model, threads, offset), slot, thread.part.document);
-    }
-    return undefined;
+    return new ScriptCursor(model, threads, 0, valueAt(threads, 0));
   }
 
   get finished(): boolean {
@@ -112,17 +103,12 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
   }
 
   /** The cursor at the start of the latest value, from which it can be written again. */
-  rewound({ before, slot, document }: BegunValue): ScriptCursor {
-    return new ScriptCursor(
-      this.model,
-      before.threads,
-      before.offset,
-      new BegunValue(before, slot, document),
-    );
+  rewound({ before, start, slot, document }: BegunValue): ScriptCursor {
+    return new ScriptCursor(this.model, before, start, new BegunValue(before, start, slot, document));
   }
 
   mustSee({ token, cursor: { value } }: Move<ScriptCursor>): boolean {
-    if (this.value?.isOpen || (value?.before !== this.value?.before && value?.mayBeNoObject)) return true;
+    if (this.value?.isOpen || (value?.start !== this.value?.start && value?.mayBeNoObject)) return true;
     // Where a list begins and ends is the model's choice too.
     const marks = `${this.value?.written.slice(-1)}${textOf(bytesOf(this.model, token))}`;
     return this.inDocument && /.[[\]]|[}\]],/s.test(marks);
@@ -198,10 +184,20 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
       // A byte that only a trailer takes is no part of the result.
       if (threads.every((thread) => isEnd(thread) && thread.start <= offset)) break;
       offset++;
-      value = ScriptCursor.valueAt(this.model, threads, offset) ?? value?.after(byte);
+      value = valueAt(threads, offset) ?? value?.after(byte);
     }
     return new ScriptCursor(this.model, threads, offset, value);
   }
+}
+
+/** The value whose first byte comes next, if one does. */
+function valueAt(threads: readonly Thread[], offset: number): BegunValue | undefined {
+  for (const thread of threads) {
+    if (!takesBytes(thread) || !thread.part.document) continue;
+    const slot = thread.state.readings().find((reading) => reading.nextSlot)?.nextSlot;
+    if (slot) return new BegunValue(threads, offset, slot, thread.part.document);
+  }
+  return undefined;
 }
 
 function spansOf(last: Thread, offset: number): Span[] {

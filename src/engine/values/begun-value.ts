@@ -1,8 +1,8 @@
 import type { Slot } from "../../constrainer/syntax/json/slot.ts";
 import { Dfa } from "../../patterns/dfa.ts";
-import type { ValuePlace } from "../decode/referee.ts";
+import type { ValuePlace } from "../decode/decoding.ts";
 import type { Document } from "../script/script.ts";
-import type { ScriptCursor } from "../script/script-cursor.ts";
+import type { Thread } from "../script/threads.ts";
 import { binaryOf, callCloseIn, readScalar, type Scalar } from "./scalar.ts";
 
 /** A longer string is streamed as it is written, whatever its rules. */
@@ -11,17 +11,14 @@ const MOST_HELD_BYTES = 256;
 /** A value of a document, and all that has been written since it began. */
 export class BegunValue implements ValuePlace {
   constructor(
-    /** The cursor at the value's first byte. */
-    readonly before: ScriptCursor,
+    /** The threads at the value's first byte, and the offset of that. */
+    readonly before: readonly Thread[],
+    readonly start: number,
     readonly slot: Slot,
     readonly document: Document,
     /** One character for each byte. */
     readonly written = "",
   ) {}
-
-  get start(): number {
-    return this.before.offset;
-  }
 
   get path(): readonly string[] {
     return this.slot.path;
@@ -32,7 +29,13 @@ export class BegunValue implements ValuePlace {
   }
 
   after(byte: number): BegunValue {
-    return new BegunValue(this.before, this.slot, this.document, this.written + String.fromCharCode(byte));
+    return new BegunValue(
+      this.before,
+      this.start,
+      this.slot,
+      this.document,
+      this.written + String.fromCharCode(byte),
+    );
   }
 
   /** Whether it may be a string that has no rule but for its length. */

@@ -6,8 +6,8 @@ import { parseExactJson } from "../../core/exact-json.ts";
 import type { JsonValue } from "../../core/json-schema.ts";
 import type { Model } from "../../models/model.ts";
 import { stepProbabilities } from "../decode/confidence.ts";
-import type { Decoding } from "../decode/decode.ts";
-import type { Disagreement, Referee, Refusal, Ruling } from "../decode/referee.ts";
+import type { Decoding, Disagreement } from "../decode/decoding.ts";
+import type { Referee, Refusal, Ruling } from "../decode/referee.ts";
 import type { ScriptCursor } from "../script/script-cursor.ts";
 import type { BegunValue } from "./begun-value.ts";
 import type { Mentions } from "./mentions.ts";
@@ -23,6 +23,7 @@ import {
   substitute,
 } from "./revisions.ts";
 import { binaryOf, bytesIn, type Literal, readScalar, type Scalar } from "./scalar.ts";
+import { readWrapped } from "./wrapped-scalar.ts";
 
 /** How sure a model must be of a value to have plainly meant it. The conversation vouches for a value that it holds. */
 const SURE = { alone: 0.5, mentioned: 0.2, eachToken: 0.9 };
@@ -34,6 +35,8 @@ type ScriptRuling = Ruling<ScriptCursor>;
 
 export class ValueReferee implements Referee<ScriptCursor> {
   #settled = 0;
+  /** The start of the latest value whose verdict is final. */
+  #judged: number | undefined;
 
   constructor(
     private readonly model: Model,
@@ -52,9 +55,7 @@ export class ValueReferee implements Referee<ScriptCursor> {
     const dispute = disputeOver(this.model, run, refusal);
     const { value } = dispute.at;
     if (!value) return {};
-    const earlier = run.disagreements.at(-1);
-    if (earlier?.offset === value.start && earlier.kind !== "absent" && value.isOpen)
-      return { isAboutValue: true };
+    if (this.#judged === value.start && value.isOpen) return { isAboutValue: true };
 
     const ruling = value.isOpen ? await this.#reviewValue(dispute, value) : {};
     return ruling.isAboutValue || ruling.revision
@@ -66,10 +67,18 @@ export class ValueReferee implements Referee<ScriptCursor> {
     const { slot, written } = value;
     const escaped = escapeInText(dispute, value);
     if (escaped) return escaped;
-    const wish = await this.#probe(dispute, value, (more, isOver) => value.read(more, isOver));
+    const takesContainer = slot.shapes("arrays").length + slot.shapes("objects").length > 0;
+    const isWrapped = written === "" && !takesContainer && /^\s*[[{]/.test(dispute.refused);
+    const wish = await this.#probe(
+      dispute,
+      value,
+      isWrapped ? readWrapped : (more, isOver) => value.read(more, isOver),
+    );
     const scalar = wish?.scalar;
     const note = (kind: Disagreement["kind"], details?: Partial<Disagreement>): ScriptRuling => {
       const found = { path: slot.path, offset: value.start, weakestStep: weakestOf(wish) };
+      // A verdict before the value's first byte does not say how the model goes on after that byte.
+      if (written !== "" || kind === "forbidden") this.#judged = value.start;
       return record(dispute.run, { ...found, kind, ...details });
     };
     const write = (literals: readonly Literal[], factors: readonly number[]): ScriptRuling | undefined =>
@@ -77,7 +86,14 @@ export class ValueReferee implements Referee<ScriptCursor> {
         ? substitute(dispute, { value, wish, literals, factors, settled: this.#settled })
         : undefined;
 
-    if (!wish || !scalar) return openList(dispute, value) ?? (slot.depth === 0 ? {} : note("babble"));
+    // No mark opens a number or a constant, so the mask would pick one that the model had not come to yet.
+    const startAgain = (): ScriptRuling => (takesContainer || slot.shapes("strings").length > 0 ? {} : note("babble"));
+
+    if (!wish || !scalar || (isWrapped && !scalar.isWhole)) {
+      return openList(dispute, value) ?? (slot.depth === 0 ? startAgain() : note("babble"));
+    }
+    // A list or an object in quotes. The model writes it again without them.
+    if (written === "" && takesContainer && /^[[{]/.test(scalar.text)) return {};
     // Only what follows the value is refused. A number must end here, or the next best token could extend it.
     if (isWrittenWhole(dispute, value, scalar))
       return { endsNumber: scalar.kind === "bare" && scalar.length === written.length };
@@ -95,7 +111,7 @@ export class ValueReferee implements Referee<ScriptCursor> {
       // Prose or a quote that has not been opened yet. The model tries again after the value's first token.
       const isNumber = /^[^\p{L}]*\d/u.test(scalar.text) && slot.shapes("numbers").length > 0;
       const isProse = scalar.kind === "bare" && !isNumber && !constantMeant(scalar.text);
-      if (isProse || (slot.depth === 0 && scalar.text === "")) return {};
+      if (isProse || (slot.depth === 0 && scalar.text === "")) return startAgain();
     }
 
     const zoned = write(withZone(scalar), wish.factors);

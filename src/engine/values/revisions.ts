@@ -1,7 +1,7 @@
 // Puts what the model meant into the result, in bytes that the mask allows.
 
 import type { Model } from "../../models/model.ts";
-import type { Decoding, Step } from "../decode/decode.ts";
+import type { Decoding, Step } from "../decode/decoding.ts";
 import type { Refusal, Ruling } from "../decode/referee.ts";
 import type { ScriptCursor } from "../script/script-cursor.ts";
 import { bytesOf, tokenizeBytes } from "../tokenize.ts";

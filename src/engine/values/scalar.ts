@@ -4,10 +4,18 @@
 import { controlBytes } from "../../constrainer/control-bytes.ts";
 import type { Markup } from "../../constrainer/markup.ts";
 import { utf8 } from "../../constrainer/state.ts";
+import type { Slot } from "../../constrainer/syntax/json/slot.ts";
 import type { JsonType, TaggedSyntax } from "../../core/argument-syntax.ts";
 import { stringifyExactJson } from "../../core/exact-json.ts";
+import type { Document } from "../script/script.ts";
 import { textOf } from "../tokenize.ts";
-import type { BegunValue } from "./begun-value.ts";
+
+/** Where a scalar stands, which decides how it is spelt. */
+export interface Site {
+  readonly slot: Slot;
+  readonly document: Document;
+  readonly takesFreeText: boolean;
+}
 
 export interface Scalar {
   /** A raw value stands between tags, which do not show its type. */
@@ -50,12 +58,12 @@ function trim(binary: string): string {
   return binary.replace(/^[ \t\r\n]+|[ \t\r\n]+$/g, "");
 }
 
-function tagsOf({ document: { syntax }, slot }: BegunValue): TaggedSyntax<Markup> | undefined {
+function tagsOf({ document: { syntax }, slot }: Site): TaggedSyntax<Markup> | undefined {
   return syntax?.kind === "tagged" && slot.depth === 1 ? syntax : undefined;
 }
 
 /** @param isOver Whether the model has stopped, so that nothing more will follow. */
-export function readScalar(value: BegunValue, written: string, isOver: boolean): Scalar | undefined {
+export function readScalar(value: Site, written: string, isOver: boolean): Scalar | undefined {
   const tags = tagsOf(value);
   if (tags) return readTagged(value, tags, written, isOver);
   const start = written.search(/[^ \t\r\n]|$/);
@@ -76,7 +84,7 @@ const BARE = {
   root: /^[ \t\r\n]*(?:[^, \r\n\xff]|(?<=\d)[, ](?=\d))*/,
 };
 
-function readBare({ slot }: BegunValue, written: string, isOver: boolean): Scalar {
+function readBare({ slot }: Site, written: string, isOver: boolean): Scalar {
   const [body] = BARE[slot.depth === 0 ? "root" : slot.isItem ? "item" : "member"].exec(written) as string[];
   const rest = written.slice(body.length);
   const mayGoOn = rest === "" || (/\d$/.test(body) && /^(?:,(?:0\d?)?| )$/.test(rest));
@@ -121,7 +129,7 @@ function asJson(body: string): string {
 }
 
 function readTagged(
-  value: BegunValue,
+  value: Site,
   { beforeKey, byType, afterValue }: TaggedSyntax<Markup>,
   written: string,
   isOver: boolean,
@@ -148,7 +156,7 @@ function readTagged(
 }
 
 /** Where a value between tags ends in the markup that closes the call, or in the start of that. */
-export function callCloseIn(value: BegunValue, written: string): number | undefined {
+export function callCloseIn(value: Site, written: string): number | undefined {
   const close = tagsOf(value) ? spell(value.document.close ?? []) : "";
   const solid = (binary: string): string => binary.replace(/[ \t\r\n]/g, "");
   for (let at = Math.max(0, written.length - 2 * close.length); at < written.length; at++) {
@@ -192,7 +200,7 @@ function readRaw(
 }
 
 /** The bytes of a literal in the value's place. */
-export function writeLiteral(value: BegunValue, literal: Literal): string {
+export function writeLiteral(value: Site, literal: Literal): string {
   const { syntax } = value.document;
   const inline = (each: Literal): Markup => {
     if (typeof each === "object") return "json" in each ? [each.json] : ["[", ...inline(each[0]), "]"];

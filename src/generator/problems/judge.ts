@@ -3,7 +3,7 @@
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import type { JsonValue } from "../../core/json-schema.ts";
 import { shorten } from "../../core/shorten.ts";
-import type { Disagreement } from "../../engine/decode/referee.ts";
+import type { Disagreement } from "../../engine/decode/decoding.ts";
 import { fold } from "../../engine/values/mentions.ts";
 import { inWords } from "../../schema/validation/explain.ts";
 import type { CheckedSchema } from "../checked-schema.ts";

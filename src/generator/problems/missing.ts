@@ -32,19 +32,17 @@ export function missingValues(texts: RequestTexts, schema: CheckedSchema, writte
   const isMadeUp = (path: Path, value: JsonValue): boolean => {
     const pointer = pointerOf(path);
     const disagreement = disagreements.find((each) => pointerOf(each.path) === pointer);
-    if (disagreement?.kind === "absent") return true;
-    if (disagreement?.kind === "babble" || typeof value === "boolean" || value === null) return false;
     const annotations = annotationsAt(schema.source, path);
+    if (disagreement?.kind === "absent") return !isSupplied(value, annotations);
+    if (disagreement?.kind === "babble" || typeof value === "boolean" || value === null) return false;
     const meant = disagreement?.meant ?? value;
     const isForbidden = disagreement?.kind === "forbidden";
     const sureness = isForbidden ? disagreement.weakestStep : (weakestSteps().get(pointer) ?? 1);
     if (sureness >= (isForbidden || annotations.some((each) => each.enum) ? SURE.listed : SURE.open))
       return false;
     if (isSupplied(meant, annotations) || isComposed(path, meant, annotations)) return false;
-    return !support.suggests(
-      meant,
-      scalars.flatMap(([other, each]) => (other === path ? [] : [each])),
-    );
+    const others = scalars.flatMap(([other, each]) => (other === path ? [] : [each]));
+    return !support.suggests(meant, nameOf(path), others);
   };
   const isRequired = (path: Path): boolean =>
     schema.findProblem(withValue(json, path, undefined)) !== undefined;
@@ -80,6 +78,11 @@ function isSupplied(value: JsonValue, annotations: readonly JsonSchemaObject[]):
 function isComposed(path: Path, value: JsonValue, annotations: readonly JsonSchemaObject[]): boolean {
   if (typeof value !== "string" || annotations.some((each) => each.enum ?? each.format ?? each.pattern))
     return false;
-  const name = path.findLast((key) => !/^\d+$/.test(key)) ?? "";
-  return PROSE.test(value) || COMPOSED.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase());
+  return PROSE.test(value) || COMPOSED.test(nameOf(path));
+}
+
+/** The key that a value or its list has, in snake case. */
+function nameOf(path: Path): string {
+  const key = path.findLast((each) => !/^\d+$/.test(each)) ?? "";
+  return key.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase();
 }

@@ -48,26 +48,44 @@ export class Support {
     return typeof value === "string" && this.texts.mentions.has(value);
   }
 
-  /** @param others The call's other values. A number of the request that one of them took is not this value's source. */
-  suggests(value: JsonValue, others: readonly JsonValue[]): boolean {
+  /**
+   * @param name The value's key, in snake case.
+   * @param others The call's other values. A number of the request that one of them took is not this value's source.
+   */
+  suggests(value: JsonValue, name: string, others: readonly JsonValue[]): boolean {
     if (this.states(value)) return true;
-    const { request, mentions } = this.texts;
+    const request = fold(this.texts.request);
     const taken = new Set(others.flatMap((other) => digitsOf(String(other))));
     const isTaken = (numeral: string): boolean => digitsOf(numeral).every((number) => taken.has(number));
-    const hasSpareNumber =
-      (request.match(/\d[\d.,]*/g) ?? []).some(
-        (numeral) => !isTaken(numeral) && !isTaken(numeral.replaceAll(",", "")),
-      ) || numbersInWords(fold(request)).some((number) => !taken.has(number));
-    if (typeof value !== "string") return hasSpareNumber;
+    const spare = [...(request.match(/\d[\d.,]*/g) ?? []), ...numbersInWords(request).map(String)]
+      .filter((numeral) => !isTaken(numeral) && !isTaken(numeral.replaceAll(",", "")))
+      .flatMap(digitsOf);
+    // The model may have converted any number that it has not used yet.
+    if (typeof value !== "string") return spare.length > 0 || (value === 1 && asksForOne(request, name));
+
+    const digits = digitsOf(value);
     if (DATE_OR_TIME.test(value) || datesMeant(value).length > 0) {
       const namesMonth = wordsOf(request).some((word) => word.length > 3 && monthNames().has(word));
-      return hasSpareNumber || namesMonth || RELATIVE_TIME.test(fold(request));
+      const sharesNumber = spare.some((number) => digits.includes(number) || digits.includes(number + 12));
+      return sharesNumber || namesMonth || RELATIVE_TIME.test(request);
     }
     // A code is its digits, whatever word stands before them.
-    const digits = digitsOf(value);
-    if (digits.length > 0) return digits.some((number) => this.#numbers().has(number));
-    return wordsOf(value).some(
-      (word) => (word.length > 2 && this.#stems().has(word.slice(0, STEM_LENGTH))) || mentions.has(word),
+    return this.sharesWordWith(digits.length > 0 ? digits.join(" ") : value);
+  }
+
+  /** Whether the conversation holds the text, or one of its numbers, or a form of one of its words. */
+  sharesWordWith(text: string): boolean {
+    return (
+      this.states(text) ||
+      digitsOf(text).some((number) => this.#numbers().has(number)) ||
+      wordsOf(text).some((word) => this.#stems().has(word.slice(0, STEM_LENGTH)))
     );
   }
+}
+
+/** "A pizza" gives a quantity, and "a ticket" a number of tickets, but "a table" no number of guests. */
+function asksForOne(request: string, name: string): boolean {
+  const phrases = request.match(/\ban?(?: \p{L}+){1,3}/gu) ?? [];
+  const isCounted = (word: string): boolean => word.length >= STEM_LENGTH && name.includes(word);
+  return phrases.some((phrase) => /^(?:count|qty|quantit)/.test(name) || wordsOf(phrase).some(isCounted));
 }

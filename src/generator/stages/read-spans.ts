@@ -3,7 +3,7 @@
 import type { JsonReader } from "../../constrainer/syntax/json-reader.ts";
 import { once } from "../../core/once.ts";
 import { probabilityOf, stepProbabilities } from "../../engine/decode/confidence.ts";
-import type { Disagreement } from "../../engine/decode/referee.ts";
+import type { Disagreement } from "../../engine/decode/decoding.ts";
 import type { RequestDecoder, ScriptDecoding } from "../../engine/request-decoder.ts";
 import type { BytesPart, Document, Part, Role } from "../../engine/script/script.ts";
 import type { Span } from "../../engine/script/script-cursor.ts";
@@ -99,7 +99,8 @@ export function documentIn(
 ): Omit<WrittenDocument, "isCut"> {
   const reader = documentOf(span.part).reader();
   const json = jsonIn(decoding, span, reader);
-  const probabilities = reader.members.map(({ key, start, end }) => [
+  const members = /^[[{]/.test(json) ? reader.members : [{ key: "", start: 0, end: span.end - span.start }];
+  const probabilities = members.map(({ key, start, end }) => [
     key,
     probabilityOf(model, decoding, { start: span.start + start, end: span.start + end }),
   ]);

@@ -29,6 +29,12 @@ export function spellOutParameters(parameters: JsonSchemaObject): string {
 
 export function askForOutput(schema: JsonSchemaObject, mayCall: boolean): string {
   const answer = mayCall ? "Give your final answer" : "Answer";
+  // Asked for JSON, a small model writes an object, and mostly the schema itself.
+  if (schema.enum || ["integer", "number", "boolean"].includes(String(schema.type))) {
+    const reply = mayCall ? "In the end, reply" : "Reply";
+    const kind = typeof schema.type === "string" ? schema.type : "value";
+    return `${reply} with only the answer, a single ${kind}, and no object around it. It must match this schema: ${stringifyExactJson(schema)}`;
+  }
   return `${answer} as JSON that matches this schema: ${stringifyExactJson(schema)}`;
 }
 
