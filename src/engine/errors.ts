@@ -22,7 +22,7 @@ export class DeadEndError extends SurecallError {
 export type CutCause = "contextSize" | "repetition";
 
 const CUT_ADVICE: Readonly<Record<CutCause | "budget", string>> = {
-  budget: "the budget ran out. Raise maxTokens or maxLength",
+  budget: "the budget ran out. Raise maxTokens or maxLength, within the model's context",
   contextSize: "the model's context is full. Shorten the prompt, or load the model with a larger contextSize",
   repetition: "the model only repeated itself. If the repetition is meant, set maxTokens",
 };

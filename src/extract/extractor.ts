@@ -164,7 +164,9 @@ export class Extractor {
     const ofList = problems.find((problem) =>
       items.every((_, index) => within(index, [problem]).length === 0),
     );
-    const real = items.filter(({ json, confidence, problems }) => problems || !isMadeUp(piece.text, json, confidence));
+    const real = items.filter(
+      ({ json, confidence, problems }) => problems || !isMadeUp(piece.text, json, confidence),
+    );
     return { items: withoutRepeats(real, { unquoted: false }), failure: ofList && notValid(ofList.message) };
   }
 

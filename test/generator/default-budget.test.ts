@@ -67,10 +67,13 @@ describe("an answer that the context cuts", () => {
   });
 
   it.each([{ maxTokens: 20 }, { maxTokens: 5000 }, { maxLength: 20 }])(
-    "is returned under %j",
+    "is not returned bare under %j either",
     async (budget) => {
-      const list = await ai({ output: LIST, model: counting(400), ...budget })("Count");
-      expect([list[0], list.length < 60]).toEqual([125_000, true]);
+      const { cutBy, partial } = await failureOf(
+        ai({ output: LIST, model: counting(400), ...budget })("Count"),
+      );
+      const list = partial as number[];
+      expect([cutBy, list[0], list.length < 60]).toEqual(["budget", 125_000, true]);
     },
   );
 

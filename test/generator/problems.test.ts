@@ -58,7 +58,9 @@ describe("a value that the schema forbids", () => {
   });
 
   test("is thrown under a prompter without a format too", async () => {
-    const prompter = { prompt: (input: unknown, _: unknown, name?: string) => `${input}\nCall: ${name ? `${name} ` : ""}` };
+    const prompter = {
+      prompt: (input: unknown, _: unknown, name?: string) => `${input}\nCall: ${name ? `${name} ` : ""}`,
+    };
     const own = new Generator([SEND], scriptedModel([send("Ana", 1200)]), { prompter });
     await expect(own.generate("Go")).rejects.toMatchObject({ problems: [TOO_MUCH] });
   });
@@ -88,7 +90,10 @@ describe("a value that the schema forbids", () => {
     [{ type: "array", items: SEND.parameters }, [{ to: "Bo", euros: 1200 }], "/0/euros"],
   ])("fails the structured answer %j", async (output, value, path) => {
     const answer = new Generator([], scriptedModel([{ output: value }])).respond("Go", { output });
-    await expect(answer).rejects.toMatchObject({ name: "ValueRejectedError", problems: [{ path, meant: 1200 }] });
+    await expect(answer).rejects.toMatchObject({
+      name: "ValueRejectedError",
+      problems: [{ path, meant: 1200 }],
+    });
   });
 
   test("is not laundered by the retry of a refinement", async () => {
@@ -98,7 +103,9 @@ describe("a value that the schema forbids", () => {
         [{ name: "pay", parameters }],
         scriptedModel([1200, 500].map((euros) => ({ name: "pay", arguments: { euros } }))),
       ).generate(request);
-    await expect(pay("Pay twelve hundred.")).rejects.toMatchObject({ problems: [{ path: "/euros", meant: 1200 }] });
+    await expect(pay("Pay twelve hundred.")).rejects.toMatchObject({
+      problems: [{ path: "/euros", meant: 1200 }],
+    });
     expect((await pay("Pay what you like.")).arguments).toEqual({ euros: 500 });
   });
 });
@@ -118,7 +125,10 @@ describe("a required value that the model is unsure of", () => {
     const call = (value: unknown) =>
       `<tool_call>\n{"name": "f", "arguments": {"days": 3, "${key}": ${JSON.stringify(value)}}}</tool_call>`;
     const parameters = { type: "object", properties: { days: NUMBER, [key]: schema }, required };
-    return new Generator([{ name: "f", parameters }], writing(FAMILIES.json, { [call(first)]: 0.6, [call(second)]: 0.4 }));
+    return new Generator(
+      [{ name: "f", parameters }],
+      writing(FAMILIES.json, { [call(first)]: 0.6, [call(second)]: 0.4 }),
+    );
   }
 
   test.each<[string, object, unknown[], string]>([
@@ -126,8 +136,9 @@ describe("a required value that the model is unsure of", () => {
     ["guests", NUMBER, [1, 2], "Book a table"],
     ["city", TEXT, ["New York", "Oslo"], "The weather, please"],
     ["id", TEXT, ["trace12345", "x"], "Show the trace"],
-    ["day", DATE, ["2022-05-01", "2023-05-01"], "3 days off for one person"],
+    ["day", DATE, ["2022-05-01", "2023-05-01"], "3 days off for two people"],
     ["room", { enum: ["bedroom", "office"] }, ["bedroom", "office"], "Heat the bathroom"],
+    ["to", { enum: ["Carlos", "Bo"] }, ["Carlos", "Bo"], "Pay Carla"],
     ["tags", { type: "array", items: TEXT }, [["red"], ["blue"]], "Tag it"],
   ])("is asked for where nobody gave it: %s", async (key, schema, values, request) => {
     const { reply, sums } = await collect(unsureOf(key, schema, values).stream(request));
@@ -138,8 +149,12 @@ describe("a required value that the model is unsure of", () => {
 
   const looked: Message[] = [
     { role: "user", content: "Close my ticket" },
-    { role: "assistant", tool_calls: [{ id: "a", type: "function", function: { name: "find", arguments: "{}" } }] },
+    {
+      role: "assistant",
+      tool_calls: [{ id: "a", type: "function", function: { name: "find", arguments: "{}" } }],
+    },
     { role: "tool", tool_call_id: "a", content: '{"ticket": 4217}' },
+    { role: "user", content: "Go on" },
   ];
   test.each<[string, object, unknown[], string | Message[]]>([
     ["euros", NUMBER, [1200, 50], "Send twelve hundred"],
@@ -147,13 +162,17 @@ describe("a required value that the model is unsure of", () => {
     ["quantity", NUMBER, [1, 2], "Order a pizza"],
     ["city", TEXT, ["Zurich, CH", "Oslo"], "Weather in Zürich"],
     ["day", DATE, ["2022-05-01", "2023-05-01"], "From tomorrow"],
+    ["unit", TEXT, ["km", "mi"], "In kilometers"],
+    ["kind", TEXT, ["City", "Town"], "List the cities"],
     ["ticket", NUMBER, [4217, 1], looked],
     ["unit", { ...TEXT, default: "km" }, ["km", "mi"], "How far?"],
     ["fileContent", TEXT, ["print(1)", "x"], "Write a script"],
     ["poem", TEXT, ["Roses are red and so is wine", "x"], "Go"],
   ])("stands where it was given, supplied or composed: %s", async (key, schema, values, input) => {
     const { calls } = await unsureOf(key, schema, values).respond(input);
-    expect(calls.map((call) => [call.arguments, call.coerced])).toEqual([[{ days: 3, [key]: values[0] }, undefined]]);
+    expect(calls.map((call) => [call.arguments, call.coerced])).toEqual([
+      [{ days: 3, [key]: values[0] }, undefined],
+    ]);
   });
 
   test("stands where it is optional, where a call is required, and marked with `coerce`", async () => {
@@ -168,8 +187,13 @@ describe("a required value that the model is unsure of", () => {
     const reply = await new Generator([SEND], scriptedModel(script)).respond("Pay Ana");
     expect(reply.message.content).toBe('What should I use for "euros" (The amount)?');
 
-    const parameters = { ...SEND.parameters, properties: { ...SEND.parameters.properties, euros: { const: 5 } } };
-    const fixed = await new Generator([{ name: "send", parameters }], scriptedModel(script)).respond("Pay Ana");
+    const parameters = {
+      ...SEND.parameters,
+      properties: { ...SEND.parameters.properties, euros: { const: 5 } },
+    };
+    const fixed = await new Generator([{ name: "send", parameters }], scriptedModel(script)).respond(
+      "Pay Ana",
+    );
     expect(fixed.calls).toMatchObject([send("Ana", 5)]);
   });
 });
@@ -181,12 +205,19 @@ test.each<[string, JsonSchema, unknown]>([
   ["Bo", { enum: ["Ana", "Bo"] }, "Bo"],
 ])("the answer %s is read as the scalar that is due", async (written, output, value) => {
   const reply = await new Generator([], writing(FAMILIES.json, written)).respond("Go", { output });
-  expect([reply.output, reply.coerced, reply.confidence]).toEqual([value, undefined, { "": expect.closeTo(1) }]);
+  expect([reply.output, reply.coerced, reply.confidence]).toEqual([
+    value,
+    undefined,
+    { "": expect.closeTo(1) },
+  ]);
 });
 
 test("extraction leaves out an item that the model is unsure of, and that shares no word with the text", async () => {
   const names = Array.from({ length: 25 }, (_, index) => `${String.fromCharCode(65 + index)}oe`);
-  const model = writing(FAMILIES.json, Object.fromEntries(names.map((name) => [`[{"name": "${name}"}]`, 0.04])));
+  const model = writing(
+    FAMILIES.json,
+    Object.fromEntries(names.map((name) => [`[{"name": "${name}"}]`, 0.04])),
+  );
   const schema = z.object({ name: z.string() });
   expect(await extract("Nobody came.", schema, { model })).toEqual([]);
   expect(await extract("Aoe came.", schema, { model })).toMatchObject([{ value: { name: "Aoe" } }]);
@@ -194,7 +225,10 @@ test("extraction leaves out an item that the model is unsure of, and that shares
 
 test("`quoteFrom` keeps a quotation to the current turn", async () => {
   const parameters = z.object({ to: z.string().meta({ "x-quote": true }) });
-  const generator = new Generator([{ name: "f", parameters }], scriptedModel(() => ({ name: "f", arguments: { to: "Ana" } })));
+  const generator = new Generator(
+    [{ name: "f", parameters }],
+    scriptedModel(() => ({ name: "f", arguments: { to: "Ana" } })),
+  );
   const messages: Message[] = [
     { role: "user", content: "Pay Ana" },
     { role: "assistant", content: "Done." },
@@ -208,7 +242,10 @@ test("`quoteFrom` keeps a quotation to the current turn", async () => {
 
 test("arguments that the caller's budget cut are not returned bare", async () => {
   const functions = [{ name: "f", parameters: z.object({ amount: z.int() }) }];
-  const generator = new Generator(functions, scriptedModel([{ name: "f", arguments: { amount: 123456789 } }]));
+  const generator = new Generator(
+    functions,
+    scriptedModel([{ name: "f", arguments: { amount: 123456789 } }]),
+  );
   const error = await generator.generateArguments("Go", "f", { maxLength: 14 }).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(TruncatedOutputError);
   expect(error).toMatchObject({ cutBy: "budget", partial: { amount: 12 } });
@@ -216,11 +253,16 @@ test("arguments that the caller's budget cut are not returned bare", async () =>
 
 test("`generate` shows the model what `respond` does for one required call", async () => {
   const seen = async (ask: (generator: Generator) => Promise<unknown>) => {
-    const model = writing(FAMILIES.json, '<tool_call>\n{"name": "send", "arguments": {"to": "Bo", "euros": 7}}</tool_call>');
+    const model = writing(
+      FAMILIES.json,
+      '<tool_call>\n{"name": "send", "arguments": {"to": "Bo", "euros": 7}}</tool_call>',
+    );
     await ask(new Generator([SEND, { name: "stop" }], model) as Generator);
     return model.seen;
   };
-  const byRespond = await seen((generator) => generator.respond("Go", { toolChoice: "required", parallel: false }));
+  const byRespond = await seen((generator) =>
+    generator.respond("Go", { toolChoice: "required", parallel: false }),
+  );
   expect(await seen((generator) => generator.generate("Go"))).toBe(byRespond);
   expect(byRespond).toContain('"euros": 7');
 });

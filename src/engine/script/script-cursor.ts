@@ -38,7 +38,10 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
   }
 
   get finished(): boolean {
-    return this.threads.every(isEnd);
+    if (!this.threads.every(isEnd)) return false;
+    // A number that is the whole answer has no closing mark, so the model may still want more digits.
+    const scalar = this.value?.slot.depth === 0 ? this.value.read() : undefined;
+    return scalar?.kind !== "bare" || scalar.isWhole;
   }
 
   get inDocument(): boolean {
@@ -182,7 +185,9 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
       threads = stepAll(threads, byte, offset + 1);
       if (threads.length === 0) return undefined;
       // A byte that only a trailer takes is no part of the result.
-      if (threads.every((thread) => isEnd(thread) && thread.start <= offset)) break;
+      if (threads.every((thread) => isEnd(thread) && thread.start <= offset)) {
+        return new ScriptCursor(this.model, threads, offset);
+      }
       offset++;
       value = valueAt(threads, offset) ?? value?.after(byte);
     }

@@ -87,7 +87,8 @@ export class ValueReferee implements Referee<ScriptCursor> {
         : undefined;
 
     // No mark opens a number or a constant, so the mask would pick one that the model had not come to yet.
-    const startAgain = (): ScriptRuling => (takesContainer || slot.shapes("strings").length > 0 ? {} : note("babble"));
+    const startAgain = (): ScriptRuling =>
+      takesContainer || slot.shapes("strings").length > 0 ? {} : note("babble");
 
     if (!wish || !scalar || (isWrapped && !scalar.isWhole)) {
       return openList(dispute, value) ?? (slot.depth === 0 ? startAgain() : note("babble"));

@@ -11,8 +11,28 @@ const RELATIVE_TIME =
 
 const DATE_OR_TIME = /^\d+[-/:.]\d/;
 
-/** Words with this many first letters in common count as forms of one word. */
-const STEM_LENGTH = 4;
+/** A shorter word is the start of many that have nothing to do with it. */
+const SHORTEST_STEM = 4;
+
+/** As "review" and "reviews", or "city" and "cities", but not "Carla" and "Carlos". */
+function areOneWord(left: string, right: string): boolean {
+  const [short, long] = left.length < right.length ? [left, right] : [right, left];
+  return short === long || (short.length >= SHORTEST_STEM && long.startsWith(short.replace(/[ey]$/, "")));
+}
+
+/** As "km" does "kilometers", or "NYC" the words "New York City". */
+function abbreviates(value: string, words: readonly string[]): boolean {
+  if (!/^(?:[a-z]{1,3}|[A-Z]{1,4})$/.test(value)) return false;
+  const letters = value.toLowerCase();
+  const inOrder = new RegExp(`^${[...letters].join(".*")}`);
+  return (
+    words.some((word) => inOrder.test(word)) ||
+    words
+      .map(([first]) => first)
+      .join("")
+      .includes(letters)
+  );
+}
 
 function wordsOf(text: string): string[] {
   const spaced = text.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ");
@@ -30,9 +50,7 @@ function digitsOf(text: string): number[] {
 
 /** Tells whether a conversation gives a value, or something that the model can have made it from. */
 export class Support {
-  readonly #stems = once(
-    () => new Set(wordsOf(this.texts.mentions.text()).map((word) => word.slice(0, STEM_LENGTH))),
-  );
+  readonly #words = once(() => [...new Set(wordsOf(this.texts.mentions.text()))]);
   readonly #numbers = once(() => {
     const { mentions } = this.texts;
     const spelt = mentions.numerals().flatMap((numeral) => numbersMeant(numeral).map(Number));
@@ -70,7 +88,8 @@ export class Support {
       return sharesNumber || namesMonth || RELATIVE_TIME.test(request);
     }
     // A code is its digits, whatever word stands before them.
-    return this.sharesWordWith(digits.length > 0 ? digits.join(" ") : value);
+    if (digits.length > 0) return this.sharesWordWith(digits.join(" "));
+    return this.sharesWordWith(value) || abbreviates(value, wordsOf(request));
   }
 
   /** Whether the conversation holds the text, or one of its numbers, or a form of one of its words. */
@@ -78,7 +97,7 @@ export class Support {
     return (
       this.states(text) ||
       digitsOf(text).some((number) => this.#numbers().has(number)) ||
-      wordsOf(text).some((word) => this.#stems().has(word.slice(0, STEM_LENGTH)))
+      wordsOf(text).some((word) => this.#words().some((other) => areOneWord(word, other)))
     );
   }
 }
@@ -86,6 +105,6 @@ export class Support {
 /** "A pizza" gives a quantity, and "a ticket" a number of tickets, but "a table" no number of guests. */
 function asksForOne(request: string, name: string): boolean {
   const phrases = request.match(/\ban?(?: \p{L}+){1,3}/gu) ?? [];
-  const isCounted = (word: string): boolean => word.length >= STEM_LENGTH && name.includes(word);
+  const isCounted = (word: string): boolean => word.length >= SHORTEST_STEM && name.includes(word);
   return phrases.some((phrase) => /^(?:count|qty|quantit)/.test(name) || wordsOf(phrase).some(isCounted));
 }
