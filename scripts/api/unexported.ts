@@ -8,6 +8,7 @@ export const INTERNAL: Readonly<Record<string, string>> = {
   IsAny: "a step in computing Infer",
   Definitions: "short for readonly FunctionDefinition[], as the bound of a type parameter",
   JSON_TYPES: "the list that JsonType is read from",
+  CALL_SETTINGS: "the list that ProviderCallSettings is read from",
   LayoutPrompter: "shared code of the built-in prompters; a user's own implements TextPrompter",
   ModelParts: "what a built-in runtime gives to its base class; a user's own implements Model",
   BatchingParts: "the ModelParts of a built-in runtime that batches",

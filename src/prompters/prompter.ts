@@ -28,7 +28,7 @@ export interface ModelTraits {
   readonly controlTokens: ReadonlyMap<string, number>;
 }
 
-/** What `respond` or `stream` was asked for. */
+/** What a reply was asked for. */
 export interface ReplyRequest {
   readonly toolChoice: "auto" | "none" | "required" | { readonly name: string };
   readonly parallel: boolean;
@@ -39,7 +39,7 @@ export interface ReplyRequest {
 
 export interface PromptContext extends ModelTraits {
   /**
-   * Set by `respond` and `stream`. A prompter with a `format` then stops where the assistant's reply
+   * Set for a whole reply, and so not for a name or arguments alone. A prompter with a `format` then stops where the assistant's reply
    * begins: inside the opened reasoning when `think` is set, and past any empty reasoning when not. Where
    * it is not set and no function is on offer, the prompt ends with the format's `answerOpen`.
    */

@@ -6,6 +6,12 @@ describe("the code", () => {
     expect(await runSnippets("README.md")).toMatch(/^get_current_weather Brooklyn/);
   });
 
+  it("on problems gives no call for 1200 euros, on Granite", async () => {
+    expect(await runSnippets("docs/problems.md")).toBe(
+      '0 maximum\nI cannot use 1200 for "euros": it must be at most 500.\n',
+    );
+  });
+
   it("on models loads one, and shares it with a generator", async () => {
     expect(await runSnippets("docs/models.md", { blocks: [0] })).toBe("get_time\n");
   });

@@ -89,9 +89,10 @@ describe("concurrent calls", () => {
     const { generator, model } = await load({ parallel: 2, gpu: false });
     await call(generator, "warm");
     const before = model.evaluatedTokens;
-    const long = call(generator, "word ".repeat(1200));
+    const request = "word ".repeat(1440);
+    const long = call(generator, request);
     await call(generator, "short");
-    expect(model.evaluatedTokens - before).toBeLessThan(3000);
+    expect(model.evaluatedTokens - before).toBeLessThan(request.length / 2);
     await long;
   });
 

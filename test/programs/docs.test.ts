@@ -11,7 +11,7 @@ afterEach(() => configure({ model: undefined }));
 async function run(page: string, script: ScriptedReply[], store?: string) {
   const model = scriptedModel(script);
   const file = store && { [`"${store}"`]: JSON.stringify(join(temporaryFolder({}), store)) };
-  const replace = { "test.gguf": `${page}.gguf`, ...file };
+  const replace = { "granite.gguf": `${page}.gguf`, ...file };
   const printed = await runSnippets(`docs/${page}.md`, { model, replace });
   expect(model.prompts).toHaveLength(script.length);
   return { printed, prompts: model.prompts };

@@ -102,7 +102,7 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
     const last = forced.at(-1);
     const isForced =
       last !== undefined && !run.isStuck && budget.fits(last.cursor, tokens.length + forced.length);
-    const unseen = isForced ? unseenMoves(cursor, forced) : [];
+    const unseen = isForced ? unseenMoves(cursor, forced, referee?.isJudged) : [];
     if (unseen.length > 0) {
       writeAll(unseen);
       continue;

@@ -17,8 +17,14 @@ export function follow<C extends Cursor<C>>(start: C, tokens: readonly number[])
   return moves;
 }
 
-/** The forced moves that can be made without asking the model. */
-export function unseenMoves<C extends Cursor<C>>(start: C, forced: readonly Move<C>[]): readonly Move<C>[] {
-  const seen = forced.findIndex((move, index) => (forced[index - 1]?.cursor ?? start).mustSee?.(move));
+/** The forced moves that can be made without asking the model. A value that `isJudged` needs no more asking. */
+export function unseenMoves<C extends Cursor<C>>(
+  start: C,
+  forced: readonly Move<C>[],
+  isJudged?: (cursor: C) => boolean,
+): readonly Move<C>[] {
+  const seen = forced.findIndex(
+    (move, index) => !isJudged?.(move.cursor) && (forced[index - 1]?.cursor ?? start).mustSee?.(move),
+  );
   return seen < 0 ? forced : forced.slice(0, seen);
 }

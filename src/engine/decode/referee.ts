@@ -35,6 +35,8 @@ export interface Ruling<C> {
 /** Decides between the model and the mask. */
 export interface Referee<C> {
   review(run: Decoding<C>, refusal: Refusal<C>): Promise<Ruling<C>>;
+  /** Whether the cursor is in a value on which the verdict is final. */
+  readonly isJudged: (cursor: C) => boolean;
   /** Called after each move. Gives the offset up to which no revision will change the bytes. */
   settle(run: Decoding<C>): number;
 }

@@ -43,6 +43,9 @@ export class ValueReferee implements Referee<ScriptCursor> {
     private readonly mentions: Mentions,
   ) {}
 
+  readonly isJudged = ({ value }: ScriptCursor): boolean =>
+    value !== undefined && value.start === this.#judged && value.isOpen;
+
   /** The offset up to which no ruling will change the bytes. It never falls. */
   settle({ cursor: { value, offset, finished }, values }: Run): number {
     if (value && value.start !== values.at(-1)?.start) values.push(value);
@@ -55,7 +58,7 @@ export class ValueReferee implements Referee<ScriptCursor> {
     const dispute = disputeOver(this.model, run, refusal);
     const { value } = dispute.at;
     if (!value) return {};
-    if (this.#judged === value.start && value.isOpen) return { isAboutValue: true };
+    if (this.isJudged(dispute.at)) return { isAboutValue: true };
 
     const ruling = value.isOpen ? await this.#reviewValue(dispute, value) : {};
     return ruling.isAboutValue || ruling.revision
