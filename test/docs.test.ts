@@ -10,6 +10,10 @@ const DOCS = readdirSync(join(ROOT, "docs"))
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
 
+const BENCHMARKS = readdirSync(join(ROOT, "bench"))
+  .map((name) => `bench/${name}/README.md`)
+  .filter((page) => existsSync(join(ROOT, page)));
+
 const proseOf = (page: string) => readFileSync(join(ROOT, page), "utf8").replace(/^```[\s\S]*?^```/gm, "");
 
 function relativeLinksOf(page: string): string[] {
@@ -40,7 +44,7 @@ const printing = (...calls: string[]) =>
   Object.fromEntries(calls.map((call) => [call, `console.log(${call})`]));
 
 describe("links", () => {
-  it.each(["README.md", ...DOCS])("in %s lead to a file and a heading", (page) => {
+  it.each(["README.md", ...DOCS, ...BENCHMARKS])("in %s lead to a file and a heading", (page) => {
     expect(relativeLinksOf(page).filter((link) => !leadsSomewhere(page, link))).toEqual([]);
   });
 

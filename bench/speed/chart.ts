@@ -2,7 +2,7 @@ import type { Comparison } from "./measurement.ts";
 import { formatNumber, ratioOf } from "./tables.ts";
 
 const WIDTH = 820;
-const TOP = 84;
+const TOP = 56;
 const ROW = 42;
 const PLOT = { left: 350, right: WIDTH - 70 };
 
@@ -10,17 +10,17 @@ const PLOT = { left: 350, right: WIDTH - 70 };
 const STYLE = `
   text { font: 13px system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif; fill: #1f2328 }
   .title { font-size: 16px; font-weight: 600 } .ratio { font-weight: 600 } .quiet { font-size: 11.5px; fill: #59636e }
-  .page { fill: #ffffff } .grid { stroke: #e4e8ec } .par { stroke: #59636e } .target { stroke: #1f2328; stroke-width: 2 }
-  .met { fill: #1f883d } .missed { fill: #d4820a } .untargeted { fill: #7d9bc1 }
+  .page { fill: #ffffff } .grid { stroke: #e4e8ec } .par { stroke: #59636e }
+  .bar { fill: #0969da }
   @media (prefers-color-scheme: dark) {
     text { fill: #e6edf3 } .quiet { fill: #9198a1 }
-    .page { fill: #0d1117 } .grid { stroke: #262c36 } .par { stroke: #9198a1 } .target { stroke: #e6edf3 }
-    .met { fill: #3fb950 } .missed { fill: #d29922 } .untargeted { fill: #5a7ca8 }
+    .page { fill: #0d1117 } .grid { stroke: #262c36 } .par { stroke: #9198a1 }
+    .bar { fill: #4493f8 }
   }`;
 
 /** A bar for each ratio, from 1 on a logarithmic axis, so that twice as slow looks as large as twice as fast. */
 export function drawChart(comparisons: readonly Comparison[]): string {
-  const powers = comparisons.flatMap((each) => [ratioOf(each), each.target ?? 1]).map(Math.log2);
+  const powers = comparisons.map(ratioOf).map(Math.log2);
   const least = Math.floor(Math.min(0, ...powers));
   const most = Math.ceil(Math.max(1, ...powers));
   const xOf = (ratio: number): number =>
@@ -41,36 +41,21 @@ export function drawChart(comparisons: readonly Comparison[]): string {
 </style>
 <rect class="page" width="${WIDTH}" height="${height}" rx="8"/>
 ${text("title", 20, 32, "How many times faster surecall is")}
-${legend()}
 ${[...grid, ...comparisons.map((each, index) => row(each, TOP + index * ROW, xOf))].join("\n")}
 </svg>
 `;
 }
 
 function row(comparison: Comparison, top: number, xOf: (ratio: number) => number): string {
-  const { work, peer, target } = comparison;
+  const { work, peer } = comparison;
   const ratio = ratioOf(comparison);
   const [start, end] = [xOf(Math.min(1, ratio)), xOf(Math.max(1, ratio))];
-  const kind = target === undefined ? "untargeted" : ratio >= target ? "met" : "missed";
   return [
     text("work", 20, top + 16, work),
     text("quiet", 20, top + 31, `against ${peer}`),
-    `<rect class="${kind}" x="${start}" y="${top + 10}" width="${Math.max(1, end - start)}" height="18" rx="2"/>`,
-    target === undefined ? "" : line("target", xOf(target), top + 6, top + 32),
-    text("ratio", Math.max(end, xOf(target ?? 1)) + 8, top + 24, `${formatNumber(ratio)}×`),
+    `<rect class="bar" x="${start}" y="${top + 10}" width="${Math.max(1, end - start)}" height="18" rx="2"/>`,
+    text("ratio", end + 8, top + 24, `${formatNumber(ratio)}×`),
   ].join("");
-}
-
-function legend(): string {
-  const swatches = Object.entries({
-    met: "target met",
-    missed: "target missed",
-    untargeted: "no target",
-  }).map(
-    ([kind, label], index) =>
-      `<rect class="${kind}" x="${20 + index * 115}" y="48" width="11" height="11" rx="2"/>${text("quiet", 37 + index * 115, 58, label)}`,
-  );
-  return [...swatches, line("target", 355, 46, 61), text("quiet", 365, 58, "target")].join("");
 }
 
 function line(kind: string, x: number, top: number, bottom: number): string {

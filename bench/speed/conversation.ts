@@ -43,8 +43,8 @@ export async function measureConversation({ scale }: Settings): Promise<Results>
     comparisons: [],
     readings: [
       { work: `A conversation's turn ${tenth}`, value: early, unit: "ms" },
-      { work: `Its turn ${9 * tenth}`, value: late, unit: "ms", limit: 2 * early },
-      { work: "Its store, for ten times the turns", value: bytes / short.bytes, unit: "times", limit: 15 },
+      { work: `Its turn ${9 * tenth}`, value: late, unit: "ms" },
+      { work: "Its store, for ten times the turns", value: bytes / short.bytes, unit: "times" },
     ],
     notes: [
       "A conversation: median CPU time of the turns nearby, on SQLite, with all history shown and no model.",

@@ -37,7 +37,7 @@ const command: Command = new Command("bench")
   .option("--scale <factor>", "scales the number of cases", parseNumber, 1)
   .option("--threads <count>", "CPU threads for the models", parseNumber, availableCores())
   .addOption(new Option("--cpu-time", "time by CPU time, on a busy machine").conflicts("write"))
-  .option("--write", "put the figures and their chart into docs/speed.md")
+  .option("--write", "put the figures into docs/speed.md and bench/speed/README.md")
   .action(run);
 
 await command.parseAsync();
@@ -48,7 +48,8 @@ async function run(folder: string, { only, scale, threads, cpuTime, write }: Opt
   const missing = only
     .flatMap((name) => DATA_FILES[name] ?? [])
     .find((file) => !existsSync(join(data, file)));
-  if (missing) command.error(`error: ${data} has no ${missing}. docs/speed.md says where it comes from.`);
+  if (missing)
+    command.error(`error: ${data} has no ${missing}. bench/speed/README.md says where it comes from.`);
   if (!(scale > 0)) command.error("error: --scale must be above 0.");
   if (!Number.isInteger(threads) || threads < 1 || threads > availableCores()) {
     command.error(`error: --threads must be an integer from 1 to ${availableCores()}, the cores available.`);

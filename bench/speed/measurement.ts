@@ -5,8 +5,6 @@ export interface Comparison {
   readonly ours: number;
   readonly theirs: number;
   readonly unit: string;
-  /** The least `theirs / ours` that meets the target, where there is one. */
-  readonly target?: number;
 }
 
 /** A figure that has no peer. */
@@ -14,8 +12,6 @@ export interface Reading {
   readonly work: string;
   readonly value: number;
   readonly unit: string;
-  /** The most that meets the target, where there is one. */
-  readonly limit?: number;
 }
 
 export interface Results {

@@ -15,35 +15,37 @@ export function formatNumber(value: number): string {
 
 /** Markdown, padded so that it also reads well in a terminal. */
 export function formatResults(results: readonly Results[]): string {
-  const comparisons = results.flatMap((each) => each.comparisons);
-  const readings = results.flatMap((each) => each.readings);
-  return [
-    table(["Work", "Against", "surecall", "Peer", "Times faster", "Target"], comparisons.map(comparisonRow)),
-    table(["Work", "surecall", "Limit"], readings.map(readingRow)),
-    results.flatMap(({ notes }) => notes.map((note) => `- ${note}`)).join("\n"),
-  ]
+  return [formatComparisons(results), formatReadings(results), formatNotes(results)]
     .filter(Boolean)
     .join("\n\n");
 }
 
+export function formatComparisons(results: readonly Results[]): string {
+  const rows = results.flatMap((each) => each.comparisons).map(comparisonRow);
+  return table(["Work", "Against", "surecall", "Peer", "Times faster"], rows);
+}
+
+export function formatReadings(results: readonly Results[]): string {
+  return table(["Work", "surecall"], results.flatMap((each) => each.readings).map(readingRow));
+}
+
+export function formatNotes(results: readonly Results[]): string {
+  return results.flatMap(({ notes }) => notes.map((note) => `- ${note}`)).join("\n");
+}
+
 function comparisonRow(comparison: Comparison): string[] {
-  const { work, peer, ours, theirs, unit, target } = comparison;
-  const ratio = ratioOf(comparison);
-  const verdict = target === undefined ? "" : `${target}, ${ratio >= target ? "met" : "missed"}`;
+  const { work, peer, ours, theirs, unit } = comparison;
   return [
     work,
     peer,
     `${formatNumber(ours)} ${unit}`,
     `${formatNumber(theirs)} ${unit}`,
-    formatNumber(ratio),
-    verdict,
+    formatNumber(ratioOf(comparison)),
   ];
 }
 
-function readingRow({ work, value, unit, limit }: Reading): string[] {
-  const verdict =
-    limit === undefined ? "" : `${formatNumber(limit)} ${unit}, ${value <= limit ? "met" : "missed"}`;
-  return [work, `${formatNumber(value)} ${unit}`, verdict];
+function readingRow({ work, value, unit }: Reading): string[] {
+  return [work, `${formatNumber(value)} ${unit}`];
 }
 
 function table(head: readonly string[], rows: readonly string[][]): string {

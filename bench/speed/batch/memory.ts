@@ -36,7 +36,6 @@ export async function measureGrowth(scale: number): Promise<Results> {
         work: "Its growth for each row, which is the id and a checksum",
         value: (1e6 * (heaps[1] - heaps[0])) / (0.9 * rows),
         unit: "bytes",
-        limit: 100,
       },
     ],
     notes: ["A batch's heap: with buffers, after a collection, on a fake model under the real generator."],

@@ -66,11 +66,11 @@ export const measureGguf: Benchmark = async ({ data, scale, threads }) => {
   const work = "Decoding a call, GGUF";
   return {
     comparisons: [
-      compareMeans(against("plain"), { work, peer: "the same text, unconstrained", target: 1.5 }),
+      compareMeans(against("plain"), { work, peer: "the same text, unconstrained" }),
       compareMeans(against("undrafted"), { work, peer: "surecall without drafts" }),
-      compareMeans(calls, { work: "A whole call, GGUF", peer: "node-llama-cpp's JSON grammar", target: 2 }),
+      compareMeans(calls, { work: "A whole call, GGUF", peer: "node-llama-cpp's JSON grammar" }),
     ],
-    readings: [{ work: `${work}: time outside the model`, value: outside, unit: "ms", limit: 8 }, ...batches],
+    readings: [{ work: `${work}: time outside the model`, value: outside, unit: "ms" }, ...batches],
     notes: [
       `Decoding: ${decodings.length} of ${cases.length} BFCL cases. A call takes ${passes("drafted")} passes on average, ${passes("undrafted")} without drafts, and ${passes("plain")} unconstrained. Drafts changed ${changed} of the calls.`,
       `A whole call, GGUF: ${describePairs(calls, cases.length)}.`,

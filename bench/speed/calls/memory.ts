@@ -56,13 +56,11 @@ async function growth(runtime: string, model: Model, calls: number): Promise<Rea
       work: `Growth of the heap over ${calls} calls, ${runtime}`,
       value: after.heap - before.heap,
       unit: "MB",
-      limit: 10,
     },
     {
       work: `Growth of the process over ${calls} calls, ${runtime}`,
       value: after.resident - before.resident,
       unit: "MB",
-      limit: 50,
     },
   ];
 }

@@ -45,7 +45,6 @@ export const measureOnnx: Benchmark = async ({ data, scale, threads }) => {
       compareMeans(calls, {
         work: "A whole call, ONNX",
         peer: "transformers.js structured output",
-        target: 2,
       }),
     ],
     readings: [],

@@ -61,7 +61,7 @@ export const measurePrefix: Benchmark = async ({ data, scale, threads }) => {
   const first = { peer: "the first call", theirs: mean(times.first), unit: "ms" };
   return {
     comparisons: [
-      { ...first, work: `Second call with ${FUNCTIONS} functions`, ours: mean(times.second), target: 5 },
+      { ...first, work: `Second call with ${FUNCTIONS} functions`, ours: mean(times.second) },
       { ...first, work: "The same, after another generator's call", ours: mean(times.alternating) },
       { ...first, work: "The same, from the cache on disk", ours: mean(times.saved) },
     ],

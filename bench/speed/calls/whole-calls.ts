@@ -39,10 +39,7 @@ export function jsonOf({ name, argumentsJson }: { name: string; argumentsJson: s
   return `{"name": "${name}", "arguments": ${argumentsJson}}`;
 }
 
-export function compareMeans(
-  pairs: readonly Pair[],
-  title: Pick<Comparison, "work" | "peer" | "target">,
-): Comparison {
+export function compareMeans(pairs: readonly Pair[], title: Pick<Comparison, "work" | "peer">): Comparison {
   if (pairs.length === 0) throw new Error(`No case is left for "${title.work}". Raise --scale.`);
   const [ours, theirs] = [0, 1].map((side) => mean(pairs.map((pair) => pair[side].milliseconds)));
   return { ...title, ours, theirs, unit: "ms" };

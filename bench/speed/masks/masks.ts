@@ -62,19 +62,18 @@ function compare(peer: string, ours: Times, theirs: Times): { comparisons: Compa
     ),
   });
   const sides = [shared(ours, theirs), shared(theirs, ours)];
-  const rows: [string, string, (side: (typeof sides)[0]) => number, target?: number][] = [
-    ["Mask and accept, mean", "µs", ({ masks }) => 1000 * mean(masks), 1.5],
+  const rows: [string, string, (side: (typeof sides)[0]) => number][] = [
+    ["Mask and accept, mean", "µs", ({ masks }) => 1000 * mean(masks)],
     ["Mask and accept, p99", "µs", ({ masks }) => 1000 * percentile(masks, 0.99)],
     ["Schema to first mask, median", "ms", ({ first }) => percentile(first, 0.5)],
   ];
   return {
-    comparisons: rows.map(([work, unit, figure, target]) => ({
+    comparisons: rows.map(([work, unit, figure]) => ({
       work,
       peer,
       unit,
       ours: figure(sides[0]),
       theirs: figure(sides[1]),
-      ...(target && { target }),
     })),
     basis: `${sides[0].first.length} schemas and ${sides[0].masks.length} tokens`,
   };

@@ -40,13 +40,12 @@ export const measureSizes: Benchmark = async () => {
     });
     return { name, milliseconds, megabytes };
   });
-  const worst = (figure: "milliseconds" | "megabytes", unit: string, limit: number): Reading => {
+  const worst = (figure: "milliseconds" | "megabytes", unit: string): Reading => {
     const most = schemas.reduce((left, right) => (right[figure] > left[figure] ? right : left));
     return {
       work: `First mask, the worst of ${schemas.length} outsize schemas (${most.name})`,
       value: most[figure],
       unit,
-      limit,
     };
   };
 
@@ -54,10 +53,10 @@ export const measureSizes: Benchmark = async () => {
   return {
     comparisons: [],
     readings: [
-      { work, value: prepared.milliseconds, unit: "ms", limit: 500 },
-      { work, value: prepared.megabytes, unit: "MB", limit: 50 },
-      worst("milliseconds", "ms", 1000),
-      worst("megabytes", "MB", 200),
+      { work, value: prepared.milliseconds, unit: "ms" },
+      { work, value: prepared.megabytes, unit: "MB" },
+      worst("milliseconds", "ms"),
+      worst("megabytes", "MB"),
     ],
     notes: [
       "Sizes: memory is what stays alive after a collection. The outsize schemas are in `test/support/extreme-schemas.ts`.",

@@ -3,7 +3,6 @@ import { timed } from "../calls/stopwatch.ts";
 import { type Benchmark, percentile, type Reading } from "../measurement.ts";
 
 const FACTOR = 10;
-const MOST_GROWTH = 15;
 const ROUNDS = 3;
 
 export const measureScaling: Benchmark = async ({ scale }) => {
@@ -24,7 +23,6 @@ export const measureScaling: Benchmark = async ({ scale }) => {
       work: `${sizes[0]} ${name} (${after.toFixed(0)} ms) against ${sizes[1]}`,
       value: after / before,
       unit: "times",
-      limit: MOST_GROWTH,
     });
   }
   return {
