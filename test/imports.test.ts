@@ -53,7 +53,7 @@ const OWN_CODE: readonly [RegExp, readonly string[]][] = [
   [/^src\/eval\//, ["eval", "chat"]],
   [/^src\/extract\/job\//, ["extract"]],
   [/^src\/integrations\/queue\//, ["batch", "worker"]],
-  [/^src\/batch\/(table|output)\//, ["batch", "extract"]],
+  [/^src\/(jobs\/table|batch\/output)\//, ["batch", "extract"]],
   [/^src\/prompters\/inspect/, ["inspect", "models"]],
   [/^src\/integrations\/mcp\/|^@modelcontextprotocol\//, ["chat"]],
 ];
@@ -65,7 +65,7 @@ const ON_DEMAND =
 it('loads only what the library needs with `import "surecall"`', () => {
   const loaded = loadedWith("src/index.ts");
   expect(loaded).toContain("src/models/platform/node.ts");
-  const forCommands = [/^src\/(cli|node|batch\/job)\//, ...OWN_CODE.map(([code]) => code)];
+  const forCommands = [/^src\/(cli|node|jobs|batch\/job)\//, ...OWN_CODE.map(([code]) => code)];
   expect(loaded.filter((file) => forCommands.some((code) => code.test(file)))).toEqual([]);
   expect(loaded.filter((file) => !file.startsWith("src/")).sort()).toEqual([
     "@eslint-community/regexpp",

@@ -15,6 +15,7 @@ const LAYERS = [
   "journal",
   "programs",
   "plugins",
+  "jobs",
   "batch",
   "eval",
   "extract",

@@ -1,7 +1,7 @@
 import { appendFile, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Extraction } from "../../src/extract/job/extraction.ts";
+import { type ExtractionSettings, runExtraction } from "../../src/extract/job/extraction.ts";
 import { heapMegabytes, instantModel } from "./instant-model.ts";
 import type { Benchmark, Reading } from "./measurement.ts";
 
@@ -30,24 +30,26 @@ async function peaks(megabytes: number): Promise<Reading[]> {
     for (let first = 0; first < megabytes * 20_000; first += 1000) {
       await appendFile(text, Array.from({ length: 1000 }, (_, index) => line(first + index)).join(""));
     }
-    const settings = {
+    let samples = 0;
+    const settings: ExtractionSettings = {
       paths: [text],
       schema: SCHEMA,
       options: { pieceTokens: 2048 },
       out,
-      note: console.error,
+      html,
+      model: { name: "instant" },
+      async monitor(tally, work) {
+        const update = (): void => {
+          if (tally.done / tally.total < samples / SAMPLES) return;
+          samples++;
+          sample();
+        };
+        await work({ signal: new AbortController().signal, note: console.error, update });
+        sample();
+      },
     };
-    const extraction = await Extraction.open({ ...settings, model: { name: "instant" } });
-    let samples = 0;
-    await extraction.run(instantModel('"]'), undefined, () => {
-      if (extraction.tally.done / extraction.tally.total < samples / SAMPLES) return;
-      samples++;
-      sample();
-    });
-    await extraction.writePage(html);
-    sample();
-    await extraction.close();
-    if (extraction.tally.items === 0) throw new Error("The extraction found nothing.");
+    const { items } = await runExtraction(settings, (use) => use(instantModel('"]')));
+    if (items === 0) throw new Error("The extraction found nothing.");
     return Object.entries(peak).map(([kind, value]) => ({
       work: `An extraction's ${kind}, for ${megabytes} MB of text`,
       value,

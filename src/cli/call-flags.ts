@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
 import type { BareSchema } from "../batch/bare-schema.ts";
-import type { GeneratorSettings } from "../batch/job/generator-settings.ts";
 import { InvalidArgumentError } from "../core/errors.ts";
 import { checkOptions } from "../core/option-rules.ts";
 import { NoFunctionsError, UnknownFunctionError } from "../generator/errors.ts";
 import { type FunctionDefinition, readFunctions } from "../generator/functions.ts";
 import { GENERATE_RULES, type GenerateOptions } from "../generator/options.ts";
+import type { GeneratorSettings } from "../jobs/generator-settings.ts";
 import { coerceOption } from "./coerce-flag.ts";
 import { parseNumber } from "./number-flag.ts";
 import { readFunctionsAndWarn, readSchemaAndWarn } from "./read-functions.ts";

@@ -1,11 +1,11 @@
 import { Command } from "commander";
 import { valueJson, valuePointer } from "../batch/bare-schema.ts";
-import { generatorOptions } from "../batch/job/generator-settings.ts";
 import { InvalidArgumentError } from "../core/errors.ts";
 import { readStandardInput } from "../core/text-file.ts";
 import { TruncatedOutputError } from "../engine/errors.ts";
 import { ValueRejectedError } from "../generator/errors.ts";
 import { Generator } from "../generator/generator.ts";
+import { generatorOptions } from "../jobs/generator-settings.ts";
 import type { Model } from "../models/model.ts";
 import { addCallFlags, type CallFlags, readCallFlags } from "./call-flags.ts";
 import { explainCall, explainRejection, explainToken } from "./explain.ts";

@@ -1,18 +1,18 @@
 import { Command } from "commander";
 import { readSchemaFile } from "../batch/bare-schema.ts";
-import { identifyModel } from "../batch/job/model-identity.ts";
 import { InvalidArgumentError } from "../core/errors.ts";
 import { checkOptions } from "../core/option-rules.ts";
 import { EXTRACT_RULES } from "../extract/extract.ts";
-import { Extraction } from "../extract/job/extraction.ts";
+import { type ExtractionTally, runExtraction } from "../extract/job/extraction.ts";
+import { modelBackend } from "../jobs/backend.ts";
+import { identifyModel } from "../jobs/model-identity.ts";
 import { coerceOption } from "./coerce-flag.ts";
 import { encodingOption } from "./encoding-flag.ts";
-import { untilInterrupted } from "./interruption.ts";
+import { type JobReport, SOME_PARTS_FAILED, terminalMonitor } from "./job-monitor.ts";
 import { addSourceFlags, loadFromFlags, type ModelFlags } from "./model-flags.ts";
 import { parseNumber } from "./number-flag.ts";
-import { formatDuration, ProgressLine } from "./progress-line.ts";
 import { warnOfSchema } from "./read-functions.ts";
-import { counted, oneLine } from "./terminal-text.ts";
+import { counted, note } from "./terminal-text.ts";
 
 interface Flags extends ModelFlags {
   readonly schema: string;
@@ -24,9 +24,6 @@ interface Flags extends ModelFlags {
   readonly coerce?: boolean;
   readonly encoding?: string;
 }
-
-/** The exit status. 1 is kept for a run that could not go on. */
-const SOME_PARTS_FAILED = 2;
 
 export function extractCommand(): Command {
   const command = new Command("extract")
@@ -56,45 +53,25 @@ async function runExtract(paths: string[], flags: Flags): Promise<void> {
   const schema = await readSchemaFile(flags.schema);
   warnOfSchema(schema, flags.schema);
 
-  let line: ProgressLine | undefined;
-  const note = (text: string): void => (line ? line.note(text) : console.error(oneLine(text)));
-  const extraction = await Extraction.open({
-    paths,
-    encoding,
-    schema,
-    schemaPath: flags.schema,
-    out,
-    html,
-    note,
-    options: { ...options, prompter },
-    model: await identifyModel(flags),
-  });
-  const { tally } = extraction;
-  const found = (): string => counted(tally.items, "item");
-  const share = (): string => `${Math.floor((100 * tally.done) / tally.total)}% of the text`;
-  try {
-    if (tally.done < tally.total) {
-      const model = await loadFromFlags(flags);
-      const [earlier, start] = [tally.done, performance.now()];
-      const left = (): string => {
-        const seconds = (performance.now() - start) / 1000;
-        const done = tally.done - earlier;
-        return done === 0 ? "" : `, ${formatDuration(((tally.total - tally.done) * seconds) / done)} left`;
-      };
-      line = new ProgressLine(tally.done, tally.total, () => `${share()}, ${found()}${left()}`);
-      await untilInterrupted((signal) =>
-        extraction.run(model, signal, () => line?.update(tally.done)),
-      ).finally(() => {
-        line?.close();
-        return model.dispose();
-      });
-    }
-    if (tally.done < tally.total)
-      return note(`${found()} in ${out}, from ${share()}. Run the same command to resume.`);
-    if (html !== undefined) await extraction.writePage(html);
-    note(`${found()} in ${out}${tally.rejected > 0 ? `, and ${tally.rejected} left out` : ""}.`);
-    if (tally.gaps + tally.rejected > 0) process.exitCode ??= SOME_PARTS_FAILED;
-  } finally {
-    await extraction.close();
-  }
+  const files = { paths, encoding, schemaPath: flags.schema, out, html };
+  const reporting = { note, monitor: terminalMonitor(extractionReport(out)) };
+  const { gaps, rejected } = await runExtraction(
+    { ...files, ...reporting, schema, options: { ...options, prompter }, model: await identifyModel(flags) },
+    modelBackend(() => loadFromFlags(flags)),
+  );
+  if (gaps + rejected > 0) process.exitCode ??= SOME_PARTS_FAILED;
+}
+
+function extractionReport(out: string): JobReport<ExtractionTally> {
+  const share = ({ done, total }: ExtractionTally): string =>
+    `${Math.floor((100 * done) / (total || 1))}% of the text`;
+  return {
+    status: (tally) => `${share(tally)}, ${counted(tally.items, "item")}`,
+    summary(tally) {
+      const leftOut = tally.rejected > 0 ? `, and ${tally.rejected} left out` : "";
+      return [
+        `${counted(tally.items, "item")} in ${out}${tally.done < tally.total ? `, from ${share(tally)}` : leftOut}.`,
+      ];
+    },
+  };
 }

@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Command, InvalidArgumentError as InvalidFlagError, Option } from "commander";
-import { type GeneratorSettings, generatorOptions, PROMPTERS } from "../batch/job/generator-settings.ts";
 import { InvalidArgumentError } from "../core/errors.ts";
 import { integerFrom } from "../core/option-rules.ts";
+import { type GeneratorSettings, generatorOptions, PROMPTERS } from "../jobs/generator-settings.ts";
 import { DEFAULT_MODEL, DEFAULT_MODEL_SIZE } from "../models/default-model.ts";
 import type { HuggingfaceModel } from "../models/huggingface/huggingface-model.ts";
 import { downloadFolder, findDownloaded } from "../models/llama/downloads.ts";

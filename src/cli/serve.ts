@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
-import { generatorOptions } from "../batch/job/generator-settings.ts";
 import { checkOptions } from "../core/option-rules.ts";
 import { disposeWhenIdle } from "../engine/with-sequence.ts";
+import { generatorOptions } from "../jobs/generator-settings.ts";
 import { DEFAULT_HOST, SERVER_RULES, type ServerOptions, startServer } from "../server/http-server.ts";
 import { DEFAULT_MAX_BODY_BYTES, DEFAULT_MAX_QUEUE } from "../server/options.ts";
 import { formatRecord } from "../server/request-meter.ts";

@@ -1,11 +1,6 @@
-import { printable } from "../core/terminal.ts";
+import { oneLine, printable } from "../core/terminal.ts";
 
-export { printable };
-
-/** A message as one printable line. Its line breaks become spaces. */
-export function oneLine(message: string): string {
-  return printable(message.trim().replace(/\s+/g, (gap) => (/[\r\n\t]/.test(gap) ? " " : gap)));
-}
+export { oneLine, printable };
 
 export function note(message: string): void {
   console.error(oneLine(message));

@@ -1,8 +1,8 @@
 import { Command } from "commander";
-import { describeModel, identifyModel } from "../batch/job/model-identity.ts";
 import { InvalidArgumentError } from "../core/errors.ts";
 import { runBatchWorker } from "../integrations/queue/batch-worker.ts";
 import { QueueConnection } from "../integrations/queue/connection.ts";
+import { describeModel, identifyModel } from "../jobs/model-identity.ts";
 import { untilInterrupted } from "./interruption.ts";
 import { addModelFlags, loadFromFlags, type ModelFlags } from "./model-flags.ts";
 import { addQueueFlags, type QueueFlags } from "./queue-flags.ts";

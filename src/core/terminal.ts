@@ -11,6 +11,11 @@ export function printable(line: string): string {
   );
 }
 
+/** A message as one printable line. Its line breaks become spaces. */
+export function oneLine(message: string): string {
+  return printable(message.trim().replace(/\s+/g, (gap) => (/[\r\n\t]/.test(gap) ? " " : gap)));
+}
+
 export function unicodeEscape(unit: string): string {
   return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

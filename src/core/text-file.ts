@@ -3,7 +3,7 @@ import { type FileHandle, open, readFile, stat, unlink } from "node:fs/promises"
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
-import { buffer } from "node:stream/consumers";
+import { buffer, text } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
 import { InputFileError, reasonOf } from "./errors.ts";
 import { isJsonArray, itemsAsLines } from "./json-array.ts";
@@ -47,6 +47,12 @@ export async function readTextFile(path: string): Promise<string> {
   } catch (cause) {
     throw unreadable(path, cause);
   }
+}
+
+/** False also for a missing file and for a pipe, which is not read. */
+export async function fileStartsWith(path: string, start: string): Promise<boolean> {
+  if (!(await stat(path).catch(() => undefined))?.isFile()) return false;
+  return (await text(createReadStream(path, { end: start.length - 1 })).catch(() => "")) === start;
 }
 
 /** A file, plain or gzipped, that can be read more than once and is never held in memory. */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { asFunction, readSchemaFile, valueJson } from "../../src/batch/bare-schema.ts";
-import { fieldsOf, valueAt } from "../../src/batch/table/fields.ts";
 import type { JsonSchema } from "../../src/core/json-schema.ts";
 import { Generator } from "../../src/generator/generator.ts";
+import { fieldsOf, valueAt } from "../../src/jobs/table/fields.ts";
 import { readSchema } from "../../src/schema/read-schema.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";

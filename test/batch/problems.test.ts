@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { localBackend } from "../../src/batch/job/local-backend.ts";
+import { localBackend } from "../../src/batch/job/task.ts";
 import { ResultColumns } from "../../src/batch/output/result-columns.ts";
-import { EXCEL_CSV } from "../../src/batch/table/table.ts";
+import { EXCEL_CSV } from "../../src/jobs/table/table.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { sheetJob } from "./sheet-job.ts";
 

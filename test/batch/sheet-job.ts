@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { asFunction } from "../../src/batch/bare-schema.ts";
-import type { Backend } from "../../src/batch/job/backend.ts";
-import { type JobSettings, runJob } from "../../src/batch/job/run-job.ts";
+import { type BatchSettings, runBatch } from "../../src/batch/job/run-batch.ts";
+import type { BatchBackend } from "../../src/batch/job/task.ts";
 import { resultOf } from "../../src/batch/results.ts";
 import { stringifyExactJson } from "../../src/core/exact-json.ts";
 import type { JsonSchema } from "../../src/core/json-schema.ts";
@@ -11,7 +11,7 @@ import { temporaryFolder } from "../support/temporary-folder.ts";
 
 const LABEL = { type: "object", properties: { label: { type: "string" } } };
 
-interface Setup extends Partial<Omit<JobSettings, "schema">> {
+interface Setup extends Partial<Omit<BatchSettings, "schema">> {
   readonly schema?: JsonSchema;
   readonly answer?: (request: string) => { value: object; confidence?: number; isCut?: boolean };
 }
@@ -33,10 +33,11 @@ export function sheetJob(content: string | Uint8Array, setup: Setup = {}) {
       arguments: {},
       argumentsJson: stringifyExactJson(value),
       confidence: { name: 1, arguments: { first: 1, second: confidence } },
+      quotes: [],
       finishReason: isCut ? "length" : "stop",
     } as const;
   }
-  const backend: Backend = (use) =>
+  const backend: BatchBackend = (use) =>
     use(async function* (rows) {
       for await (const row of rows)
         yield resultOf(row, "fault" in row ? row : { call: callFor(String(row.input)) });
@@ -44,9 +45,9 @@ export function sheetJob(content: string | Uint8Array, setup: Setup = {}) {
 
   const task = { functions: [schema.definition], options: {} };
   const job = { task, schema, model: undefined, prompt: "{subject}: {body}", ...settings, input, out };
-  const run = (changes: Partial<JobSettings> = {}, own = backend) => {
+  const run = (changes: Partial<BatchSettings> = {}, own = backend) => {
     requests.length = 0;
-    return runJob({ ...job, note: (text) => notes.push(text), ...changes }, own);
+    return runBatch({ ...job, note: (text) => notes.push(text), ...changes }, own);
   };
   const text = () => readFileSync(out, "utf8");
   const rows = (delimiter = ","): string[][] => parse(text(), { bom: true, delimiter });

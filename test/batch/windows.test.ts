@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { runJob } from "../../src/batch/job/run-job.ts";
+import { runBatch } from "../../src/batch/job/run-batch.ts";
 import { openDocuments } from "../../src/extract/job/documents.ts";
 import { jobFiles, jsonLines, timerRows } from "../support/batch-runs.ts";
 import { COMMAND } from "../support/build-command.ts";
@@ -17,13 +17,13 @@ const ROWS = jsonLines(timerRows(3));
 it("resumes a half-written output, and still tells it from the input", async () => {
   useWindowsFiles();
   const { input, out, text } = jobFiles(ROWS);
-  await runJob({ ...JOB, input, out }, fixedBackend());
+  await runBatch({ ...JOB, input, out }, fixedBackend());
   const whole = text();
   writeFileSync(out, whole.slice(0, -10));
   const lines: number[] = [];
-  await runJob({ ...JOB, input, out }, fixedBackend(lines));
+  await runBatch({ ...JOB, input, out }, fixedBackend(lines));
   expect([text(), lines]).toEqual([whole, [3]]);
-  await expect(runJob({ ...JOB, input, out: input }, fixedBackend())).rejects.toThrow("is the input");
+  await expect(runBatch({ ...JOB, input, out: input }, fixedBackend())).rejects.toThrow("is the input");
 });
 
 it("reads the standard input", async () => {
@@ -33,7 +33,7 @@ it("reads the standard input", async () => {
     .mockReturnValue(Readable.from([Buffer.from(ROWS)]) as never);
   onTestFinished(() => stdin.mockRestore());
   const { out } = jobFiles("");
-  expect(await runJob({ ...JOB, input: "-", out }, fixedBackend())).toMatchObject({ calls: 3 });
+  expect(await runBatch({ ...JOB, input: "-", out }, fixedBackend())).toMatchObject({ calls: 3 });
 });
 
 it("reads every document of a folder once", async () => {
@@ -46,7 +46,7 @@ it("reads every document of a folder once", async () => {
 it("keeps a job's record beside an output whose name is no URL", async () => {
   const { input } = jobFiles(ROWS);
   const folder = temporaryFolder({});
-  await runJob({ ...JOB, input, out: join(folder, "é 100%41 #1") }, fixedBackend());
+  await runBatch({ ...JOB, input, out: join(folder, "é 100%41 #1") }, fixedBackend());
   expect(readdirSync(folder).sort()).toEqual(["é 100%41 #1", "é 100%41 #1.surecall"]);
 });
 

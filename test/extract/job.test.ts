@@ -10,7 +10,7 @@ import {
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { Extraction } from "../../src/extract/job/extraction.ts";
+import { runExtraction } from "../../src/extract/job/extraction.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { capped, finder, ledger, numberFinder, PAYMENT, payments } from "./ledger.ts";
@@ -30,17 +30,14 @@ function job(files, name = "out.jsonl") {
     note: (text) => notes.push(text),
   };
   async function run({ model = finder(), steps = Infinity, ...changes } = {}) {
-    const extraction = await Extraction.open({ ...settings, ...changes });
     const stop = new AbortController();
-    try {
-      await extraction.run(model, stop.signal, () => --steps === 0 && stop.abort());
-      await extraction.writePage(html);
-    } catch (error) {
-      if (!stop.signal.aborted) throw error;
-    } finally {
-      await extraction.close();
-    }
-    return extraction.tally;
+    const monitor = (_tally, work) =>
+      work({ signal: stop.signal, note: settings.note, update: () => --steps === 0 && stop.abort() }).catch(
+        (error) => {
+          if (!stop.signal.aborted) throw error;
+        },
+      );
+    return runExtraction({ ...settings, monitor, ...changes }, (use) => use(model));
   }
   const read = (path = out) => readFileSync(path, "utf8").replaceAll(`${folder}/`, "");
   return {

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
-import { identifyModel, isSameModel } from "../../src/batch/job/model-identity.ts";
+import { identifyModel, isSameModel } from "../../src/jobs/model-identity.ts";
 import { ModelLoadError, ModelNotFoundError } from "../../src/models/errors.ts";
 import { loadModel, runtimeOf } from "../../src/models/load-model.ts";
 import { findStoredGguf, STORES, searchStore } from "../../src/models/local/stores.ts";

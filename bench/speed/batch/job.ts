@@ -2,9 +2,8 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { answerRows } from "../../../src/batch/answer.ts";
-import type { Backend } from "../../../src/batch/job/backend.ts";
-import { runJob } from "../../../src/batch/job/run-job.ts";
-import type { Task } from "../../../src/batch/job/task.ts";
+import { runBatch } from "../../../src/batch/job/run-batch.ts";
+import type { BatchBackend, Task } from "../../../src/batch/job/task.ts";
 import type { Generator } from "../../../src/generator/generator.ts";
 import { timed } from "../calls/stopwatch.ts";
 
@@ -17,14 +16,14 @@ export function requestOf(index: number): string {
 }
 
 /** The milliseconds that the command's own code takes for a row, from the input file to the output file. */
-export async function timeJob(rows: number, task: Task, backend: Backend): Promise<number> {
+export async function timeJob(rows: number, task: Task, backend: BatchBackend): Promise<number> {
   const folder = await mkdtemp(join(tmpdir(), "surecall-bench-"));
   const [input, out] = [join(folder, "in.jsonl"), join(folder, "out.jsonl")];
   const lineOf = (index: number): string => JSON.stringify({ id: `row-${index}`, prompt: requestOf(index) });
   try {
     await writeFile(input, Array.from({ length: rows }, (_, index) => lineOf(index)).join("\n"));
     const { result, milliseconds } = await timed(() =>
-      runJob({ input, out, task, model: undefined }, backend),
+      runBatch({ input, out, task, model: undefined }, backend),
     );
     if (result.calls !== rows) throw new Error(`Only ${result.calls} of ${rows} rows got a call.`);
     return milliseconds / rows;
@@ -34,6 +33,6 @@ export async function timeJob(rows: number, task: Task, backend: Backend): Promi
 }
 
 /** With a generator that is ready, so that loading a model is not counted. */
-export function onGenerator(generator: Generator, { options }: Task): Backend {
+export function onGenerator(generator: Generator, { options }: Task): BatchBackend {
   return (use) => use((rows) => answerRows(rows, generator, options));
 }

@@ -1,5 +1,5 @@
+import type { CsvStyle } from "../../jobs/table/table.ts";
 import type { Row } from "../rows.ts";
-import type { Dialect } from "../table/table.ts";
 
 export interface InputOptions {
   /** A request with `{column}` in it. Default: the column or member `prompt`. */
@@ -20,7 +20,7 @@ export interface Input {
   readonly digest: string;
   readonly rowCount: number;
   readonly columns: readonly string[];
-  readonly dialect: Dialect;
+  readonly style: CsvStyle;
   /** Each call reads the file anew, and throws at a row that has changed. */
   rows(): AsyncIterable<InputRow>;
 }

@@ -1,11 +1,11 @@
 import { reasonOf } from "../../core/errors.ts";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import { type Line, LinesFile, NOT_UTF8, type TextFile, unreadable } from "../../core/text-file.ts";
+import { type Entry, Fingerprint } from "../../jobs/fingerprint.ts";
+import { asText, cellOf } from "../../jobs/table/cells.ts";
+import { PLAIN_CSV } from "../../jobs/table/table.ts";
 import { isObject } from "../../schema/schema-document.ts";
 import { type Row, RowReader, readId } from "../rows.ts";
-import { asText, cellOf } from "../table/cells.ts";
-import { PLAIN_CSV } from "../table/table.ts";
-import { type Entry, Fingerprint } from "./fingerprint.ts";
 import type { Input, InputOptions, InputRow } from "./input.ts";
 import { NOTHING_TO_ASK, PromptTemplate } from "./prompt-template.ts";
 
@@ -50,7 +50,7 @@ export async function jsonInput(file: TextFile, { prompt, keepsCells }: InputOpt
   }
 
   const { digest, count: rowCount } = fingerprint;
-  return { digest, rowCount, columns: keys.map(asText), dialect: PLAIN_CSV, rows };
+  return { digest, rowCount, columns: keys.map(asText), style: PLAIN_CSV, rows };
 }
 
 type Parsed = { value: unknown } | { fault: string };

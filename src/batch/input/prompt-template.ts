@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from "../../core/errors.ts";
 import { nearestName } from "../../core/nearest-name.ts";
 import { shorten } from "../../core/shorten.ts";
-import { foldName, isBlank } from "../table/table.ts";
+import { foldName, isBlank } from "../../jobs/table/table.ts";
 
 /** Makes a row's request from its cells. Undefined if all the cells that it names are empty. */
 export type FillPrompt = (cells: readonly string[]) => string | undefined;

@@ -1,8 +1,8 @@
 import { InputFileError, InvalidArgumentError } from "../../core/errors.ts";
-import { digestOf } from "../job/job-file.ts";
+import { type Entry, Fingerprint } from "../../jobs/fingerprint.ts";
+import { digestOf } from "../../jobs/job-file.ts";
+import { foldName, isBlank, type Table, type TableRow } from "../../jobs/table/table.ts";
 import { type Row, RowReader } from "../rows.ts";
-import { foldName, isBlank, type Table, type TableRow } from "../table/table.ts";
-import { type Entry, Fingerprint } from "./fingerprint.ts";
 import type { Input, InputOptions, InputRow } from "./input.ts";
 import { listColumns, NOTHING_TO_ASK, PromptTemplate } from "./prompt-template.ts";
 
@@ -61,7 +61,7 @@ export async function tableInput(
   }
 
   const digest = digestOf([entryOf(header), fingerprint.digest]);
-  return { digest, rowCount: fingerprint.count, columns: padded(header), dialect: table.dialect, rows };
+  return { digest, rowCount: fingerprint.count, columns: padded(header), style: table.style, rows };
 }
 
 function usedWidth({ cells }: TableRow): number {

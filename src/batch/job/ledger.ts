@@ -5,7 +5,7 @@ export type Counted = ({ readonly error: string } | { readonly finishReason: str
   readonly review?: boolean | undefined;
 };
 
-/** Counts all that an output holds. */
+/** Counts the rows that an output holds, of the `total` in the input. */
 export class Ledger {
   calls = 0;
   /** Calls that the budget, the context or the guard against repetition closed. */
@@ -14,7 +14,9 @@ export class Ledger {
   toReview = 0;
   readonly firstErrors: string[] = [];
 
-  get rows(): number {
+  constructor(readonly total: number) {}
+
+  get done(): number {
     return this.calls + this.errors;
   }
 

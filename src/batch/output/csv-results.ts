@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import type { FileHandle } from "node:fs/promises";
+import { refusal } from "../../jobs/errors.ts";
+import { type CsvWriter, encode } from "../../jobs/table/csv-writer.ts";
+import { distinctHeadings } from "../../jobs/table/fields.ts";
+import { MalformedCsv } from "../../jobs/table/parse-csv.ts";
+import type { TableRow } from "../../jobs/table/table.ts";
+import { readWrittenCsv, startAlike } from "../../jobs/table/written-csv.ts";
 import type { Input, InputRow } from "../input/input.ts";
-import { refusal } from "../job/errors.ts";
 import type { Ledger } from "../job/ledger.ts";
-import { type CsvWriter, encode } from "../table/csv-writer.ts";
-import { distinctHeadings } from "../table/fields.ts";
-import { MalformedCsv } from "../table/parse-csv.ts";
-import type { TableRow } from "../table/table.ts";
-import { readWrittenCsv, startAlike } from "../table/written-csv.ts";
 import type { ResultColumns } from "./result-columns.ts";
 import { FOREIGN_END, FOREIGN_ROW, type MarkedResult, type ResultFormat } from "./result-format.ts";
 
@@ -32,11 +32,11 @@ export class CsvResults implements ResultFormat {
   }
 
   encode(result: MarkedResult, { cells }: InputRow): Uint8Array {
-    return this.writer.row([...cells, ...this.columns.cellsOf(result, this.writer.dialect)]);
+    return this.writer.row([...cells, ...this.columns.cellsOf(result, this.writer.style)]);
   }
 
   async restore(file: FileHandle, ledger: Ledger): Promise<number> {
-    const written = await readWrittenCsv(file, this.head, this.writer.dialect);
+    const written = await readWrittenCsv(file, this.head, this.writer.style);
     if (!written) throw refusal(this.path, "does not start with this job's header, in the input's dialect");
     const keys: number[] = [];
     for await (const { cells } of this.input.rows()) keys.push(keyOf(cells));
@@ -79,8 +79,8 @@ export class CsvResults implements ResultFormat {
 
   async #startsUnfinishedRow(torn: Buffer): Promise<boolean> {
     if (torn.length === 0) return true;
-    const { dialect } = this.writer;
-    const ending = encode(dialect.newline, dialect).length;
+    const { style } = this.writer;
+    const ending = encode(style.newline, style).length;
     let index = 0;
     for await (const { cells } of this.input.rows()) {
       if (this.#finished[index++]) continue;

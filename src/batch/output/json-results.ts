@@ -1,10 +1,10 @@
 import type { FileHandle } from "node:fs/promises";
 import { stringifyExactJson } from "../../core/exact-json.ts";
 import type { Problem, Quote } from "../../generator/results.ts";
+import { refusal } from "../../jobs/errors.ts";
 import { type BareSchema, valueJson, valuePointer } from "../bare-schema.ts";
 import type { Input } from "../input/input.ts";
 import { parse } from "../input/json-input.ts";
-import { refusal } from "../job/errors.ts";
 import type { Ledger } from "../job/ledger.ts";
 import { lineOfError } from "../results.ts";
 import { type Row, type RowId, readId } from "../rows.ts";
@@ -63,7 +63,7 @@ export class JsonResults implements ResultFormat {
     if (!isTornResult(torn)) throw refusal(this.path, FOREIGN_END);
     let finished = 0;
     for await (const row of this.input.rows()) if (this.wasFinished(row)) finished++;
-    if (finished !== ledger.rows) throw refusal(this.path, FOREIGN_ROW);
+    if (finished !== ledger.done) throw refusal(this.path, FOREIGN_ROW);
     return wholeBytes;
   }
 
@@ -71,8 +71,7 @@ export class JsonResults implements ResultFormat {
     return this.#failedLines.has(row.line) || ("input" in row && this.#calledIds.has(row.id));
   }
 
-  /** Left out where there are none. A worker of version 0.1 sends none. */
-  #quotesOf(quotes: readonly Quote[] = []): Quote[] | undefined {
+  #quotesOf(quotes: readonly Quote[]): Quote[] | undefined {
     if (quotes.length === 0) return undefined;
     return quotes.map((quote) => ({ ...quote, path: valuePointer(this.schema, quote.path) }));
   }

@@ -1,10 +1,10 @@
 import { parseExactJson } from "../../core/exact-json.ts";
 import { readFunctions } from "../../generator/functions.ts";
+import { asText, cellOf, confidenceCell, fieldNamesCell } from "../../jobs/table/cells.ts";
+import { type Field, fieldsOf, valueAt } from "../../jobs/table/fields.ts";
+import type { CsvStyle } from "../../jobs/table/table.ts";
 import type { Counted } from "../job/ledger.ts";
 import type { Task } from "../job/task.ts";
-import { asText, cellOf, confidenceCell, fieldNamesCell } from "../table/cells.ts";
-import { type Field, fieldsOf, valueAt } from "../table/fields.ts";
-import type { Dialect } from "../table/table.ts";
 import { leastConfidence, type MarkedResult } from "./result-format.ts";
 
 const CUT_SHORT = "The budget ran out, so this answer may be cut short.";
@@ -36,7 +36,7 @@ export class ResultColumns {
     );
   }
 
-  cellsOf(result: MarkedResult, dialect: Dialect): string[] {
+  cellsOf(result: MarkedResult, style: CsvStyle): string[] {
     const review = String(result.review);
     if ("error" in result)
       return this.#arrange(
@@ -52,9 +52,9 @@ export class ResultColumns {
     const note = coerced && !this.#hasCoerced ? COERCED + coerced : "";
     return this.#arrange(
       asText(result.name),
-      this.#fields.map((field) => cellOf(valueAt(value, field), dialect)),
+      this.#fields.map((field) => cellOf(valueAt(value, field), style)),
       coerced,
-      confidenceCell(leastConfidence(result.confidence), dialect),
+      confidenceCell(leastConfidence(result.confidence), style),
       review,
       result.finishReason === "length" ? CUT_SHORT : note,
     );

@@ -1,17 +1,18 @@
 import { Command, InvalidArgumentError as InvalidFlagError } from "commander";
-import { localBackend } from "../../batch/job/local-backend.ts";
-import { identifyModel, type ModelIdentity } from "../../batch/job/model-identity.ts";
-import { runJob } from "../../batch/job/run-job.ts";
+import { runBatch } from "../../batch/job/run-batch.ts";
 import type { Task } from "../../batch/job/task.ts";
+import { localBackend } from "../../batch/job/task.ts";
 import { InvalidArgumentError } from "../../core/errors.ts";
 import { queueBackend } from "../../integrations/queue/queue-backend.ts";
+import { identifyModel, type ModelIdentity } from "../../jobs/model-identity.ts";
 import { addCallFlags, type CallFlags, readCallFlags } from "../call-flags.ts";
 import { encodingOption } from "../encoding-flag.ts";
+import { SOME_PARTS_FAILED, terminalMonitor } from "../job-monitor.ts";
 import { addModelFlags, loadFromFlags, type ModelFlags } from "../model-flags.ts";
 import { parseNumber } from "../number-flag.ts";
 import { addQueueFlags, type QueueFlags } from "../queue-flags.ts";
-import { oneLine } from "../terminal-text.ts";
-import { terminalMonitor } from "./progress.ts";
+import { note } from "../terminal-text.ts";
+import { batchReport } from "./report.ts";
 
 interface Flags extends ModelFlags, CallFlags, QueueFlags {
   readonly out: string;
@@ -20,9 +21,6 @@ interface Flags extends ModelFlags, CallFlags, QueueFlags {
   readonly encoding?: string;
   readonly minConfidence?: number;
 }
-
-/** The exit status where a row has no whole answer. 1 is kept for a run that could not go on. */
-const SOME_ROWS_FAILED = 2;
 
 export function batchCommand(): Command {
   const command = new Command("batch")
@@ -36,7 +34,7 @@ export function batchCommand(): Command {
     .option("--sheet <name>", "a workbook's sheet, by name or number (default: the first with the columns)")
     .addOption(encodingOption())
     .option("--min-confidence <number>", "mark rows below this, from 0 to 1, for review", parseProbability);
-  return addModelFlags(addCallFlags(addQueueFlags(command, { required: false }))).action(runBatch);
+  return addModelFlags(addCallFlags(addQueueFlags(command, { required: false }))).action(batchAction);
 }
 
 function parseProbability(text: string): number {
@@ -45,7 +43,7 @@ function parseProbability(text: string): number {
   return number;
 }
 
-async function runBatch(input: string, flags: Flags, command: Command): Promise<void> {
+async function batchAction(input: string, flags: Flags, command: Command): Promise<void> {
   const { out, queue, system, prompter, shortlist, prompt, sheet, encoding, minConfidence } = flags;
   const isGiven = (flag: keyof Flags): boolean => command.getOptionValueSource(flag) === "cli";
   if (out === "-") throw new InvalidArgumentError("--out must be a file, since a batch resumes from it.");
@@ -54,30 +52,19 @@ async function runBatch(input: string, flags: Flags, command: Command): Promise<
   const { functions, options, schema, keyOrder } = await readCallFlags(flags);
   const task: Task = { functions, options: { ...options, system }, prompter, keyOrder, shortlist };
 
-  const note = (text: string): void => console.error(oneLine(text));
-  const job = {
-    input,
-    out,
-    task,
-    schema,
-    prompt,
-    sheet,
-    encoding,
-    minConfidence,
-    note,
-    monitor: terminalMonitor,
-  };
+  const monitor = terminalMonitor(batchReport(out));
+  const job = { input, out, task, schema, prompt, sheet, encoding, minConfidence, note, monitor };
   const { errors, cutShort } =
     queue === undefined
-      ? await runJob(
+      ? await runBatch(
           { ...job, model: await identifyModel(flags) },
           localBackend(task, () => loadFromFlags(flags)),
         )
-      : await runJob(
+      : await runBatch(
           { ...job, model: isGiven("model") ? await expectedOfWorkers(flags) : undefined },
           queueBackend(task, queue, flags.queueName),
         );
-  if (errors + cutShort > 0) process.exitCode ??= SOME_ROWS_FAILED;
+  if (errors + cutShort > 0) process.exitCode ??= SOME_PARTS_FAILED;
 }
 
 /** If the batch gives no --dtype or --context-size, the workers may use any. */

@@ -1,15 +1,16 @@
 import { Command, Option } from "commander";
-import { generatorOptions } from "../../batch/job/generator-settings.ts";
 import { checkOptions } from "../../core/option-rules.ts";
+import { ProgressLine } from "../../core/progress-line.ts";
 import { EVALUATE_RULES, evaluate } from "../../eval/evaluate.ts";
 import { readEvalSet } from "../../eval/read-set.ts";
 import { formatFailures, formatSummary } from "../../eval/report.ts";
+import type { CaseResult } from "../../eval/run-cases.ts";
 import { sampleCases } from "../../eval/sample.ts";
+import { generatorOptions } from "../../jobs/generator-settings.ts";
 import { coerceOption } from "../coerce-flag.ts";
 import { addModelFlags, loadFromFlags, type ModelFlags } from "../model-flags.ts";
 import { parseNumber } from "../number-flag.ts";
 import { print } from "../output.ts";
-import { withProgress } from "./progress.ts";
 
 interface EvalFlags extends ModelFlags {
   readonly sample?: number;
@@ -53,10 +54,19 @@ async function runEval(file: string, flags: EvalFlags): Promise<void> {
   const cases = size === undefined ? all : sampleCases(all, { size, seed });
 
   const model = await loadFromFlags(flags);
+  const tally = { done: 0, total: cases.length, right: 0 };
+  const status = (): string => `${tally.done}/${tally.total} cases, ${tally.right} right`;
+  const line = new ProgressLine(tally, status, { logEveryMs: 10_000 });
+  const onResult = ({ wrong }: CaseResult): void => {
+    tally.done++;
+    if (wrong === undefined) tally.right++;
+    line.update();
+  };
   try {
-    const { summary, results } = await withProgress(cases.length, (onResult) =>
-      evaluate(cases, model, { ...options, onResult }),
+    const { summary, results } = await evaluate(cases, model, { ...options, onResult }).finally(() =>
+      line.close(),
     );
+    line.note(status());
     const failures = flags.failures ? results.filter(({ wrong, invalid }) => wrong ?? invalid) : undefined;
     if (flags.json) {
       print(JSON.stringify({ model: flags.model, ...summary, failures }, null, 2));

@@ -1,9 +1,9 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { Fingerprint } from "../../batch/input/fingerprint.ts";
 import { fileIdentity } from "../../core/file-identity.ts";
-import { TextFile, unreadable } from "../../core/text-file.ts";
-import { isReviewPage } from "./review-file.ts";
+import { fileStartsWith, TextFile, unreadable } from "../../core/text-file.ts";
+import { Fingerprint } from "../../jobs/fingerprint.ts";
+import { PAGE_START } from "./review-file.ts";
 
 const NOT_TEXT =
   "It is a PDF or holds NUL bytes, so it is not text. Convert a PDF or a Word file to text first. " +
@@ -79,7 +79,10 @@ export async function openDocuments(
     const isFolder = (await stat(given).catch(() => undefined))?.isDirectory();
     for (const path of isFolder ? await filesIn(given) : [given]) {
       const identity = await fileIdentity(path);
-      if (seen.has(identity) || (isFolder && (ownFiles.has(identity) || (await isReviewPage(path)))))
+      if (
+        seen.has(identity) ||
+        (isFolder && (ownFiles.has(identity) || (await fileStartsWith(path, PAGE_START))))
+      )
         continue;
       seen.add(identity);
       const document = await Document.open(path, encoding);

@@ -1,20 +1,15 @@
-import { createWriteStream } from "node:fs";
-import type { FileHandle } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
-import { OutputFileError, refusal, unwritable } from "../../batch/job/errors.ts";
-import { type GeneratorSettings, generatorOptions } from "../../batch/job/generator-settings.ts";
-import { digestOf, jobPathOf } from "../../batch/job/job-file.ts";
-import type { JobLog } from "../../batch/job/job-log.ts";
-import type { ModelIdentity } from "../../batch/job/model-identity.ts";
-import { OutputFile } from "../../batch/job/output-file.ts";
-import { kindOfName } from "../../batch/output/output-kind.ts";
-import { fieldNamesCell } from "../../batch/table/cells.ts";
-import { SurecallError } from "../../core/errors.ts";
 import { fileIdentity, realPathOf } from "../../core/file-identity.ts";
 import type { JsonSchema } from "../../core/json-schema.ts";
 import { mapInOrder } from "../../core/map-in-order.ts";
-import { readChunks } from "../../core/text-file.ts";
+import type { Backend } from "../../jobs/backend.ts";
+import { OutputFileError } from "../../jobs/errors.ts";
+import { type GeneratorSettings, generatorOptions } from "../../jobs/generator-settings.ts";
+import type { Run } from "../../jobs/job.ts";
+import { digestOf, jobPathOf } from "../../jobs/job-file.ts";
+import type { ModelIdentity } from "../../jobs/model-identity.ts";
+import { kindOfName } from "../../jobs/output-kind.ts";
+import { type Reporting, runJob } from "../../jobs/run-job.ts";
+import { fieldNamesCell } from "../../jobs/table/cells.ts";
 import type { Model } from "../../models/model.ts";
 import { requestsInFlight } from "../../models/requests-in-flight.ts";
 import { Extractor, type ExtractorOptions } from "../extractor.ts";
@@ -22,12 +17,12 @@ import { merge } from "../overlap.ts";
 import type { Piece } from "../pieces.ts";
 import { describeRejected, splitRejected } from "../rejected-items.ts";
 import { type Document, openDocuments } from "./documents.ts";
-import { type ItemFormat, itemFormat } from "./item-format.ts";
-import { checkPagePath } from "./review-file.ts";
+import { itemFormat } from "./item-format.ts";
+import type { PieceRecord } from "./piece-record.ts";
+import { checkPagePath, writePage } from "./review-file.ts";
 import { reviewPage } from "./review-page.ts";
-import type { Step } from "./step.ts";
 
-export interface ExtractionSettings {
+export interface ExtractionSettings extends Reporting<ExtractionTally> {
   readonly paths: readonly string[];
   readonly encoding?: string | undefined;
   readonly schema: JsonSchema;
@@ -38,11 +33,10 @@ export interface ExtractionSettings {
   readonly out: string;
   readonly html?: string | undefined;
   readonly model: ModelIdentity;
-  readonly note: (text: string) => void;
 }
 
 /** How far a job has come, with its earlier runs. `done` and `total` count characters. */
-export interface Tally {
+export interface ExtractionTally {
   done: number;
   readonly total: number;
   items: number;
@@ -50,162 +44,107 @@ export interface Tally {
   gaps: number;
 }
 
-/**
- * Extracts from files into an output. Each piece's step goes to the job's log first, and then to the output. So
- * a killed run is resumed by writing what the log has and the output lacks.
- */
-export class Extraction {
-  readonly tally: Tally;
-  #output!: OutputFile;
-  #last: Step | undefined;
+/** Reads the pieces that are left. A piece may have no item, so the job resumes from its log and not its output. */
+export async function runExtraction(
+  settings: ExtractionSettings,
+  backend: Backend<Model>,
+): Promise<ExtractionTally> {
+  const { schema, options, out, html } = settings;
+  const format = await itemFormat(kindOfName(out), schema, options.coerce);
+  const documents = await documentsOf(settings);
+  const total = documents.reduce((sum, { length }) => sum + length, 0);
+  const tally = { done: 0, total, items: 0, rejected: 0, gaps: 0 };
+  let last: PieceRecord | undefined;
 
-  private constructor(
-    private readonly settings: ExtractionSettings,
-    private readonly documents: readonly Document[],
-    private readonly format: ItemFormat,
-  ) {
-    const total = documents.reduce((sum, { length }) => sum + length, 0);
-    this.tally = { done: 0, total, items: 0, rejected: 0, gaps: 0 };
-  }
-
-  static async open(settings: ExtractionSettings): Promise<Extraction> {
-    const { paths, encoding, schema, schemaPath, options, out, html, model, note } = settings;
-    const format = await itemFormat(kindOfName(out), schema, options.coerce);
-    // The job's record lies beside the file that a link leads to.
-    const jobPath = jobPathOf(await realPathOf(out));
-    const written = [out, jobPath, `${jobPath}-journal`, ...(html === undefined ? [] : [html])];
-    await checkDistinct(written, paths);
-    if (html !== undefined) await checkPagePath(html);
-    const own = schemaPath === undefined ? written : [...written, schemaPath];
-    const documents = await openDocuments(paths, { encoding, own, note });
-
-    const extraction = new Extraction(settings, documents, format);
-    const job = {
-      input: digestOf(documents.map(({ name, digest }) => [name, digest])),
-      functions: digestOf({ items: schema }),
-      options: digestOf(options),
-    };
-    const restore = (file: FileHandle, log: JobLog): Promise<number> => extraction.#verify(file, log);
-    extraction.#output = await OutputFile.open(out, { job, model, restore });
-    await extraction.#catchUp().catch(async (error) => {
-      await extraction.close();
-      throw error;
-    });
-    return extraction;
-  }
-
-  /** Reads the pieces that are left. */
-  async run(model: Model, signal?: AbortSignal, onStep?: () => void): Promise<void> {
-    const { schema, options } = this.settings;
+  async function* results(model: Model, { signal }: Run): AsyncGenerator<PieceRecord> {
     const extractor = new Extractor(schema, model, {
       ...options,
       prompter: generatorOptions(options).prompter,
     });
-    const results = mapInOrder(
-      this.#piecesLeft(extractor),
+    const answers = mapInOrder(
+      piecesAfter(last, documents, extractor),
       async (each, own) => ({ ...each, ...(await extractor.read(each.piece, own)) }),
       { window: requestsInFlight(model), signal },
     );
-    for await (const { document, piece, items, gaps } of results) {
-      const { settled, held } = merge(this.#last?.held, piece, items);
-      const step = { document, start: piece.start, next: piece.next, gaps, held, ...splitRejected(settled) };
-      await this.#output.log.append(step);
-      this.#output.append(this.#encode(step));
-      this.#count(step);
-      onStep?.();
+    for await (const { document, piece, items, gaps } of answers) {
+      const { settled, held } = merge(last?.held, piece, items);
+      yield { document, start: piece.start, next: piece.next, gaps, held, ...splitRejected(settled) };
     }
   }
 
-  async writePage(path: string): Promise<void> {
-    // A link that led nowhere at the start may now lead to the output.
-    await checkPagePath(path);
-    try {
-      await pipeline(reviewPage(this.documents, this.#output.log.entries<Step>()), createWriteStream(path));
-    } catch (cause) {
-      throw cause instanceof SurecallError ? cause : unwritable(path, cause);
-    }
+  function count(record: PieceRecord, note: Run["note"]): void {
+    const { name, length } = documents[record.document];
+    last = record;
+    tally.done += (record.next ?? length) - record.start;
+    tally.items += record.settled.length;
+    tally.rejected += record.rejected?.length ?? 0;
+    tally.gaps += record.gaps.length;
+    for (const warning of warningsOf(record, name, options.coerce)) note(`warning: ${warning}`);
   }
 
-  async close(): Promise<void> {
-    await Promise.all([this.#output, ...this.documents].map((each) => each.close()));
-  }
-
-  async *#piecesLeft(extractor: Extractor): AsyncGenerator<{ document: number; piece: Piece }> {
-    const last = this.#last;
-    const first = last ? last.document + (last.next === undefined ? 1 : 0) : 0;
-    for (let document = first; document < this.documents.length; document++) {
-      const from = document === last?.document ? last.next : 0;
-      for await (const piece of extractor.pieces(this.documents[document].text(), from)) {
-        yield { document, piece };
-      }
-    }
-  }
-
-  /** All that the output should hold, in parts. */
-  async *#logged(log: JobLog, onStep?: (step: Step) => void): AsyncGenerator<Uint8Array> {
-    yield this.format.head;
-    for await (const step of log.entries<Step>()) {
-      onStep?.(step);
-      yield this.#encode(step);
-    }
-  }
-
-  async #verify(file: FileHandle, log: JobLog): Promise<number> {
-    const { size } = await file.stat();
-    let offset = 0;
-    for await (const expected of this.#logged(log)) {
-      const found = await buffer(readChunks(file, offset, offset + expected.length));
-      if (!found.equals(expected.subarray(0, found.length))) break;
-      offset += found.length;
-    }
-    if (offset < size) throw refusal(this.settings.out, "has been edited since it was written");
-    return size;
-  }
-
-  async #catchUp(): Promise<void> {
-    let offset = 0;
-    for await (const bytes of this.#logged(this.#output.log, (step) => this.#count(step))) {
-      const written = this.#output.size - offset;
-      if (written < bytes.length) this.#output.append(bytes.subarray(written));
-      offset += bytes.length;
-    }
-  }
-
-  #encode({ document, settled }: Step): Uint8Array {
-    return Buffer.concat(settled.map((item) => this.format.encode(this.documents[document].name, item)));
-  }
-
-  #count(step: Step): void {
-    const { name, length } = this.documents[step.document];
-    this.#last = step;
-    this.tally.done += (step.next ?? length) - step.start;
-    this.tally.items += step.settled.length;
-    this.tally.gaps += step.gaps.length;
-    for (const item of step.rejected ?? []) {
-      this.tally.rejected++;
-      this.settings.note(`warning: ${describeRejected(item, name)}`);
-    }
-    // A table has a column for these only if they were asked for.
-    for (const { start, end, coerced } of this.settings.options.coerce ? [] : step.settled) {
-      if (!coerced) continue;
-      this.settings.note(
-        `warning: In an item of ${name} from offset ${start} to ${end}, ${fieldNamesCell(coerced)} is not what the model meant.`,
-      );
-    }
-    for (const { start, end, reason } of step.gaps) {
-      this.settings.note(
-        `warning: Items of ${name} from offset ${start} to ${end} may be missing: ${reason}.`,
-      );
-    }
-  }
+  return runJob(
+    {
+      out,
+      model: settings.model,
+      digests: {
+        input: digestOf(documents.map(({ name, digest }) => [name, digest])),
+        functions: digestOf({ items: schema }),
+        options: digestOf(options),
+      },
+      tally,
+      head: format.head,
+      results,
+      encode: ({ document, settled }) =>
+        Buffer.concat(settled.map((item) => format.encode(documents[document].name, item))),
+      count,
+      async finish(records) {
+        if (html !== undefined) await writePage(html, reviewPage(documents, records));
+      },
+    },
+    backend,
+    settings,
+  ).finally(() => Promise.all(documents.map((document) => document.close())));
 }
 
 /** No file that the job writes may be one that it reads, or another that it writes. */
-async function checkDistinct(written: readonly string[], read: readonly string[]): Promise<void> {
-  const seen = new Set(await Promise.all(read.map(fileIdentity)));
+async function documentsOf(settings: ExtractionSettings): Promise<Document[]> {
+  const { paths, encoding, schemaPath, out, html, note = () => {} } = settings;
+  // The job's record lies beside the file that a link leads to.
+  const jobPath = jobPathOf(await realPathOf(out));
+  const written = [out, jobPath, `${jobPath}-journal`].concat(html ?? []);
+  const seen = new Set(await Promise.all(paths.map(fileIdentity)));
   for (const path of written) {
     const identity = await fileIdentity(path);
     if (seen.has(identity)) throw new OutputFileError(`${path} is named twice, and was left as it is.`);
     seen.add(identity);
   }
+  if (html !== undefined) await checkPagePath(html);
+  return openDocuments(paths, { encoding, own: written.concat(schemaPath ?? []), note });
+}
+
+async function* piecesAfter(
+  last: PieceRecord | undefined,
+  documents: readonly Document[],
+  extractor: Extractor,
+): AsyncGenerator<{ document: number; piece: Piece }> {
+  const first = last ? last.document + (last.next === undefined ? 1 : 0) : 0;
+  for (let document = first; document < documents.length; document++) {
+    const from = document === last?.document ? last.next : 0;
+    for await (const piece of extractor.pieces(documents[document].text(), from)) yield { document, piece };
+  }
+}
+
+function* warningsOf(
+  { rejected = [], settled, gaps }: PieceRecord,
+  name: string,
+  coerce = false,
+): Generator<string> {
+  for (const item of rejected) yield describeRejected(item, name);
+  // With `coerce`, the output has a column for these.
+  for (const { start, end, coerced } of coerce ? [] : settled) {
+    if (coerced)
+      yield `In an item of ${name} from offset ${start} to ${end}, ${fieldNamesCell(coerced)} is not what the model meant.`;
+  }
+  for (const { start, end, reason } of gaps)
+    yield `Items of ${name} from offset ${start} to ${end} may be missing: ${reason}.`;
 }

@@ -1,10 +1,10 @@
-import type { OutputKind } from "../../batch/output/output-kind.ts";
-import { asText, cellOf, confidenceCell, fieldNamesCell } from "../../batch/table/cells.ts";
-import { csvWriter } from "../../batch/table/csv-writer.ts";
-import { distinctHeadings, fieldsOf, valueAt } from "../../batch/table/fields.ts";
-import { EXCEL_CSV } from "../../batch/table/table.ts";
 import { parseExactJson } from "../../core/exact-json.ts";
 import type { JsonSchema } from "../../core/json-schema.ts";
+import type { OutputKind } from "../../jobs/output-kind.ts";
+import { asText, cellOf, confidenceCell, fieldNamesCell } from "../../jobs/table/cells.ts";
+import { csvWriter } from "../../jobs/table/csv-writer.ts";
+import { distinctHeadings, fieldsOf, valueAt } from "../../jobs/table/fields.ts";
+import { EXCEL_CSV } from "../../jobs/table/table.ts";
 import { readSchema } from "../../schema/read-schema.ts";
 import type { Found } from "../overlap.ts";
 
@@ -41,9 +41,9 @@ export async function itemFormat(kind: OutputKind, schema: JsonSchema, coerce = 
       const value = parseExactJson(json);
       return writer.row([
         ...[asText(file), String(start), String(end)],
-        ...fields.map((field) => cellOf(valueAt(value, field), writer.dialect)),
+        ...fields.map((field) => cellOf(valueAt(value, field), writer.style)),
         ...(coerce ? [fieldNamesCell(coerced)] : []),
-        confidenceCell(confidence, writer.dialect),
+        confidenceCell(confidence, writer.style),
       ]);
     },
   };

@@ -1,14 +1,14 @@
 // One page, with no script and nothing to fetch, that shows each document beside the items found in it.
 
 import { html, raw } from "hono/html";
-import { fieldNamesCell } from "../../batch/table/cells.ts";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
+import { fieldNamesCell } from "../../jobs/table/cells.ts";
 import { keysOf } from "../../schema/json-pointer.ts";
 import type { Found } from "../overlap.ts";
 import { describeRejected } from "../rejected-items.ts";
 import type { Document } from "./documents.ts";
+import type { PieceRecord } from "./piece-record.ts";
 import { PAGE_START } from "./review-file.ts";
-import type { Step } from "./step.ts";
 
 const HEAD = `${PAGE_START}<meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -39,12 +39,12 @@ interface Mark {
 /** The page in parts. Only about one piece of text is held at a time. */
 export async function* reviewPage(
   documents: readonly Document[],
-  steps: AsyncIterable<Step>,
+  records: AsyncIterable<PieceRecord>,
 ): AsyncGenerator<string> {
   yield HEAD;
   let reader: MarkingReader | undefined;
   let [count, leftOut] = [0, 0];
-  for await (const { document, start, next, settled, rejected = [], gaps } of steps) {
+  for await (const { document, start, next, settled, rejected = [], gaps } of records) {
     if (!reader) {
       reader = new MarkingReader(documents[document].text(), document);
       yield `${await html`<h2>${documents[document].name}</h2>`}\n`;

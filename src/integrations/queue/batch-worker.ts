@@ -1,6 +1,6 @@
 import { answer } from "../../batch/answer.ts";
-import type { ModelIdentity } from "../../batch/job/model-identity.ts";
 import { generatorFor, type Task } from "../../batch/job/task.ts";
+import type { ModelIdentity } from "../../jobs/model-identity.ts";
 import type { Model } from "../../models/model.ts";
 import type { QueueConnection } from "./connection.ts";
 import { type WorkOptions, work } from "./work.ts";

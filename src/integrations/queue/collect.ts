@@ -135,7 +135,8 @@ class Submission<Identity> {
     return this.connection.waitFor(request, { signal: this.options.signal });
   }
 
+  /** With the version in it, a row that another version left in Redis is sent anew. */
   #idOf({ line }: Row): string {
-    return `${this.options.name}-${line}`;
+    return `${this.options.name}-${JOB_NAME}-${line}`;
   }
 }

@@ -1,7 +1,7 @@
 import type { Outcome } from "../../batch/results.ts";
 
 /** The name of every job. It changes with the messages below, so that different versions refuse each other. */
-export const JOB_NAME = "row-v1";
+export const JOB_NAME = "row-v2";
 
 /**
  * Each row carries its whole task, so Redis holds nothing that could expire or be missing. Both members

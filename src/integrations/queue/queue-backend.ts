@@ -1,11 +1,10 @@
-import type { Backend } from "../../batch/job/backend.ts";
-import type { ModelIdentity } from "../../batch/job/model-identity.ts";
-import type { Task } from "../../batch/job/task.ts";
+import type { BatchBackend, Task } from "../../batch/job/task.ts";
+import type { ModelIdentity } from "../../jobs/model-identity.ts";
 import { collect } from "./collect.ts";
 import { QueueConnection } from "./connection.ts";
 
 /** Has a job's rows answered by the workers of a queue. */
-export function queueBackend(task: Task, url: string, queueName: string): Backend {
+export function queueBackend(task: Task, url: string, queueName: string): BatchBackend {
   return async (use, output) => {
     const connection = await QueueConnection.open(url, queueName);
     const admit = (model: ModelIdentity): Promise<void> => output.admitWorker(model);

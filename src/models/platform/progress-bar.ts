@@ -1,5 +1,4 @@
-import { SingleBar } from "cli-progress";
-import { printable } from "../../core/terminal.ts";
+import { ProgressLine } from "../../core/progress-line.ts";
 import type { LoadOptions } from "../load-options.ts";
 import type { Download } from "./platform.ts";
 
@@ -12,22 +11,17 @@ export async function withProgress<T>(
   download: Download<T>,
 ): Promise<T> {
   if (onProgress) return download(onProgress);
-  const bar = new SingleBar({
-    stream: process.stderr,
-    format: "Downloading {source} [{bar}] {value}/{total} MB",
-    barsize: 20,
-    noTTYOutput: true,
-    notTTYSchedule: 5000,
-  });
-  let started = false;
+  const bytes = { done: 0, total: 0 };
+  const status = (): string => `${megabytes(bytes.done)}/${megabytes(bytes.total)} MB`;
+  let line: ProgressLine | undefined;
   try {
     return await download(({ loaded, total }) => {
-      if (!started) bar.start(megabytes(total), 0, { source: printable(source) });
-      started = true;
-      bar.setTotal(megabytes(total));
-      bar.update(megabytes(loaded));
+      Object.assign(bytes, { done: loaded, total });
+      if (line) return line.update();
+      line = new ProgressLine(bytes, status, { logEveryMs: 5000 });
+      line.note(`Downloading ${source}`);
     });
   } finally {
-    bar.stop();
+    line?.close();
   }
 }

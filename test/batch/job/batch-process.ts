@@ -1,5 +1,5 @@
-import { runJob } from "../../../src/batch/job/run-job.ts";
+import { runBatch } from "../../../src/batch/job/run-batch.ts";
 import { fixedBackend, JOB } from "./fixed-backend.ts";
 
 const [input, out] = process.argv.slice(2);
-await runJob({ ...JOB, input, out }, fixedBackend());
+await runBatch({ ...JOB, input, out }, fixedBackend());

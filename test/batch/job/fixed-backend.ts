@@ -1,4 +1,4 @@
-import type { Backend } from "../../../src/batch/job/backend.ts";
+import type { BatchBackend } from "../../../src/batch/job/task.ts";
 import { resultOf } from "../../../src/batch/results.ts";
 
 const call = {
@@ -6,11 +6,12 @@ const call = {
   arguments: {},
   argumentsJson: '{\n"to": "é", "account": 12345678901234567891}',
   confidence: { name: 1, arguments: {} },
+  quotes: [],
   finishReason: "stop",
 } as const;
 
 /** Stands in for a model, and notes the lines that it is given. */
-export function fixedBackend(lines: number[] = []): Backend {
+export function fixedBackend(lines: number[] = []): BatchBackend {
   return (use) =>
     use(async function* (rows) {
       for await (const row of rows) {

@@ -14,9 +14,10 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { Ledger } from "../../../src/batch/job/ledger.ts";
-import { identifyModel, isSameModel } from "../../../src/batch/job/model-identity.ts";
-import { type JobSettings, runJob } from "../../../src/batch/job/run-job.ts";
-import { Progress, terminalMonitor } from "../../../src/cli/batch/progress.ts";
+import { type BatchSettings, runBatch } from "../../../src/batch/job/run-batch.ts";
+import { batchReport } from "../../../src/cli/batch/report.ts";
+import { terminalMonitor } from "../../../src/cli/job-monitor.ts";
+import { identifyModel, isSameModel } from "../../../src/jobs/model-identity.ts";
 import { jobFiles, jsonLines, timerRows } from "../../support/batch-runs.ts";
 import { bundle, runScript } from "../../support/processes.ts";
 import { until } from "../../support/until.ts";
@@ -37,8 +38,17 @@ not JSON
 
 function job(content: string | Buffer = MIXED) {
   const files = jobFiles(content);
-  const run = (changes: Partial<JobSettings> = {}, backend = fixedBackend()) =>
-    runJob({ ...JOB, input: files.input, out: files.out, monitor: terminalMonitor, ...changes }, backend);
+  const run = (changes: Partial<BatchSettings> = {}, backend = fixedBackend()) =>
+    runBatch(
+      {
+        ...JOB,
+        input: files.input,
+        out: files.out,
+        monitor: terminalMonitor(batchReport(files.out)),
+        ...changes,
+      },
+      backend,
+    );
   return { ...files, run };
 }
 
@@ -84,7 +94,7 @@ it("refuses another job's output, and leaves even its half line", async () => {
   await run();
   appendFileSync(out, '{"id":');
   const before = text();
-  const refuses = (changes: Partial<JobSettings>, reason: string) =>
+  const refuses = (changes: Partial<BatchSettings>, reason: string) =>
     expect(run(changes)).rejects.toThrow(reason);
   await refuses({ model: { name: "b" } }, "the model a");
   await refuses({ model: { name: "a", settings: "--dtype q4" } }, "the model a");
@@ -203,12 +213,12 @@ it("shows a terminal the rate and the time left", async () => {
   const terminal = Object.assign(new PassThrough(), { isTTY: true, columns: 80 }).on("data", (chunk) => {
     shown += chunk;
   });
-  const ledger = new Ledger();
-  const progress = new Progress(ledger, 4, terminal as never);
-  ledger.count({ finishReason: "length" });
-  progress.update();
-  await until(() => shown.includes("left"));
-  progress.close("out");
+  const ledger = new Ledger(4);
+  await terminalMonitor(batchReport("out"), terminal as never)(ledger, ({ update }) => {
+    ledger.count({ finishReason: "length" });
+    update();
+    return until(() => shown.includes("left"));
+  });
   expect(shown).toMatch(/\[=+-+\] 1\/4, 0 errors, [\d.,]+ rows\/s, \d+s left/);
   await until(() => shown.includes("1 of 4 rows in out: 1 call (1 cut short), 0 errors."));
 });

@@ -1,7 +1,7 @@
 import { appendFileSync, copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { runJob } from "../../../src/batch/job/run-job.ts";
+import { runBatch } from "../../../src/batch/job/run-batch.ts";
 import { readCallFlags } from "../../../src/cli/call-flags.ts";
 import { ROOT } from "../../support/root.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
@@ -24,7 +24,7 @@ it.each(["calls.jsonl", "calls.csv"])("resumes a job that version 0.1 began in %
   const task = { functions, options: { ...options, system: "Brief." }, prompter: flags.prompter, keyOrder };
   const model = { name: "test.gguf", settings: "" };
   const asked: number[] = [];
-  const ledger = await runJob({ input: fixture("rows.jsonl"), out, task, model }, fixedBackend(asked));
+  const ledger = await runBatch({ input: fixture("rows.jsonl"), out, task, model }, fixedBackend(asked));
 
   expect([asked, ledger.calls, ledger.errors]).toEqual([[6, 7, 8], 6, 1]);
   expect(readFileSync(out, "utf8")).toContain(`${before}{"id":"café","name":"pay"`);

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { runJob } from "../../../src/batch/job/run-job.ts";
+import { runBatch } from "../../../src/batch/job/run-batch.ts";
 import { BudgetTooSmallError } from "../../../src/engine/errors.ts";
 import { WINDOW } from "../../../src/integrations/queue/collect.ts";
 import { QueueConnection } from "../../../src/integrations/queue/connection.ts";
@@ -50,7 +50,14 @@ function startWorker(name: string, before: (input: unknown) => unknown = () => {
         const confidence = { name: 1, arguments: {} };
         const argumentsJson = `{"account": ${account}}`;
         return {
-          call: { name: "pay", arguments: { account }, argumentsJson, confidence, finishReason: "stop" },
+          call: {
+            name: "pay",
+            arguments: { account },
+            argumentsJson,
+            quotes: [],
+            confidence,
+            finishReason: "stop",
+          },
         };
       },
   });
@@ -61,7 +68,7 @@ function startWorker(name: string, before: (input: unknown) => unknown = () => {
 function job(count: number) {
   const files = jobFiles(jsonLines(timerRows(count)));
   const run = (model?: { name: string }) =>
-    runJob({ ...files, task, model }, queueBackend(task, server.url, "q"));
+    runBatch({ ...files, task, model }, queueBackend(task, server.url, "q"));
   return { ...files, run };
 }
 

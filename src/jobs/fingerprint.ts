@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { InputFileError } from "../../core/errors.ts";
-import type { RowPlace } from "../rows.ts";
+import { InputFileError } from "../core/errors.ts";
 
 /** A line or a table's row, with a text that stands for all of it. */
 export interface Entry {
@@ -13,7 +12,7 @@ export class Fingerprint {
   readonly #hash = createHash("sha256");
   readonly #checksums: number[] = [];
 
-  constructor(private readonly unit: RowPlace["unit"]) {}
+  constructor(private readonly unit: "line" | "row") {}
 
   get count(): number {
     return this.#checksums.length;

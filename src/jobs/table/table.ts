@@ -1,5 +1,5 @@
 /** How a CSV file is spelt. */
-export interface Dialect {
+export interface CsvStyle {
   readonly delimiter: string;
   readonly newline: string;
   readonly encoding: "utf-8" | "utf-16le" | "utf-16be";
@@ -9,7 +9,7 @@ export interface Dialect {
   readonly decimalMark: "." | ",";
 }
 
-export const PLAIN_CSV: Dialect = {
+export const PLAIN_CSV: CsvStyle = {
   delimiter: ",",
   newline: "\n",
   encoding: "utf-8",
@@ -19,7 +19,7 @@ export const PLAIN_CSV: Dialect = {
 };
 
 /** Without the mark, Excel reads UTF-8 as the system's code page. */
-export const EXCEL_CSV: Dialect = { ...PLAIN_CSV, newline: "\r\n", hasByteOrderMark: true };
+export const EXCEL_CSV: CsvStyle = { ...PLAIN_CSV, newline: "\r\n", hasByteOrderMark: true };
 
 /** A row that is not empty. `number` counts empty ones too, as a spreadsheet does. */
 export interface TableRow {
@@ -31,7 +31,7 @@ export interface TableRow {
 
 export interface Table {
   readonly header: TableRow;
-  readonly dialect: Dialect;
+  readonly style: CsvStyle;
   /** What the user should know of how the file was read. */
   readonly notes: readonly string[];
   /** The rows below the header. Each call reads them anew. */

@@ -1,24 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, statSync } from "node:fs";
 import { type FileHandle, open, stat, truncate } from "node:fs/promises";
-import { realPathOf } from "../../core/file-identity.ts";
+import { realPathOf } from "../core/file-identity.ts";
 import { OutputFileError, refusal, unwritable } from "./errors.ts";
-import { type Job, JobFile, type JobRecord, jobPathOf } from "./job-file.ts";
+import type { Job } from "./job.ts";
+import { type JobDigests, JobFile, type JobRecord, jobPathOf } from "./job-file.ts";
 import type { JobLog } from "./job-log.ts";
 import { describeModel, isSameModel, type ModelIdentity } from "./model-identity.ts";
 
-/** The job that is about to run. An output that is not empty must belong to it. */
-export interface ExpectedJob {
-  readonly job: Job;
-  readonly model: ModelIdentity | undefined;
-  /**
-   * Reads what earlier runs of this job wrote, and returns how many bytes of it to keep. It throws a `refusal`
-   * at anything else. It is not called for an empty file.
-   */
-  readonly restore: (file: FileHandle, log: JobLog) => Promise<number>;
-}
+type ExpectedJob = Pick<Job<never, unknown>, "out" | "digests" | "model">;
+/** Checks an output that is not empty, and returns how many bytes of it to keep. */
+type Restore = (file: FileHandle, log: JobLog) => Promise<number>;
 
-const DIFFERENCES: Record<keyof Job, string> = {
+const DIFFERENCES: Record<keyof JobDigests, string> = {
   input: "another input",
   functions: "other functions or another schema",
   options: "other options",
@@ -36,7 +30,8 @@ export class OutputFile {
   ) {}
 
   /** No byte of the file changes until all of it is known to be this job's. */
-  static async open(path: string, expected: ExpectedJob): Promise<OutputFile> {
+  static async open(expected: ExpectedJob, restore: Restore): Promise<OutputFile> {
+    const path = expected.out;
     const found = await stat(path).catch(() => undefined);
     if (found && !found.isFile()) throw new OutputFileError(`--out must be a regular file, unlike ${path}.`);
     if (found?.size && !existsSync(jobPathOf(await realPathOf(path)))) {
@@ -46,10 +41,10 @@ export class OutputFile {
     let jobFile: JobFile | undefined;
     try {
       jobFile = await JobFile.lock(await realPathOf(path));
-      const output = new OutputFile(path, file, jobFile, expected.job);
+      const output = new OutputFile(path, file, jobFile, expected.digests);
       // Whoever deletes the output wants the job done again. An empty one may just have no results yet.
       if (!found) await jobFile.log.clear();
-      await output.#resume(expected);
+      await output.#resume(expected, restore);
       return output;
     } catch (error) {
       await Promise.allSettled([file.close(), jobFile?.unlock()]);
@@ -112,11 +107,11 @@ export class OutputFile {
     }
   }
 
-  async #resume({ job, model, restore }: ExpectedJob): Promise<void> {
+  async #resume({ digests, model }: ExpectedJob, restore: Restore): Promise<void> {
     const earlier = await this.jobFile.read();
-    const parts = Object.keys(DIFFERENCES) as (keyof Job)[];
+    const parts = Object.keys(DIFFERENCES) as (keyof JobDigests)[];
     const differences = parts
-      .filter((part) => earlier?.[part] !== job[part])
+      .filter((part) => earlier?.[part] !== digests[part])
       .map((part) => DIFFERENCES[part]);
     const { size } = await this.file.stat();
     const otherModel = model && earlier?.model && !isSameModel(earlier.model, model) && earlier.model;

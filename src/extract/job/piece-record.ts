@@ -3,10 +3,10 @@ import type { Found, Held } from "../overlap.ts";
 import type { RejectedItem } from "../rejected-items.ts";
 
 /** What one piece added to a job. The job's log holds these, and every output is written from them. */
-export interface Step {
+export interface PieceRecord {
   /** The index of the document. */
   readonly document: number;
-  /** Where the piece starts. The items of later steps start no earlier. */
+  /** Where the piece starts. The items of later pieces start no earlier. */
   readonly start: number;
   /** Where the next piece starts. Absent at the document's end. */
   readonly next?: number | undefined;

@@ -1,10 +1,10 @@
 import { createHash, type Hash } from "node:crypto";
 import { open, readdir, stat } from "node:fs/promises";
 import { basename, join, resolve, sep } from "node:path";
-import { reasonOf } from "../../core/errors.ts";
-import { ModelLoadError, ModelNotFoundError } from "../../models/errors.ts";
-import { parseStoreSource } from "../../models/local/store-source.ts";
-import { findStoredGguf } from "../../models/local/stores.ts";
+import { reasonOf } from "../core/errors.ts";
+import { ModelLoadError, ModelNotFoundError } from "../models/errors.ts";
+import { parseStoreSource } from "../models/local/store-source.ts";
+import { findStoredGguf } from "../models/local/stores.ts";
 
 /** What decides a model's answers. A part that is not known is left out, and then agrees with any. */
 export interface ModelIdentity {

@@ -1,8 +1,8 @@
-import type { GeneratorOptions } from "../../generator/options.ts";
-import { CompletionModelPrompter } from "../../prompters/layouts/completion-model-prompter.ts";
-import { InstructModelPrompter } from "../../prompters/layouts/instruct-model-prompter.ts";
-import { LlamaInstructPrompter } from "../../prompters/layouts/llama-instruct-prompter.ts";
-import { ChatTemplatePrompter } from "../../prompters/template/chat-template-prompter.ts";
+import type { GeneratorOptions } from "../generator/options.ts";
+import { CompletionModelPrompter } from "../prompters/layouts/completion-model-prompter.ts";
+import { InstructModelPrompter } from "../prompters/layouts/instruct-model-prompter.ts";
+import { LlamaInstructPrompter } from "../prompters/layouts/llama-instruct-prompter.ts";
+import { ChatTemplatePrompter } from "../prompters/template/chat-template-prompter.ts";
 
 export const PROMPTERS = {
   chat: ChatTemplatePrompter,

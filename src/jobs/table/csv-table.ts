@@ -1,7 +1,7 @@
 import { type TextFile, unreadable } from "../../core/text-file.ts";
 import { type FoundHeader, findHeader, SAMPLE_ROWS } from "./find-header.ts";
 import { MalformedCsv, parseCsv } from "./parse-csv.ts";
-import type { Dialect, Table, TableRow } from "./table.ts";
+import type { CsvStyle, Table, TableRow } from "./table.ts";
 
 const MAX_ROW_BYTES = 4 * 2 ** 20;
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -38,11 +38,11 @@ export async function openCsv(file: TextFile, names: readonly string[]): Promise
 
   const { header, notes, delimiter } = best;
   const isUnicode = file.encoding.startsWith("utf-");
-  const dialect: Dialect = {
+  const style: CsvStyle = {
     delimiter,
     newline: /\r\n|\r|\n/.exec(start.replace(/"[^"]*"/g, ""))?.[0] ?? "\n",
     // A code page cannot hold all that a model writes. The mark tells Excel of the change.
-    encoding: isUnicode ? (file.encoding as Dialect["encoding"]) : "utf-8",
+    encoding: isUnicode ? (file.encoding as CsvStyle["encoding"]) : "utf-8",
     hasByteOrderMark: file.hasMark || file.encoding !== "utf-8",
     hasSeparatorLine: declared !== undefined,
     decimalMark: hasDecimalCommas(best) ? "," : ".",
@@ -56,7 +56,7 @@ export async function openCsv(file: TextFile, names: readonly string[]): Promise
       throw error instanceof MalformedCsv ? unreadable(file.path, error) : error;
     }
   }
-  return { header, dialect, notes, rows };
+  return { header, style, notes, rows };
 }
 
 async function readStart(

@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { readChunks } from "../../core/text-file.ts";
 import { encode } from "./csv-writer.ts";
 import { parseCsv } from "./parse-csv.ts";
-import type { Dialect, TableRow } from "./table.ts";
+import type { CsvStyle, TableRow } from "./table.ts";
 
 /** What a `CsvWriter` wrote before it was stopped, at any byte. */
 export interface WrittenCsv {
@@ -19,7 +19,7 @@ export interface WrittenCsv {
 export async function readWrittenCsv(
   file: FileHandle,
   head: Buffer,
-  dialect: Dialect,
+  style: CsvStyle,
 ): Promise<WrittenCsv | undefined> {
   const start = await buffer(readChunks(file, 0, head.length));
   const isHeadWhole = start.equals(head);
@@ -27,15 +27,15 @@ export async function readWrittenCsv(
     if (!startAlike(withoutPadding(start), head)) return undefined;
     for await (const chunk of readChunks(file, head.length)) if (chunk.some(Boolean)) return undefined;
   }
-  const wholeBytes = isHeadWhole ? await endOfLastRow(file, head.length, dialect) : 0;
+  const wholeBytes = isHeadWhole ? await endOfLastRow(file, head.length, style) : 0;
 
   async function* text(): AsyncGenerator<string> {
-    const decoder = new TextDecoder(dialect.encoding, { ignoreBOM: true });
+    const decoder = new TextDecoder(style.encoding, { ignoreBOM: true });
     for await (const chunk of readChunks(file, head.length, wholeBytes))
       yield decoder.decode(chunk, { stream: true });
   }
   const torn = isHeadWhole ? withoutPadding(await buffer(readChunks(file, wholeBytes))) : Buffer.alloc(0);
-  return { wholeBytes, rows: parseCsv(text(), dialect.delimiter), torn };
+  return { wholeBytes, rows: parseCsv(text(), style.delimiter), torn };
 }
 
 /** Whether the shorter is the start of the longer. */
@@ -49,8 +49,8 @@ function withoutPadding(bytes: Buffer): Buffer {
 }
 
 /** The writer's quotes come in pairs, so a line break ends a row if an even number of them is before it. */
-async function endOfLastRow(file: FileHandle, start: number, dialect: Dialect): Promise<number> {
-  const [quoteBytes, endBytes] = ['"', dialect.newline.slice(-1)].map((text) => encode(text, dialect));
+async function endOfLastRow(file: FileHandle, start: number, style: CsvStyle): Promise<number> {
+  const [quoteBytes, endBytes] = ['"', style.newline.slice(-1)].map((text) => encode(text, style));
   const width = quoteBytes.length;
   const [quote, lineEnd] = [quoteBytes, endBytes].map((bytes) => bytes.readUIntLE(0, width));
   let isQuoted = false;

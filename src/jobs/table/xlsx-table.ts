@@ -33,7 +33,7 @@ export async function openXlsx(file: TextFile, names: readonly string[], wanted?
   const choice = `Reading the sheet ${JSON.stringify(sheet)} of ${listOf(sheets)}. Choose another with --sheet.`;
   return {
     header,
-    dialect: EXCEL_CSV,
+    style: EXCEL_CSV,
     notes: filled.length > 1 ? [choice, ...notes] : notes,
     rows: () => rows.filter(({ number }) => number > header.number),
   };

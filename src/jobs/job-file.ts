@@ -1,20 +1,20 @@
 import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
 import type { Client } from "@libsql/client/sqlite3";
-import { stringifyExactJson } from "../../core/exact-json.ts";
-import { sqliteUrl } from "../../core/sqlite-url.ts";
+import { stringifyExactJson } from "../core/exact-json.ts";
+import { sqliteUrl } from "../core/sqlite-url.ts";
 import { OutputFileError, unwritable } from "./errors.ts";
 import { JobLog } from "./job-log.ts";
 import type { ModelIdentity } from "./model-identity.ts";
 
 /** Digests of what decides a job's results, apart from the model. */
-export interface Job {
+export interface JobDigests {
   readonly input: string;
   readonly functions: string;
   readonly options: string;
 }
 
-export interface JobRecord extends Job {
+export interface JobRecord extends JobDigests {
   /** With a queue, it may be known only from the first result. */
   readonly model?: ModelIdentity | undefined;
   /** Names the rows that a killed run left in the queue. */

@@ -1,6 +1,6 @@
 import { stringifyExactJson } from "../../core/exact-json.ts";
 import { keysOf } from "../../schema/json-pointer.ts";
-import type { Dialect } from "./table.ts";
+import type { CsvStyle } from "./table.ts";
 
 /** Some spreadsheets skip blanks before the sign, and some take its full-width form too. */
 const FORMULA_START = /^(?:[\t\r]|[\s\0]*[=+\-@＝＋－＠])/;
@@ -11,7 +11,7 @@ export function asText(text: string): string {
 }
 
 /** A JSON value as a cell, which is never a formula. `null` is empty, and an array or an object is JSON. */
-export function cellOf(value: unknown, { decimalMark }: Pick<Dialect, "decimalMark">): string {
+export function cellOf(value: unknown, { decimalMark }: Pick<CsvStyle, "decimalMark">): string {
   if (value === undefined || value === null) return "";
   if (typeof value === "string") return asText(value);
   return typeof value === "number" ? String(value).replace(".", decimalMark) : stringifyExactJson(value);
@@ -23,6 +23,6 @@ export function fieldNamesCell(pointers: readonly string[] = []): string {
 }
 
 /** Rounded down, so that a row below a threshold never shows the threshold. */
-export function confidenceCell(confidence: number, { decimalMark }: Pick<Dialect, "decimalMark">): string {
+export function confidenceCell(confidence: number, { decimalMark }: Pick<CsvStyle, "decimalMark">): string {
   return (Math.floor(confidence * 1e4 + 1e-9) / 1e4).toFixed(4).replace(".", decimalMark);
 }

@@ -1,4 +1,4 @@
-import { reasonOf, SurecallError } from "../../core/errors.ts";
+import { reasonOf, SurecallError } from "../core/errors.ts";
 
 /** The output file is not this job's, is in use, or cannot be written. */
 export class OutputFileError extends SurecallError {
