@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { JsonSchemaConstraint, Vocabulary } from "../src/index.ts";
 import { scriptedModel } from "../src/testing/index.ts";
 import { runSnippets, snippetsOf } from "./support/doc-snippets.ts";
 import { ROOT } from "./support/root.ts";
@@ -67,6 +68,27 @@ describe("the code", () => {
   it("on JSON Schema gives what its comments say", async () => {
     const replace = printing("matcher.accept(0x31)", "matcher.accept(0x37)", "matcher.canEnd()");
     expect(await runSnippets("docs/json-schema.md", { replace })).toBe("true\nfalse\nfalse\n");
+  });
+
+  it("on the architecture allows the bytes that its example lists", () => {
+    const page = "docs/architecture.md";
+    const bytes = Array.from({ length: 256 }, (_, byte) => byte);
+    const vocabulary = new Vocabulary([...bytes.map((byte) => Uint8Array.of(byte)), null], {
+      endTokens: [256],
+    });
+    const schema = JSON.parse(snippetsOf(page, "json")[0]);
+    const constraint = new JsonSchemaConstraint(schema, { extraKeys: false, whitespace: "compact" });
+    const rows = [...proseOf(page).matchAll(/^\| `(\{".*?)` \| (.*?) \|/gm)];
+    expect(rows).not.toEqual([]);
+    for (const [, written, listed] of rows) {
+      const matcher = constraint.start(vocabulary);
+      for (const byte of Buffer.from(written)) expect(matcher.accept(byte)).toBe(true);
+      const mask = matcher.mask();
+      const allowed = bytes.filter((byte) => mask[byte >>> 5] & (1 << (byte & 31)));
+      expect(allowed.map((byte) => `\`${String.fromCharCode(byte)}\``).sort()).toEqual(
+        listed.split(", ").sort(),
+      );
+    }
   });
 
   it("on models makes one of your own, which a generator can use", async () => {

@@ -1,5 +1,10 @@
-import { describe, expect, it } from "vitest";
-import { runSnippets } from "../support/doc-snippets.ts";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { LlamaModel } from "../../src/index.ts";
+import { evaluate, readEvalSet } from "../../src/node/index.ts";
+import { runSnippets, snippetsOf } from "../support/doc-snippets.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
+import { GRANITE } from "../support/test-models.ts";
 
 describe("the code", () => {
   it("in the README calls the function, on Granite", async () => {
@@ -24,5 +29,51 @@ describe("the code", () => {
       await generator.dispose();`;
     const replace = { "  },\n};": `  },\n};${use}` };
     expect(await runSnippets("docs/prompters.md", { replace })).toBe("get_time\n");
+  });
+});
+
+describe("the guide", () => {
+  const page = "docs/guide.md";
+  const outputs = snippetsOf(page, "text");
+  const [report, session] = outputs.slice(-2);
+  let model: LlamaModel;
+
+  // One model for all, so that the tools are read once.
+  beforeAll(async () => {
+    model = await LlamaModel.load(GRANITE, { threads: 1, gpu: false, contextSize: 2048, parallel: 1 });
+  });
+  afterAll(() => model.dispose());
+
+  /** Runs one of the guide's files, with block 0, which is home.ts, in place of its import. */
+  const runFile = (blocks: number[], replace: Record<string, string> = {}) =>
+    runSnippets(page, {
+      model,
+      blocks: [0, ...blocks],
+      replace: { 'import { tools } from "./home.ts";': "", ...replace },
+    });
+
+  it("shows what try.ts prints at each step", async () => {
+    expect(await runFile([1, 2, 3, 4])).toBe(outputs.slice(0, -2).join(""));
+  });
+
+  it("shows the cases that Granite gets wrong", async () => {
+    const lines = await runFile([5], { 'import { z } from "zod";\n\n\n': "" });
+    const cases = await readEvalSet(join(temporaryFolder({ "cases.jsonl": lines }), "cases.jsonl"));
+    const { summary, results } = await evaluate(cases, model);
+    const wrong = cases.filter(({ id }) => report.includes(`${id}: `));
+    expect(results.filter((result) => result.wrong).map(({ id }) => id)).toEqual(wrong.map(({ id }) => id));
+    expect(report).toContain(
+      `${cases.length}  ${((100 * summary.overall.accuracy.count) / cases.length).toFixed(1)}%`,
+    );
+  });
+
+  it("shows what app.ts answers", async () => {
+    const typed = /^> (.*\n)/gm;
+    const input = [...session.matchAll(typed)].map(([, line]) => line);
+    const replace = {
+      "process.stdin": `(await import("node:stream")).Readable.from(${JSON.stringify(input)})`,
+      "await generator.dispose();": "",
+    };
+    expect(await runFile([6], replace)).toBe(session.replace(typed, ""));
   });
 });
