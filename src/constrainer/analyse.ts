@@ -1,5 +1,5 @@
 import { UnsatisfiableSchemaError, UnsupportedSchemaError } from "../core/errors.ts";
-import { countWork, isOutOfWork, resumable, WorkLimitError } from "../core/work.ts";
+import { countWork, isOutOfWork, WorkLimitError } from "../core/work.ts";
 import { keywordsOf, type SchemaNode } from "../schema/schema-node.ts";
 import { MAX_WORK, ValueTooLarge, WorkBudget } from "./limits.ts";
 import { Solver } from "./plans/solver.ts";
@@ -49,7 +49,7 @@ const SCHEMA_COST = 3_000;
 /** Solves all that a document can reach. @throws UnsupportedSchemaError, UnsatisfiableSchemaError */
 export function analyse(root: SchemaNode, options: Options): AnalysedSchema {
   try {
-    return resumable(root, () => analyseOrRefuse(root, options));
+    return analyseOrRefuse(root, options);
   } catch (error) {
     const refusal = error instanceof WorkLimitError ? blame([root], (node) => node, error) : error;
     if (!(refusal instanceof Refusal)) throw error;
@@ -60,17 +60,13 @@ export function analyse(root: SchemaNode, options: Options): AnalysedSchema {
 
 function analyseOrRefuse(root: SchemaNode, options: Options): AnalysedSchema {
   const { objectOnly = false, extraKeys = true, functionName } = options;
-  const top = resumable("top", (): SchemaNode => {
-    countWork(SCHEMA_COST);
-    return objectOnly ? { pointer: "", type: ["object"], allOf: [root] } : root;
-  });
+  countWork(SCHEMA_COST);
+  const top: SchemaNode = objectOnly ? { pointer: "", type: ["object"], allOf: [root] } : root;
   const term = Term.of(top);
-  let { solver, refusals } = resumable("solution", () => solve(root, term, options));
+  let { solver, refusals } = solve(root, term, options);
   if (!extraKeys && !hasValue(term, solver)) {
     // If only undeclared keys can satisfy the schema, allow them after all.
-    ({ solver, refusals } = resumable("extra keys", () =>
-      solve(root, term, { ...options, extraKeys: true }),
-    ));
+    ({ solver, refusals } = solve(root, term, { ...options, extraKeys: true }));
   }
   if (objectOnly && root.type?.length && !root.type.includes("object")) {
     const reason = `no object validates against it, since its "type" is ${root.type.join(" or ")}`;
@@ -89,35 +85,29 @@ function solve(root: SchemaNode, term: Term, options: Options): Solution {
   // If every value is too large, the final check would fail on every result.
   const needsOversized = (budget: WorkBudget): boolean => {
     const lenient = { ...preferences, extraKeys: true, skipsOversized: true };
-    const solver = resumable("skipping", () => new Solver(relax(root, refusals), lenient, budget));
+    const solver = new Solver(relax(root, refusals), lenient, budget);
     return refusalOf(() => solver.valuesOf(term)) === undefined && !hasValue(term, solver);
   };
-  const attempt = (): Solver | { refusal: Refusal; spent: number } => {
-    const budget = resumable("budget", () => new WorkBudget(MAX_WORK));
-    const solver = resumable("solver", () => new Solver(relax(root, refusals), preferences, budget));
-    const refusal = resumable("refusal", () => refusalOf(() => solver.explore(term)));
-    if (refusal === undefined) return solver;
-    if (!mayRelax || (refusal.cause instanceof ValueTooLarge && needsOversized(budget))) throw refusal;
-    return { refusal, spent: budget.spent };
-  };
   for (let attempts = 0, spent = 0; attempts < MAX_ATTEMPTS && spent <= MAX_TOTAL_WORK; attempts++) {
-    const outcome = resumable(attempts, attempt);
-    if (outcome instanceof Solver) return { solver: outcome, refusals };
-    const { refusal } = outcome;
+    const budget = new WorkBudget(MAX_WORK);
+    const solver = new Solver(relax(root, refusals), preferences, budget);
+    const refusal = refusalOf(() => solver.explore(term));
+    if (refusal === undefined) return { solver, refusals };
+    if (!mayRelax || (refusal.cause instanceof ValueTooLarge && needsOversized(budget))) throw refusal;
     const isLikeIt = ({ node, keyword }: Refusal): boolean =>
       node === refusal.node && keyword === refusal.keyword;
     if (refusals.some(isLikeIt)) break;
     // Real schemas repeat an unsupported pattern hundreds of times, so drop them all in one attempt.
     const isFirstPattern =
       refusal.keyword === "pattern" && refusals.every(({ keyword }) => keyword !== "pattern");
-    const others = isFirstPattern ? resumable("patterns", () => refusedPatterns(root)) : [];
+    const others = isFirstPattern ? refusedPatterns(root) : [];
     refusals.push(refusal);
     for (const other of others) if (!isLikeIt(other)) refusals.push(other);
-    spent += outcome.spent;
+    spent += budget.spent;
   }
   const typeOnly = (node: SchemaNode): SchemaNode =>
     node === root ? { pointer: root.pointer, ...(root.type && { type: root.type }) } : node;
-  const solver = resumable("type only", () => new Solver(typeOnly, preferences, new WorkBudget(MAX_WORK)));
+  const solver = new Solver(typeOnly, preferences, new WorkBudget(MAX_WORK));
   solver.explore(term);
   const reason = "too much of the schema was refused, so the mask holds only the type of the whole value";
   const dropped = keywordsOf(root).filter((keyword) => keyword !== "type");

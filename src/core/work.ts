@@ -1,140 +1,87 @@
-// A budget of work for synchronous code that must share its thread.
-//
-// The code counts its steps with `countWork`. Under `runInSlices` it is paused now and then by an exception,
-// and later called again from the top. What it did inside `resumable` is not done again, so it moves on.
-// Outside `runInSlices` nothing is counted and nothing pauses.
+// Fuel bounds the work that one request can cause. Synchronous code counts its steps with `countWork`, and is
+// stopped by an error when the fuel is spent. Outside `withFuel` nothing is counted.
+
 import pLimit from "p-limit";
 import { SurecallError } from "./errors.ts";
 import { shareEventLoop } from "./event-loop.ts";
 
-/** In steps, so that they mean the same on any machine. A step takes about a tenth of a microsecond. */
-export interface WorkLimits {
-  readonly total: number;
-  /** After this many, the task pauses at its next checkpoint. */
-  readonly slice: number;
-  /** The most between two pauses. */
-  readonly unbroken: number;
+export interface FuelLimits {
+  readonly steps: number;
+  /** The most characters in a schema's shortest value. Writing it out comes later, and burns no fuel. */
+  readonly shortestValue?: number;
 }
 
-/** The task has used up its work. From then on, every step of it throws this. */
+/** Runs one piece of work on the fuel, in at most `maxSteps`. Other requests are served between pieces. */
+export type Burn = <T>(work: () => T, maxSteps?: number) => Promise<T>;
+
+/** The fuel is spent. From then on, every step throws this. */
 export class WorkLimitError extends SurecallError {
   override name = "WorkLimitError";
 }
 
-/** One call of `resumable`: its result once it has one, and until then the calls inside it. */
-interface Frame {
-  readonly inner: Map<unknown, Frame>;
-  result?: { readonly value: unknown };
-}
+/** A task that has burnt more steps than this is heavy. */
+const LIGHT_STEPS = 300_000;
 
-const PAUSE = Symbol("pause");
+const onePiece = pLimit(1);
+/** Heavy tasks go one at a time, because each holds its results in memory between its pieces. */
+const oneHeavyTask = pLimit(1);
 
-class Task {
-  frame: Frame = { inner: new Map() };
-  spent = 0;
-  sliceStart = 0;
-  /** Set at a slice's first checkpoint, so that getting back to where it paused does not use the slice up. */
-  pauseAt: number | undefined;
-  ceiling = 0;
+/** The piece that is running, with the limit that will stop it. */
+let piece: { readonly limits: FuelLimits; readonly limit: number; readonly scope: string } | undefined;
+let stepsLeft = Infinity;
 
-  constructor(readonly limits: WorkLimits) {}
-}
-
-let current: Task | undefined;
-
-/** Call it before the work where the amount is known, so that too much is refused and not done. */
+/** Where the amount is known, call it before the work, so that too much is refused and not done. */
 export function countWork(steps: number): void {
-  if (current === undefined) return;
-  current.spent += steps;
-  if (current.spent > current.ceiling) throw limitError(current);
+  if (piece === undefined) return;
+  stepsLeft -= steps;
+  if (stepsLeft >= 0) return;
+  const limit = piece.limit.toLocaleString("en-US");
+  throw new WorkLimitError(`it exceeds the limit of ${limit} steps of work ${piece.scope}`);
 }
 
 export function isOutOfWork(): boolean {
-  return current !== undefined && current.spent > current.ceiling;
+  return stepsLeft < 0;
 }
 
-/** The most steps that the running task may take in one piece. Infinity outside a task. */
-export function unbrokenLimit(): number {
-  return current?.limits.unbroken ?? Infinity;
+export function shortestValueLimit(): number {
+  return piece?.limits.shortestValue ?? Infinity;
 }
 
-export function isPause(thrown: unknown): boolean {
-  return thrown === PAUSE;
-}
+/** @throws WorkLimitError, or what the work makes of it */
+export async function withFuel<T>(
+  limits: FuelLimits,
+  signal: AbortSignal | undefined,
+  task: (burn: Burn) => Promise<T>,
+): Promise<T> {
+  let spent = 0;
+  let endTurn: (() => void) | undefined;
 
-/** May pause. Call it only just after progress that the next run will find, in a cache or in a `resumable`. */
-export function checkpoint(): void {
-  if (current === undefined) return;
-  const { spent, sliceStart, limits } = current;
-  current.pauseAt ??= Math.min(spent + limits.slice, sliceStart + limits.unbroken / 2);
-  if (spent >= current.pauseAt) throw PAUSE;
-}
-
-/** The result of `make`, kept across pauses. The key need only be unique within the enclosing `resumable`. */
-export function resumable<T>(key: unknown, make: () => T): T {
-  const task = current;
-  if (task === undefined) return make();
-  const outer = task.frame;
-  const frame: Frame = outer.inner.get(key) ?? { inner: new Map() };
-  if (frame.result) return frame.result.value as T;
-  outer.inner.set(key, frame);
-  task.frame = frame;
-  try {
-    frame.result = { value: make() };
-  } catch (error) {
-    if (error !== PAUSE) outer.inner.delete(key);
-    throw error;
-  } finally {
-    task.frame = outer;
+  function run<Result>(work: () => Result, maxSteps: number): Result {
+    const steps = Math.min(limits.steps - spent, maxSteps);
+    const [limit, scope] = steps < maxSteps ? [limits.steps, "for one request"] : [maxSteps, "in one piece"];
+    piece = { limits, limit, scope };
+    stepsLeft = steps;
+    try {
+      return work();
+    } finally {
+      spent += steps - stepsLeft;
+      piece = undefined;
+      stepsLeft = Infinity;
+    }
   }
-  frame.inner.clear();
-  checkpoint();
-  return frame.result.value as T;
-}
 
-/** Slices take turns, with the event loop between them. */
-const oneSlice = pLimit(1);
-/** A paused task holds memory, so those that need more than a slice go one at a time. */
-const oneLongTask = pLimit(1);
-
-/** @throws WorkLimitError, or what `work` makes of it */
-export async function runInSlices<T>(work: () => T, limits: WorkLimits, signal?: AbortSignal): Promise<T> {
-  const task = new Task(limits);
-  const nextSlice = (): Promise<{ value: T } | undefined> =>
-    oneSlice(async () => {
+  const burn: Burn = async (work, maxSteps = Infinity) => {
+    if (spent > LIGHT_STEPS) endTurn ??= await heavyTurn();
+    return onePiece(async () => {
       await shareEventLoop();
       signal?.throwIfAborted();
-      return runSlice(task, work);
+      return run(work, maxSteps);
     });
-  const first = await nextSlice();
-  if (first) return first.value;
-  if (oneLongTask.activeCount > 0) task.frame.inner.clear();
-  return oneLongTask(async () => {
-    for (;;) {
-      const result = await nextSlice();
-      if (result) return result.value;
-    }
-  });
+  };
+  return task(burn).finally(() => endTurn?.());
 }
 
-function runSlice<T>(task: Task, work: () => T): { value: T } | undefined {
-  task.sliceStart = task.spent;
-  task.pauseAt = undefined;
-  task.ceiling = Math.min(task.limits.total, task.spent + task.limits.unbroken);
-  current = task;
-  try {
-    return { value: work() };
-  } catch (error) {
-    if (error === PAUSE) return undefined;
-    throw error;
-  } finally {
-    current = undefined;
-  }
-}
-
-function limitError({ ceiling, limits: { total, unbroken } }: Task): WorkLimitError {
-  const [limit, scope] = ceiling === total ? [total, "for one request"] : [unbroken, "in one piece"];
-  return new WorkLimitError(
-    `it exceeds the limit of ${limit.toLocaleString("en-US")} steps of work ${scope}`,
-  );
+/** Waits until no other heavy task runs, and gives the function that ends the turn. */
+function heavyTurn(): Promise<() => void> {
+  return new Promise((begin) => oneHeavyTask(() => new Promise<void>(begin)));
 }

@@ -9,6 +9,7 @@ import { follow } from "./decode/moves.ts";
 import { Sampler } from "./decode/sampler.ts";
 import type { CutCause } from "./errors.ts";
 import type { DecodeOptions, TracedToken } from "./options.ts";
+import type { ReplyShape } from "./script/reply-script.ts";
 import type { Part } from "./script/script.ts";
 import { ScriptCursor } from "./script/script-cursor.ts";
 import { healedStart } from "./script/token-healing.ts";
@@ -53,10 +54,25 @@ export interface DecodeStage<C> {
   readonly referee?: DecodeJob<C>["referee"];
   readonly guess?: DecodeJob<C>["guess"];
   readonly interrupt?: DecodeJob<C>["interrupt"];
+  readonly current?: CurrentStage | undefined;
   readonly onProgress?: (decoding: Decoding<C>) => void;
 }
 
+/** All that a stage's script was built from. A stage that is no reply has only a format. */
+export type StageShape = Pick<ReplyShape, "format"> & Partial<ReplyShape>;
+
+/** The `stage` of a prediction. From it, the scripted model learns where its reply begins and how calls are spelt. */
+export interface CurrentStage extends Pick<DecodeStage<ScriptCursor>, "name" | "prompt"> {
+  /** The same object for all the stages of one request. */
+  readonly request: object;
+  readonly shape: StageShape;
+  /** Undefined until decoding has begun. */
+  progress?: ScriptDecoding;
+}
+
 export interface ScriptStage extends DecodeStage<ScriptCursor> {
+  /** Given for the stages of a generator. */
+  readonly shape?: StageShape;
   /** Whether the prompt's last token may be written again, as part of a longer one. */
   readonly heal?: boolean;
   /** Whether the markup that must open the result counts as prompt, and so takes none of the budget. */
@@ -104,9 +120,15 @@ export class RequestDecoder {
   /** Writes one path through a script. */
   async write(script: readonly Part[], stage: ScriptStage): Promise<ScriptDecoding> {
     const { model } = this;
-    const { prompt } = stage;
+    const { name, prompt, shape } = stage;
+    const current: CurrentStage | undefined = shape && { request: this, name, prompt, shape };
     const guessed: DecodeStage<ScriptCursor> = {
       ...stage,
+      current,
+      onProgress: (progress) => {
+        if (current) current.progress = progress;
+        stage.onProgress?.(progress);
+      },
       referee: new ValueReferee(model, this.texts.mentions),
       guess: ({ cursor, bytes }) => proposeDrafts(model, cursor, bytes, this.lookup),
     };
@@ -142,6 +164,7 @@ export class RequestDecoder {
       model,
       prompt: healedBytes > 0 ? prompt.slice(0, -1) : prompt,
       functionPrefix: stage.functionPrefix,
+      stage: stage.current,
       start,
       budget,
       sampler,

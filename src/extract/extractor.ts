@@ -5,7 +5,6 @@ import type { FunctionDefinition } from "../generator/functions.ts";
 import { Generator } from "../generator/generator.ts";
 import { type CallOptions, type GeneratorOptions, splitGeneratorOptions } from "../generator/options.ts";
 import type { Problem, Reply } from "../generator/results.ts";
-import { MOST_COPIES } from "../generator/stages/repeated-items.ts";
 import { ContextOverflowError } from "../models/errors.ts";
 import type { Model } from "../models/model.ts";
 import { parseWith, type Schema, toJsonSchema } from "../schema/standard-schema.ts";
@@ -144,11 +143,11 @@ export class Extractor {
   /** A rejected value costs only its item. It throws if the closest list fails a refinement too. */
   async #answer(piece: Piece, output: Schema, signal: AbortSignal): Promise<Answer> {
     const maxLength = MAX_ANSWER_RATIO * (piece.text.length + this.#schemaLength);
-    const limits = { maxLength, [MOST_COPIES]: (json: string) => mostCopiesIn(piece.text, json) };
-    const options = { ...this.#decoding, ...limits, output, signal };
+    const maxCopies = (json: string): number => mostCopiesIn(piece.text, json);
+    const options = { ...this.#decoding, maxLength, output, signal };
     let problems: readonly Problem[] = [];
     const reply: Reply<unknown> = await this.#generator
-      .respond(this.#messages(piece.text), options)
+      .respond(this.#messages(piece.text), options, maxCopies)
       .catch((error: unknown) => {
         if (!(error instanceof ValueRejectedError && error.closest)) throw error;
         problems = error.problems;

@@ -1,22 +1,16 @@
 import { JsonGrammar } from "../constrainer/json-grammar.ts";
 import { NothingToQuoteError, UnsatisfiableSchemaError } from "../core/errors.ts";
 import type { JsonSchemaObject } from "../core/json-schema.ts";
-import { resumable, runInSlices, type WorkLimits } from "../core/work.ts";
+import { MAX_QUOTING_STEPS, MAX_QUOTING_STEPS_PER_CHARACTER } from "../core/limits.ts";
+import { withFuel } from "../core/work.ts";
 import type { DocumentSchema } from "../engine/script/script.ts";
-import { checkNesting } from "../schema/check-nesting.ts";
-import { readSchema } from "../schema/read-schema.ts";
 import type { SchemaNode } from "../schema/schema-node.ts";
 import { parseWith, type Schema, toJsonSchema } from "../schema/standard-schema.ts";
 import { inWords } from "../schema/validation/explain.ts";
 import { isPlainZod } from "./plain-zod.ts";
 import type { QuoteSource } from "./quote-source.ts";
 import type { Quote } from "./results.ts";
-import { type CompiledSchema, compileSchema, contentOf } from "./schema-cache.ts";
-
-/** For analysing a schema with a request's text. The total is far above what real patterns take, and linear. */
-function quotingWork({ length }: QuoteSource): WorkLimits {
-  return { total: 20_000_000 + 200 * length, slice: 300_000, unbroken: Infinity };
-}
+import { type CompiledSchema, compileSchema, contentOf, readRoot } from "./schema-cache.ts";
 
 /** A well-formed schema: as given, as JSON Schema, and as a graph of nodes. */
 export interface ReadSchema {
@@ -32,14 +26,13 @@ export interface ReadSchema {
 
 export function read(given: Schema, functionName?: string): ReadSchema {
   const json = toJsonSchema(given, { functionName });
-  const root = readSchema(json, { functionName });
-  checkNesting(json, root, functionName);
+  const content = contentOf(json);
   return {
     given,
     isStandard: json !== given,
     json: typeof json === "boolean" ? {} : json,
-    root,
-    content: contentOf(json),
+    root: readRoot(json, content, functionName),
+    content,
     functionName,
   };
 }
@@ -74,7 +67,7 @@ export class CheckedSchema implements DocumentSchema {
       objectOnly: functionName !== undefined,
       functionName,
     } as const;
-    this.compiled = resumable("compiled", () => compileSchema(content, root, options));
+    this.compiled = compileSchema(content, root, options);
     const { grammar } = this.compiled;
     this.grammar = quotable
       ? new JsonGrammar(grammar.root, { ...options, source: quotable.index() })
@@ -97,7 +90,8 @@ export class CheckedSchema implements DocumentSchema {
     if (!this.hasQuotes) return this;
     try {
       const bind = (): CheckedSchema => new CheckedSchema(this.source, this.style, quotable);
-      return await runInSlices(bind, quotingWork(quotable), signal);
+      const steps = MAX_QUOTING_STEPS + MAX_QUOTING_STEPS_PER_CHARACTER * quotable.length;
+      return await withFuel({ steps }, signal, (burn) => burn(bind));
     } catch (error) {
       throw error instanceof UnsatisfiableSchemaError ? new NothingToQuoteError(error.reason, error) : error;
     }

@@ -1,72 +1,43 @@
 import type { Input } from "../core/messages.ts";
-import { resumable } from "../core/work.ts";
-import { type Format, resolveFormat } from "../engine/script/format.ts";
+import type { Format } from "../engine/script/format.ts";
 import type { Model } from "../models/model.ts";
-import { defaultPrompter } from "../prompters/default-prompter.ts";
-import type {
-  FunctionDescription,
-  Prompt,
-  PromptContext,
-  ReplyRequest,
-  TextPrompter,
-} from "../prompters/prompter.ts";
-import type { Schema } from "../schema/standard-schema.ts";
-import { CheckedSchema, read } from "./checked-schema.ts";
+import type { FunctionDescription, Prompt, ReplyRequest } from "../prompters/prompter.ts";
+import type { CheckedSchema } from "./checked-schema.ts";
+import { type CompiledFunction, Compiler } from "./compiler.ts";
 import { NoFunctionsError, UnknownFunctionError } from "./errors.ts";
-import { describeFunction, type ReadFunction } from "./functions.ts";
+import { describeFunction, type FunctionDefinition, readFunctions } from "./functions.ts";
 import type { GeneratorOptions } from "./options.ts";
-
-/** Shared between generators, because a prompter keeps the template that it has analysed. */
-const defaultPrompters = new WeakMap<object, TextPrompter>();
-
-const preparedAnswers = new WeakMap<object, CheckedSchema>();
 
 /** A set of functions, compiled for one model: their prompt, their format and their masks. */
 export class FunctionSet {
   readonly format: Format;
-  /** A prompter without a format of its own shows how a call is spelt only through its prompts. */
-  readonly hasOwnFormat: boolean;
   readonly schemas: ReadonlyMap<string, CheckedSchema>;
   readonly descriptions: readonly FunctionDescription[];
-  private readonly prompter: TextPrompter;
-  private readonly traits: PromptContext;
 
-  /** @param compiled Schemas that need not be compiled again, by their functions' names. */
   constructor(
-    private readonly functions: readonly ReadFunction[],
-    private readonly model: Model,
-    private readonly options: GeneratorOptions,
-    compiled?: ReadonlyMap<string, CheckedSchema>,
+    readonly compiler: Compiler,
+    readonly functions: readonly CompiledFunction[],
   ) {
-    const key = model.chatTemplate ?? model;
-    if (!defaultPrompters.has(key)) defaultPrompters.set(key, defaultPrompter(model));
-    this.prompter = options.prompter ?? (defaultPrompters.get(key) as TextPrompter);
-    this.traits = {
-      chatTemplate: model.chatTemplate,
-      controlTokens: model.controlTokens ?? new Map(),
-      templateVariables: options.templateVariables,
-    };
-
-    const { prompter } = this;
-    const own = typeof prompter.format === "function" ? prompter.format(this.traits) : prompter.format;
-    this.format = resolveFormat(model, own);
-    this.hasOwnFormat = own !== undefined;
-
-    const style = { keyOrder: options.keyOrder ?? "any", whitespace: this.format.whitespace };
-    this.schemas = new Map(
-      functions.map(({ name, parameters }) => [
-        name,
-        compiled?.get(name) ?? resumable(parameters, () => new CheckedSchema(parameters, style)),
-      ]),
-    );
+    this.format = compiler.format;
+    this.schemas = new Map(functions.map(({ name, schema }) => [name, schema]));
     this.descriptions = functions.map(describeFunction);
   }
 
+  static of(
+    definitions: readonly FunctionDefinition[],
+    model: Model,
+    options: GeneratorOptions,
+  ): FunctionSet {
+    const compiler = new Compiler(model, options);
+    const functions = readFunctions(definitions).map((each) => compiler.compileFunction(each));
+    return new FunctionSet(compiler, functions);
+  }
+
   /** The set of just these functions. */
-  only(names: readonly string[], schemas = this.schemas): FunctionSet {
+  only(names: readonly string[]): FunctionSet {
     const kept = new Set(names);
     const functions = this.functions.filter(({ name }) => kept.has(name));
-    return new FunctionSet(functions, this.model, this.options, schemas);
+    return new FunctionSet(this.compiler, functions);
   }
 
   /** The names that a required call can have. */
@@ -81,35 +52,15 @@ export class FunctionSet {
     return schema;
   }
 
-  /** A structured answer keeps its schema's order, so that a `reasoning` field can come first. */
-  answer(schema: Schema): CheckedSchema {
-    const prepared = typeof schema === "object" ? preparedAnswers.get(schema) : undefined;
-    const style = { keyOrder: "schema", whitespace: this.format.whitespace } as const;
-    return (
-      prepared ??
-      new CheckedSchema(
-        resumable("read", () => read(schema)),
-        style,
-      )
-    );
-  }
-
-  /** Compiles an answer's schema ahead of the reply. The object must not change, or go to another model. */
-  prepareAnswer(schema: Schema): void {
-    if (typeof schema === "object")
-      preparedAnswers.set(
-        schema,
-        resumable(schema, () => this.answer(schema)),
-      );
-  }
-
   /** Without the template's variables, which can hold a user's text. */
   barePrompt(input: Input, reply?: ReplyRequest): Prompt {
-    const context = { ...this.traits, templateVariables: undefined, reply };
-    return this.prompter.prompt(input, this.descriptions, undefined, context);
+    const { prompter, context } = this.compiler;
+    const bare = { ...context, templateVariables: undefined, reply };
+    return prompter.prompt(input, this.descriptions, undefined, bare);
   }
 
   prompt(input: Input, functionToCall?: string, reply?: ReplyRequest): Prompt {
-    return this.prompter.prompt(input, this.descriptions, functionToCall, { ...this.traits, reply });
+    const { prompter, context } = this.compiler;
+    return prompter.prompt(input, this.descriptions, functionToCall, { ...context, reply });
   }
 }

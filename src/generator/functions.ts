@@ -1,6 +1,5 @@
 import { InvalidArgumentError } from "../core/errors.ts";
 import { nearestName } from "../core/nearest-name.ts";
-import { resumable } from "../core/work.ts";
 import type { FunctionDescription } from "../prompters/prompter.ts";
 import type { Infer } from "../schema/infer.ts";
 import type { Schema } from "../schema/standard-schema.ts";
@@ -56,9 +55,7 @@ const NAME = /^[^"\\\p{Control}\p{Surrogate}]+$/u;
 /** Checks a caller's functions. It needs no model, so a mistake shows before one is downloaded. */
 export function readFunctions(definitions: readonly FunctionDefinition[]): ReadFunction[] {
   if (!Array.isArray(definitions)) throw new InvalidArgumentError("The functions must be an array.");
-  const functions = Array.from(definitions, (each, index) =>
-    resumable(index, () => readFunction(each, index)),
-  );
+  const functions = Array.from(definitions, readFunction);
   const names = new Set<string>();
   for (const { name } of functions) {
     if (names.has(name)) throw new DuplicateFunctionError(name, [...new Set(functions.map((f) => f.name))]);

@@ -1,12 +1,8 @@
-import { shareEventLoop } from "../core/event-loop.ts";
 import type { Input } from "../core/messages.ts";
 import { checkOptions } from "../core/option-rules.ts";
 import { TruncatedOutputError } from "../engine/errors.ts";
 import type { Usage } from "../engine/request-decoder.ts";
-import { RequestDecoder } from "../engine/request-decoder.ts";
-import { Mentions } from "../engine/values/mentions.ts";
 import { disposeWhenIdle } from "../engine/with-sequence.ts";
-import { checkModel } from "../models/check-model.ts";
 import {
   HuggingfaceModel,
   type HuggingfaceOptions,
@@ -28,11 +24,10 @@ import {
   type NameOf,
   readFunctions,
 } from "./functions.ts";
-import { checkInput, lastRequest, textsOf } from "./input.ts";
+import { checkInput } from "./input.ts";
 import {
   CALL_RULES,
   type CallOptions,
-  DEFAULT_RETRIES,
   GENERATE_RULES,
   GENERATOR_RULES,
   type GenerateOptions,
@@ -42,8 +37,7 @@ import {
   requiredBy,
   splitGeneratorOptions,
 } from "./options.ts";
-import { withFunctionTokens } from "./prompt-size.ts";
-import { QuoteSource } from "./quote-source.ts";
+import { PreparedRequest, runRequest } from "./prepared-request.ts";
 import type { Delta, Reply, StreamEvent } from "./results.ts";
 import {
   chooseShortlist,
@@ -52,9 +46,9 @@ import {
   searchShortlist,
 } from "./shortlist/shortlist.ts";
 import { withQuotingFunctions } from "./stages/quoting.ts";
-import { writeOneCall, writeReply } from "./stages/reply.ts";
-import { countPromptTokens } from "./stages/reply-plan.ts";
-import type { Request } from "./stages/request.ts";
+import type { MaxCopies } from "./stages/repeated-items.ts";
+import { writeOneCall } from "./stages/reply.ts";
+import type { ActiveRequest } from "./stages/request.ts";
 import { writeName } from "./stages/separate-prompts.ts";
 
 type Definitions = readonly FunctionDefinition[];
@@ -65,6 +59,8 @@ export type ReplyOf<Functions extends Definitions, Output> = Reply<
 
 /** The options of any method, of which `functionCall` and `toolChoice` bear on what is offered. */
 type RequestOptions = GenerateOptions & Pick<RespondOptions, "toolChoice">;
+
+type Task<T> = (offered: FunctionSet, signal: AbortSignal) => Promise<T>;
 
 /** A keyword that no mask enforces. Results are checked against it afterwards, and retried. */
 export interface UnenforcedKeyword {
@@ -88,10 +84,9 @@ export class Generator<const Functions extends Definitions = Definitions> {
     readonly model: Model,
     options: GeneratorOptions = {},
   ) {
-    checkModel(model);
     checkOptions(options, GENERATOR_RULES);
     this.#options = { ...options };
-    this.#functionSet = new FunctionSet(readFunctions(functions), model, this.#options);
+    this.#functionSet = FunctionSet.of(functions, model, options);
   }
 
   /** Loads a GGUF model into llama.cpp, from a path or from `hf:owner/repo:QUANT`. */
@@ -124,13 +119,15 @@ export class Generator<const Functions extends Definitions = Definitions> {
     options: GenerateOptions<Name> = {},
   ): Promise<CallNamed<CallOf<Functions>, Name> & { usage: Usage }> {
     checkOptions(options, GENERATE_RULES);
-    const call = await this.#run(input, options, (request) => writeOneCall(request, options.functionCall));
+    const call = await this.#runStages(input, options, (request) =>
+      writeOneCall(request, options.functionCall),
+    );
     return call as CallNamed<CallOf<Functions>, Name> & { usage: Usage };
   }
 
   async chooseFunction(input: Input, options: CallOptions = {}): Promise<NameOf<Functions>> {
     checkOptions(options, CALL_RULES);
-    return this.#run(input, options, async (given) => {
+    return this.#runStages(input, options, async (given) => {
       const request = await withQuotingFunctions(given, true);
       const { decoder } = request;
       const { name, isCut } = await decoder.onModel(() => writeName(request, { withArguments: false }));
@@ -147,7 +144,7 @@ export class Generator<const Functions extends Definitions = Definitions> {
   ): Promise<CallNamed<CallOf<Functions>, Name>["arguments"]> {
     checkOptions(options, CALL_RULES);
     const functionCall = String(name);
-    const call = await this.#run(input, { ...options, functionCall }, (request) =>
+    const call = await this.#runStages(input, { ...options, functionCall }, (request) =>
       writeOneCall(request, functionCall),
     );
     if (call.finishReason === "length")
@@ -155,12 +152,16 @@ export class Generator<const Functions extends Definitions = Definitions> {
     return call.arguments as CallNamed<CallOf<Functions>, Name>["arguments"];
   }
 
-  /** Takes the assistant's turn: text, calls, or a structured answer. */
+  /**
+   * Takes the assistant's turn: text, calls, or a structured answer.
+   * @param maxCopies For `extract`, and not part of the public API.
+   */
   async respond<const Output extends Schema | undefined = undefined>(
     input: Input,
     options: RespondOptions<NameOf<Functions>, Output> = {},
+    maxCopies?: MaxCopies,
   ): Promise<ReplyOf<Functions, Output>> {
-    return this.#reply(input, options);
+    return this.#reply(input, options, { maxCopies });
   }
 
   /** `respond`, delta by delta, and then `done` with the reply. Leaving the loop stops the model. */
@@ -169,7 +170,7 @@ export class Generator<const Functions extends Definitions = Definitions> {
     options: RespondOptions<NameOf<Functions>, Output> = {},
   ): AsyncGenerator<StreamEvent<ReplyOf<Functions, Output>>, void, undefined> {
     return eventStream(async (emit, left) => {
-      emit({ type: "done", reply: await this.#reply(input, options, emit, left) });
+      emit({ type: "done", reply: await this.#reply(input, options, { emit, left }) });
     });
   }
 
@@ -196,11 +197,7 @@ export class Generator<const Functions extends Definitions = Definitions> {
     checkInput(input);
     const request = this.#shortlistRequest(input, options);
     const offered = request ? this.#functionSet.only(searchShortlist(request)) : this.#functionSet;
-    try {
-      return countPromptTokens(this.model, offered, input, options);
-    } catch (error) {
-      throw this.#explain(error, offered, options);
-    }
+    return new PreparedRequest(offered, input, options).countTokens();
   }
 
   /** Rejects the calls in flight, and frees the model if this generator loaded it. */
@@ -233,21 +230,32 @@ export class Generator<const Functions extends Definitions = Definitions> {
   async #reply<Output extends Schema | undefined>(
     input: Input,
     options: RespondOptions<string, Output>,
-    emit?: (delta: Delta) => void,
-    left?: AbortSignal,
+    {
+      emit,
+      left,
+      maxCopies,
+    }: { emit?: (delta: Delta) => void; left?: AbortSignal; maxCopies?: MaxCopies | undefined },
   ): Promise<ReplyOf<Functions, Output>> {
     checkOptions(options, RESPOND_RULES);
-    const task = (request: Request): Promise<Reply> => writeReply(request, options as RespondOptions, emit);
+    const task: Task<Reply> = (offered, signal) =>
+      new PreparedRequest(offered, input, { ...options, signal } as RespondOptions, { maxCopies }).respond(
+        emit,
+      );
     return (await this.#run(input, options, task, left)) as ReplyOf<Functions, Output>;
   }
 
-  /** Runs a task under one signal, which the caller, a stream's reader and `dispose` can all abort. */
-  async #run<T>(
+  #runStages<T>(
     input: Input,
-    options: RequestOptions,
-    task: (request: Request) => Promise<T>,
-    left?: AbortSignal,
+    options: GenerateOptions,
+    stages: (request: ActiveRequest) => Promise<T>,
   ): Promise<T> {
+    return this.#run(input, options, (offered, signal) =>
+      runRequest(offered, input, { ...options, signal }, stages),
+    );
+  }
+
+  /** Runs a task under one signal, which the caller, a stream's reader and `dispose` can all abort. */
+  async #run<T>(input: Input, options: RequestOptions, task: Task<T>, left?: AbortSignal): Promise<T> {
     if (this.#disposal) throw new GeneratorDisposedError();
     checkInput(input);
     options.signal?.throwIfAborted();
@@ -256,7 +264,7 @@ export class Generator<const Functions extends Definitions = Definitions> {
     const abort = (): void => controller.abort(options.signal?.reason);
     for (const signal of [options.signal, left]) signal?.addEventListener("abort", abort);
 
-    const result = this.#start(input, { ...options, signal: controller.signal }, task);
+    const result = this.#start(input, options, task, controller.signal);
     this.#running.set(controller, result);
     try {
       return await result;
@@ -266,26 +274,10 @@ export class Generator<const Functions extends Definitions = Definitions> {
     }
   }
 
-  async #start<T>(input: Input, options: RequestOptions, task: (request: Request) => Promise<T>): Promise<T> {
+  async #start<T>(input: Input, options: RequestOptions, task: Task<T>, signal: AbortSignal): Promise<T> {
     const request = this.#shortlistRequest(input, options);
-    const functionSet = request
-      ? this.#functionSet.only(await chooseShortlist(request, options.signal))
-      : this.#functionSet;
-    const texts = { request: lastRequest(input), mentions: new Mentions(() => textsOf(input)) };
-    try {
-      return await task({
-        functionSet,
-        input,
-        decoder: new RequestDecoder(this.model, options, texts),
-        quotable: new QuoteSource(input, options.quoteFrom),
-        retries: options.retries ?? DEFAULT_RETRIES,
-        coerce: options.coerce ?? false,
-      });
-    } catch (error) {
-      // Explaining an overflow renders the prompt again.
-      await shareEventLoop();
-      throw this.#explain(error, functionSet, options);
-    }
+    const all = this.#functionSet;
+    return task(request ? all.only(await chooseShortlist(request, signal)) : all, signal);
   }
 
   /** Undefined where there is nothing to choose: the prompt shows all the functions, or none. */
@@ -296,10 +288,6 @@ export class Generator<const Functions extends Definitions = Definitions> {
     const functions = this.#functionSet.descriptions;
     const request = { ...this.#options, functions, input, required: functionCall ?? requiredBy(toolChoice) };
     return toolChoice !== "none" && needsShortlist(request) ? request : undefined;
-  }
-
-  #explain(error: unknown, offered: FunctionSet, { toolChoice }: RequestOptions): unknown {
-    return toolChoice === "none" ? error : withFunctionTokens(error, this.model, offered);
   }
 
   async #shutDown(): Promise<void> {

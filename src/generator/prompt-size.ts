@@ -1,7 +1,6 @@
 import type { Input } from "../core/messages.ts";
 import { estimatePromptTokens, tokenizePrompt } from "../engine/prompt-tokens.ts";
 import { ContextOverflowError } from "../models/errors.ts";
-import type { Model } from "../models/model.ts";
 import type { FunctionSet } from "./function-set.ts";
 
 /** For a prompt that is only measured. */
@@ -18,7 +17,8 @@ export function countOrEstimate(count: () => number): number {
 }
 
 /** Adds to an overflow how many of the tokens the functions take. Any other error comes back as it is. */
-export function withFunctionTokens(error: unknown, model: Model, offered: FunctionSet): unknown {
+export function withFunctionTokens(error: unknown, offered: FunctionSet): unknown {
+  const { model } = offered.compiler;
   const count = offered.schemas.size;
   if (!(error instanceof ContextOverflowError) || count === 0) return error;
   const input: Input = [{ role: "user", content: "?" }];

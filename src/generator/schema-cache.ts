@@ -4,7 +4,7 @@
 import { LRUCache } from "lru-cache";
 import { JsonGrammar, type JsonGrammarOptions } from "../constrainer/json-grammar.ts";
 import type { JsonSchema } from "../core/json-schema.ts";
-import { resumable } from "../core/work.ts";
+import { checkNesting } from "../schema/check-nesting.ts";
 import { readSchema } from "../schema/read-schema.ts";
 import type { SchemaNode } from "../schema/schema-node.ts";
 import { createProblemFinder, createQuoteFinder } from "../schema/validator.ts";
@@ -21,8 +21,22 @@ const MAX_SIZE = 500_000;
 const PATTERN_SIZE = MAX_SIZE / 32;
 /** A larger schema is not cached. Objects that share parts can have an exponentially long text. */
 const MAX_VALUES = 20_000;
+/** Nor is a deeper one. This also stops at an object that holds itself. */
+const MAX_DEPTH = 200;
 
+const roots = new LRUCache<string, SchemaNode>({ max: 512, maxSize: MAX_SIZE });
 const cache = new LRUCache<string, CompiledSchema>({ max: 512, maxSize: MAX_SIZE });
+
+/** A schema as a graph of nodes. @param content From `contentOf`. Without it, nothing is cached. */
+export function readRoot(json: JsonSchema, content: string | undefined, functionName?: string): SchemaNode {
+  const known = content && roots.get(content);
+  if (known) return known;
+  // From a copy, since the caller may change its own schema while the cache holds this one.
+  const root = readSchema(content ? JSON.parse(content) : json, { functionName });
+  checkNesting(json, root, functionName);
+  if (content) roots.set(content, root, { size: content.length });
+  return root;
+}
 
 /** @param content From `contentOf`. Without it, nothing is cached. */
 export function compileSchema(
@@ -34,9 +48,7 @@ export function compileSchema(
   const key = JSON.stringify(options) + content;
   const known = cache.get(key);
   if (known) return known;
-  // From a copy, since the caller may change its own schema while the cache holds this one.
-  const copy = resumable("copy", () => readSchema(JSON.parse(content), options));
-  const compiled = compile(copy, options);
+  const compiled = compile(root, options);
   const patterns = content.split('"pattern').length - 1;
   // Work is counted in fractions of a step, and the cache takes only whole sizes.
   const size = Math.ceil(key.length + compiled.grammar.work + patterns * PATTERN_SIZE);
@@ -50,18 +62,19 @@ function compile(root: SchemaNode, options: JsonGrammarOptions): CompiledSchema 
 }
 
 /** The schema as JSON text, unless it is too large or the text would lose something, such as a bigint or NaN. */
-export function contentOf(json: JsonSchema): string | undefined {
+export function contentOf(json: unknown): string | undefined {
   let values = 0;
-  let isExact = true;
-  const text = JSON.stringify(json, function (this: Record<string, unknown>, key, value) {
-    isExact &&= ++values <= MAX_VALUES && value === this[key] && isJsonValue(value);
-    return isExact ? value : undefined;
-  });
-  return isExact ? text : undefined;
+  const isExact = (value: unknown, depth: number): boolean =>
+    ++values <= MAX_VALUES &&
+    depth <= MAX_DEPTH &&
+    isJsonValue(value) &&
+    (typeof value !== "object" || Object.values(value ?? {}).every((each) => isExact(each, depth + 1)));
+  return isExact(json, 0) ? JSON.stringify(json) : undefined;
 }
 
 function isJsonValue(value: unknown): boolean {
   if (typeof value !== "object")
     return ["string", "boolean"].includes(typeof value) || Number.isFinite(value);
-  return value === null || Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  if (Array.isArray(value)) return Object.keys(value).length === value.length;
+  return value === null || Object.getPrototypeOf(value) === Object.prototype;
 }

@@ -37,6 +37,8 @@ export interface PredictOptions {
    * on disk. It renders prompts, so call it only when needed.
    */
   readonly functionPrefix?: (() => readonly number[]) | undefined;
+  /** What a generator is writing. Only the scripted model reads it, so a model that wraps another passes it on. */
+  readonly stage?: object | undefined;
   /** From `openSequence`. Predictions on different sequences share forward passes. */
   readonly sequence?: Sequence | undefined;
   readonly signal?: AbortSignal | undefined;

@@ -1,10 +1,3 @@
-// The subset construction, extended to lookarounds.
-//
-// A *thread* is an NFA node with the conditions that it took on when it passed lookarounds. A *group* is a
-// set of threads, and matches the rest of the text if one of them does. A *condition* says that some group
-// must, or must not, match the rest of the text. Reading a character steps a thread's conditions along with
-// it, until each is settled. Threads and groups are interned, so all three are integers.
-import { resumable } from "../core/work.ts";
 import { Alphabet } from "./alphabet.ts";
 import { contains } from "./char-set.ts";
 import { Dfa } from "./dfa.ts";
@@ -23,10 +16,10 @@ const isBroken = (condition: number): boolean => condition === 2 * NEVER || cond
 const isMet = (condition: number): boolean => isBroken(condition ^ 1);
 
 export function determinize(expression: Expression): Dfa {
-  const budget = resumable("budget", () => new Budget("build its automaton"));
-  const nfa = resumable("nfa", () => new Nfa(expression, budget));
-  const alphabet = resumable("alphabet", () => Alphabet.separating(nfa.sets, budget));
-  const subsets = resumable("subsets", () => new SubsetAutomaton(nfa, alphabet, budget));
+  const budget = new Budget("build its automaton");
+  const nfa = new Nfa(expression, budget);
+  const alphabet = Alphabet.separating(nfa.sets, budget);
+  const subsets = new SubsetAutomaton(nfa, alphabet, budget);
   return Dfa.from(subsets, alphabet, budget);
 }
 

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { InvalidArgumentError } from "../core/errors.ts";
-import { countWork, resumable } from "../core/work.ts";
+import { countWork } from "../core/work.ts";
 import { Alphabet, SURROGATE_CLASS } from "./alphabet.ts";
 import { Lengths } from "./lengths.ts";
 import { Budget, MAX_CACHED_BYTES } from "./limits.ts";
@@ -65,8 +65,7 @@ export class Dfa {
 
   /** @throws PatternLimitError */
   static from(automaton: LazyAutomaton, alphabet: Alphabet, budget = new Budget("combine automata")): Dfa {
-    const whole = resumable("table", () => tabulate(automaton, alphabet.size, budget));
-    const table = resumable("minimal table", () => minimize(whole));
+    const table = minimize(tabulate(automaton, alphabet.size, budget));
     const isAny = table.targets.every((target, cell) => target === 0 || cell === SURROGATE_CLASS);
     return isAny ? Dfa.ANY : new Dfa(alphabet, table);
   }
@@ -152,20 +151,20 @@ export class Dfa {
     const key = `${Math.min(this.id, other.id)} and ${Math.max(this.id, other.id)}`;
     const known = products.get(key);
     if (known) return known;
-    const product = resumable(`${this.id} by ${other.id}`, () => this.product(other));
+    const product = this.product(other);
     products.set(key, product);
     return product;
   }
 
   /** @throws PatternLimitError */
   complement(): Dfa {
-    this.opposite ??= resumable(`not ${this.id}`, () => this.flipped());
+    this.opposite ??= this.flipped();
     this.opposite.opposite ??= this;
     return this.opposite;
   }
 
   private product(other: Dfa): Dfa {
-    const alphabet = resumable("alphabet", () => this.alphabet.refine(other.alphabet));
+    const alphabet = this.alphabet.refine(other.alphabet);
     const width = other.stateCount;
     const pairs: LazyAutomaton = {
       start: 0,

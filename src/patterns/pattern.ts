@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { countWork, resumable } from "../core/work.ts";
+import { countWork } from "../core/work.ts";
 import { determinize } from "./determinize.ts";
 import type { Dfa } from "./dfa.ts";
 import { PatternLimitError } from "./errors.ts";
@@ -41,7 +41,7 @@ export function compilePattern(source: string, { flags = "", whole = false }: Pa
   countWork(key.length / 16);
   let result = cache.get(key);
   if (result === undefined) {
-    result = resumable(key, () => build(source, flags, whole));
+    result = build(source, flags, whole);
     cache.set(key, result);
   }
   if (typeof result === "string") throw new PatternLimitError(result);
@@ -62,7 +62,7 @@ export function languageIncludes({ dfa, minLength, maxLength }: Language, text: 
 /** The language, or the reason why it has no automaton. */
 function build(source: string, flags: string, whole: boolean): Language | string {
   try {
-    const body = resumable("expression", () => parse(source, flags));
+    const body = parse(source, flags);
     const { expression, minLength, maxLength } = extractWindow(
       whole ? sequence([{ kind: "start" }, body, { kind: "end" }]) : body,
     );

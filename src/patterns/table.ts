@@ -1,4 +1,3 @@
-import { checkpoint, resumable } from "../core/work.ts";
 import { SURROGATE_CLASS } from "./alphabet.ts";
 import { type Budget, limitError, MAX_STATES } from "./limits.ts";
 
@@ -21,13 +20,10 @@ export interface LazyAutomaton {
 
 /** Writes out the reachable states. */
 export function tabulate(automaton: LazyAutomaton, classCount: number, budget: Budget): Table {
-  const { states, rows, targets } = resumable("rows", () => ({
-    states: [automaton.start],
-    rows: new Map([[automaton.start, 0]]),
-    targets: [] as number[],
-  }));
-  while (targets.length < states.length * classCount) {
-    const state = states[targets.length / classCount];
+  const states = [automaton.start];
+  const rows = new Map([[automaton.start, 0]]);
+  const targets: number[] = [];
+  for (const state of states) {
     budget.spend(classCount);
     for (let charClass = 0; charClass < classCount; charClass++) {
       const target = charClass === SURROGATE_CLASS ? DEAD : automaton.next(state, charClass);
@@ -39,7 +35,6 @@ export function tabulate(automaton: LazyAutomaton, classCount: number, budget: B
       }
       targets.push(row);
     }
-    checkpoint();
   }
   const accepting = states.map((state) => automaton.accepts(state));
   return { classCount, targets: new Int32Array(targets), accepting };

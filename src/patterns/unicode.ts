@@ -1,5 +1,5 @@
 // Unicode's tables come from the JavaScript engine, so they agree with its RegExp and cost no download.
-import { checkpoint, countWork } from "../core/work.ts";
+import { countWork } from "../core/work.ts";
 import { type CharSet, CODE_POINT_END, invert, SURROGATES, union } from "./char-set.ts";
 
 /** In steps of work: each code point is tested. */
@@ -18,7 +18,6 @@ export function propertySet(name: string): CharSet {
     const found = everyScalarValue().flatMap((text) => [...text.matchAll(runs)].filter((run) => run[1]));
     set = union(found.map(([run]) => rangeOf(run)));
     properties.set(name, set);
-    checkpoint();
   }
   return set;
 }

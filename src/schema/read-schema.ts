@@ -1,5 +1,5 @@
 import type { JsonSchema, JsonSchemaObject } from "../core/json-schema.ts";
-import { checkpoint, countWork, resumable } from "../core/work.ts";
+import { countWork } from "../core/work.ts";
 import { checkChains } from "./check-chains.ts";
 import { DynamicScope } from "./dynamic-scope.ts";
 import { Faults } from "./faults.ts";
@@ -24,7 +24,7 @@ import { isStandardSchema } from "./standard-schema.ts";
  * or past one of SCHEMA_LIMITS.
  */
 export function readSchema(schema: JsonSchema, site: { functionName?: string | undefined } = {}): SchemaNode {
-  return resumable("reader", () => new SchemaReader(schema, new Faults(site.functionName))).read();
+  return new SchemaReader(schema, new Faults(site.functionName)).read();
 }
 
 /** In steps of a request's work. */
@@ -46,7 +46,6 @@ class SchemaReader {
   readonly #assertions: AssertionReader;
   /** A queue in place of recursion, so that no depth or chain of references overflows the stack. */
   readonly #visits: Visit[] = [];
-  #filled = 0;
 
   constructor(
     schema: JsonSchema,
@@ -57,13 +56,8 @@ class SchemaReader {
   }
 
   read(): SchemaNode {
-    const root = resumable("root", () =>
-      this.#nodeAt(this.#document.root, new DynamicScope(this.#document), undefined),
-    );
-    while (this.#filled < this.#visits.length) {
-      this.#fill(this.#visits[this.#filled++]);
-      checkpoint();
-    }
+    const root = this.#nodeAt(this.#document.root, new DynamicScope(this.#document), undefined);
+    for (const visit of this.#visits) this.#fill(visit);
     checkChains(
       this.#visits.map(({ node }) => node),
       this.faults,

@@ -1,7 +1,8 @@
 import { stringifyExactJson } from "../core/exact-json.ts";
 import { ValueRejectedError } from "../generator/errors.ts";
-import type { RespondOptions } from "../generator/options.ts";
-import type { Reply, StreamEvent } from "../generator/results.ts";
+import type { PreparedRequest } from "../generator/prepared-request.ts";
+import { countOrEstimate } from "../generator/prompt-size.ts";
+import type { Delta, Reply } from "../generator/results.ts";
 import { ContextOverflowError } from "../models/errors.ts";
 import type { Warn } from "../tools/foreign-functions.ts";
 import type { Permit } from "./admission.ts";
@@ -11,7 +12,7 @@ import { eventStreamResponse, KEEP_ALIVE, type Send } from "./event-stream.ts";
 import type { LazyModel } from "./lazy-model.ts";
 import { mapError } from "./map-error.ts";
 import type { FetchOptions } from "./options.ts";
-import { type Prepared, prepareGenerator } from "./prepare-generator.ts";
+import { prepareRequest } from "./prepare-request.ts";
 import type { FinishedReply, GenerationRequest, ReplyWriter, Translation } from "./protocol.ts";
 import { rejectedReply, reportOf } from "./report.ts";
 import type { RequestMeter } from "./request-meter.ts";
@@ -33,8 +34,7 @@ const MOST_HELD_KEEP_ALIVES = 6;
 export class Exchange {
   readonly #request: GenerationRequest;
   readonly #writer: ReplyWriter;
-  #prepared: Prepared | undefined;
-  #promptTokens: number | undefined;
+  #prepared: PreparedRequest | undefined;
   #isOpen = false;
   #hasStatus = false;
   #isCompiling = false;
@@ -55,19 +55,14 @@ export class Exchange {
   /** The tokens of the prompt. Of one that is far past the context, it gives an estimate. */
   count(): Promise<number> {
     return this.#guarded(async () => {
-      const { generator, options } = await this.#prepare();
-      try {
-        return generator.countTokens(this.#request.messages, options);
-      } catch (error) {
-        if (error instanceof ContextOverflowError) return error.tokenCount;
-        throw error;
-      }
+      const prepared = await this.#prepare();
+      return countOrEstimate(() => prepared.countTokens());
     });
   }
 
   async #whole(): Promise<Response> {
-    const { generator, options } = await this.#prepare();
-    const reply = await generator.respond(this.#request.messages, this.#watched(options)).catch(asReply);
+    const prepared = await this.#prepare();
+    const reply = await prepared.respond().catch(asReply);
     const body = stringifyExactJson(this.#writer.whole(this.#finished(reply)));
     return new Response(body, { headers: { "content-type": "application/json" } });
   }
@@ -94,7 +89,7 @@ export class Exchange {
   #keepAlive(send: Send): void {
     if (this.#isCompiling && !this.#hasStatus && this.#heldKeepAlives++ < MOST_HELD_KEEP_ALIVES) return;
     try {
-      if (this.#prepared) this.#countFitting(this.#prepared);
+      if (this.#prepared) countFitting(this.#prepared);
       this.#open(send);
       send(this.#isOpen ? this.#writer.keepAlive() : [KEEP_ALIVE]);
     } catch (error) {
@@ -103,52 +98,45 @@ export class Exchange {
   }
 
   async #sendReply(send: Send): Promise<void> {
-    const { generator, options } = await this.#prepare();
+    const prepared = await this.#prepare();
+    const { options } = prepared;
     const { streamCalls = false } = this.scope.settings;
     const answer = streamCalls || options.coerce ? "streamed" : "held";
     const gate = new CallGate({ streamCalls, answer: options.output ? answer : undefined });
     let isPrefixDue = Boolean(options.prefix);
-    for await (const event of toTheEnd(generator.stream(this.#request.messages, this.#watched(options)))) {
+    const onDelta = (delta: Delta): void => {
       // The first text is the client's own prefix.
-      if (isPrefixDue && event.type === "text") {
+      if (isPrefixDue && delta.type === "text") {
         isPrefixDue = false;
-        continue;
+        return;
       }
       this.#open(send);
-      const passed = event.type === "done" ? gate.finish(this.#finished(event.reply)) : gate.pass(event);
-      for (const each of passed) send(this.#writer.write(each));
-    }
+      for (const each of gate.pass(delta)) send(this.#writer.write(each));
+    };
+    const reply = await prepared.respond(onDelta).catch(asReply);
+    this.#open(send);
+    for (const each of gate.finish(this.#finished(reply))) send(this.#writer.write(each));
   }
 
   /** While the model loads, only the status can go out, since a protocol's first event may count the prompt. */
   #open(send: Send): void {
     const prepared = this.#prepared;
     if (prepared && !this.#isOpen) {
-      send(this.#writer.open(() => this.#countFitting(prepared)));
+      send(this.#writer.open(() => countFitting(prepared)));
       this.#isOpen = true;
     }
     this.#hasStatus = true;
     this.scope.meter.beginStream();
   }
 
-  async #prepare(): Promise<Prepared> {
-    const { model, settings, permit, warn } = this.scope;
+  async #prepare(): Promise<PreparedRequest> {
+    const { model, settings, permit, meter, warn } = this.scope;
     const loaded = await model.load(permit.signal);
     this.#isCompiling = true;
-    this.#prepared = await prepareGenerator(this.#request, loaded, settings, warn, permit.signal);
+    const watch = { signal: permit.signal, onToken: meter.onToken };
+    this.#prepared = await prepareRequest(this.#request, loaded, settings, warn, watch);
     this.#isCompiling = false;
     return this.#prepared;
-  }
-
-  #countFitting({ generator, options }: Prepared): number {
-    const { contextSize } = generator.model;
-    this.#promptTokens ??= generator.countTokens(this.#request.messages, options);
-    if (this.#promptTokens > contextSize) throw new ContextOverflowError(this.#promptTokens, contextSize);
-    return this.#promptTokens;
-  }
-
-  #watched(options: RespondOptions): RespondOptions {
-    return { ...options, signal: this.scope.permit.signal, onToken: this.scope.meter.onToken };
   }
 
   /** The protocols return only what follows a prefix. */
@@ -177,7 +165,7 @@ export class Exchange {
       return await task();
     } catch (error) {
       throw this.scope.toApiError(
-        mapError(error, this.#request, this.#prepared?.generator.model.contextSize),
+        mapError(error, this.#request, this.#prepared?.offered.compiler.model.contextSize),
       );
     } finally {
       this.scope.permit.release();
@@ -191,10 +179,9 @@ function asReply(error: unknown): Reply {
   throw error;
 }
 
-async function* toTheEnd(events: AsyncIterable<StreamEvent>): AsyncGenerator<StreamEvent> {
-  try {
-    yield* events;
-  } catch (error) {
-    yield { type: "done", reply: asReply(error) };
-  }
+function countFitting(prepared: PreparedRequest): number {
+  const { contextSize } = prepared.offered.compiler.model;
+  const count = prepared.countTokens();
+  if (count > contextSize) throw new ContextOverflowError(count, contextSize);
+  return count;
 }

@@ -1,29 +1,32 @@
-import { countWork, runInSlices, WorkLimitError, type WorkLimits } from "../core/work.ts";
+import { MAX_REQUEST_STEPS, MAX_SERVED_SHORTEST_VALUE } from "../core/limits.ts";
+import { type Burn, countWork, WorkLimitError, withFuel } from "../core/work.ts";
 import { ApiError } from "./errors.ts";
 
-/** For all the schemas of one request. `npm run bench:limits` shows what they come to in time. */
-const REQUEST_WORK: WorkLimits = { total: 6_000_000, slice: 300_000, unbroken: 1_500_000 };
+const LIMITS = { steps: MAX_REQUEST_STEPS, shortestValue: MAX_SERVED_SHORTEST_VALUE };
 
 const ADVICE =
   "Send fewer or simpler schemas. With the server's option shortlist (--shortlist), only the tools on offer are compiled.";
 
-/** Runs work on a request's schemas in slices, between which other requests are served. */
-export async function withinWorkLimit<T>(work: () => T, signal: AbortSignal | undefined): Promise<T> {
-  const unblamed = (): T => {
-    try {
-      return work();
-    } catch (error) {
-      // The compiler blames the keyword at which the work ran out. If it has run out, this throws in its place.
-      countWork(0);
-      throw error;
-    }
-  };
-  return runInSlices(unblamed, REQUEST_WORK, signal).catch((error) => {
-    if (!(error instanceof WorkLimitError)) throw error;
-    throw new ApiError(
-      400,
-      "schemas_too_large",
-      `The request is too large to compile: ${error.message}. ${ADVICE}`,
+/** Runs a task on one request's fuel, and refuses the request when that is spent. */
+export async function withinWorkLimit<T>(task: (burn: Burn) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  try {
+    return await withFuel(LIMITS, signal, (burn) =>
+      task((work, maxSteps) => burn(() => unblamed(work), maxSteps)),
     );
-  });
+  } catch (error) {
+    if (!(error instanceof WorkLimitError)) throw error;
+    const message = `The request is too large to compile: ${error.message}. ${ADVICE}`;
+    throw new ApiError(400, "schemas_too_large", message);
+  }
+}
+
+/** The compiler blames the keyword at which the fuel ran out, but here the whole request is at fault. */
+function unblamed<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    // If the fuel is spent, this throws a WorkLimitError in place of the other.
+    countWork(0);
+    throw error;
+  }
 }

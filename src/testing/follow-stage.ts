@@ -1,5 +1,5 @@
+import type { CurrentStage, StageShape } from "../engine/request-decoder.ts";
 import type { Span } from "../engine/script/script-cursor.ts";
-import type { CurrentStage, StageShape } from "../generator/stages/current-stage.ts";
 import { argumentsPattern } from "./arguments-pattern.ts";
 import { END, spell, spellMarkup, toUnits, unitsOf } from "./byte-tokens.ts";
 import { followPattern, type Pattern } from "./pattern.ts";

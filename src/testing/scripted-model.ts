@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "../core/errors.ts";
-import { type CurrentStage, currentStage } from "../generator/stages/current-stage.ts";
+import type { CurrentStage } from "../engine/request-decoder.ts";
 import type { Model, PredictOptions } from "../models/model.ts";
 import {
   byteVocabulary,
@@ -56,7 +56,7 @@ export function scriptedModel(
   }
   const vocabulary = byteVocabulary();
   const prompts: string[] = [];
-  const requests = new WeakMap<AbortSignal, { readonly stage: CurrentStage; readonly reply: WholeReply }>();
+  const requests = new WeakMap<object, { readonly stage: CurrentStage; readonly reply: WholeReply }>();
   let bare: Continuation | undefined;
 
   async function nextReply(tokens: readonly number[]): Promise<WholeReply> {
@@ -70,16 +70,12 @@ export function scriptedModel(
     return readReply(typeof entry === "function" ? await entry(prompt) : entry);
   }
 
-  async function followGenerator(
-    stage: CurrentStage,
-    signal: AbortSignal,
-    tokens: readonly number[],
-  ): Promise<string> {
-    const earlier = requests.get(signal);
+  async function followGenerator(stage: CurrentStage, tokens: readonly number[]): Promise<string> {
+    const earlier = requests.get(stage.request);
     const whole =
       earlier && isSameReply(earlier.stage, stage) ? earlier.reply : await nextReply(stage.prompt);
     const reply = stage.name === "reasoning" ? splitReasoning(whole, stage.shape) : whole;
-    requests.set(signal, { stage, reply });
+    requests.set(stage.request, { stage, reply });
     return followStage(reply, stage, tokens);
   }
 
@@ -103,10 +99,8 @@ export function scriptedModel(
     prompts,
     tokenize,
     async predict(tokens, options) {
-      const stage = currentStage(options.signal);
-      const scripted = stage
-        ? await followGenerator(stage, options.signal as AbortSignal, tokens)
-        : await followBare(tokens, options);
+      const stage = options.stage as CurrentStage | undefined;
+      const scripted = stage ? await followGenerator(stage, tokens) : await followBare(tokens, options);
       const wanted = new Set(scripted + FALLBACK_TOKENS);
       const logits = new Map(Array.from(wanted, (unit, rank) => [unit.charCodeAt(0), -rank * LOGIT_STEP]));
       return rankTokens(logits, vocabulary.size, options);

@@ -1,11 +1,12 @@
 // Functions that somebody else wrote, such as a client or an MCP server. One odd function never blocks the rest.
 
+import { LRUCache } from "lru-cache";
 import { InvalidArgumentError, SchemaError } from "../core/errors.ts";
 import { parseExactJson, stringifyExactJson } from "../core/exact-json.ts";
 import type { JsonSchemaObject } from "../core/json-schema.ts";
-import { isOutOfWork, resumable } from "../core/work.ts";
 import { CheckedSchema } from "../generator/checked-schema.ts";
 import { type BareFunction, readFunctions } from "../generator/functions.ts";
+import { contentOf } from "../generator/schema-cache.ts";
 import { ALL_KEYWORDS } from "../schema/mend/keywords.ts";
 import { mendSchema } from "../schema/mend/mend-schema.ts";
 import { readType } from "../schema/mend/type-names.ts";
@@ -22,22 +23,30 @@ export type Mended<Listed> = Omit<Listed, keyof ForeignFunction> & BareFunction;
 
 export type Warn = (message: string) => void;
 
+interface MendedSchema {
+  schema: JsonSchemaObject;
+  readonly changes: string[];
+}
+
+/** Kept as JSON text, so that each caller gets a copy of its own. */
+const mendedSchemas = new LRUCache<string, string>({
+  maxSize: 2_000_000,
+  sizeCalculation: (text, key) => text.length + key.length,
+});
+
 /** Mends each schema, and leaves out a function that has no name or the name of an earlier one. */
 export function mendFunctions<Listed extends ForeignFunction>(
   listed: readonly Listed[],
   warn: Warn,
 ): Mended<Listed>[] {
   const names = new Set<string>();
-  return listed.flatMap((each, index) => {
-    const mended = resumable(index, () => mendFunction(each, names, warn));
-    for (const { name } of mended) names.add(name);
-    return mended;
-  });
+  return listed.flatMap((each) => mendFunction(each, names, warn));
 }
 
-function mendFunction<Listed extends ForeignFunction>(
+/** One function of `mendFunctions`. It adds the name to those `taken`. */
+export function mendFunction<Listed extends ForeignFunction>(
   listed: Listed,
-  taken: ReadonlySet<string>,
+  taken: Set<string>,
   warn: Warn,
 ): Mended<Listed>[] {
   const { name, description } = listed;
@@ -47,15 +56,31 @@ function mendFunction<Listed extends ForeignFunction>(
   const schema = readParameters(listed.parameters, warnOfTool);
   if (schema !== undefined && !isObject(schema)) return leaveOut(name, "its parameters are no schema.", warn);
   if (typeof (description ?? "") !== "string") warnOfTool("its description is no string, and is left out");
-  const onChange = (pointer: string, change: string): void => warnOfTool(`#${pointer} ${change}`);
+  taken.add(name);
   return [
     {
       ...listed,
       name,
       description: typeof description === "string" ? description : undefined,
-      parameters: schema && mendSchema(schema, { loosen: true, onChange }),
+      parameters: schema && mendForeignSchema(schema, true, warnOfTool),
     },
   ];
+}
+
+/** `mendSchema`, with each change as a warning. A client sends the same schemas every time, so it is cached. */
+export function mendForeignSchema(schema: JsonSchemaObject, loosen: boolean, warn: Warn): JsonSchemaObject {
+  const content = contentOf(schema);
+  const known = content && mendedSchemas.get(loosen + content);
+  const result: MendedSchema = known ? JSON.parse(known) : { schema, changes: [] };
+  if (!known) {
+    const onChange = (pointer: string, change: string): void =>
+      void result.changes.push(`#${pointer} ${change}`);
+    result.schema = mendSchema(schema, { loosen, onChange });
+    const text = content && contentOf(result);
+    if (text) mendedSchemas.set(loosen + content, text);
+  }
+  for (const change of result.changes) warn(change);
+  return result.schema;
 }
 
 /** Leaves out the functions that a generator would refuse. It compiles each, as a generator does. */
@@ -63,20 +88,21 @@ export function usableFunctions<Function extends BareFunction>(
   functions: readonly Function[],
   warn: Warn,
 ): Function[] {
-  const ifUsable = (each: Function): Function | [] => {
+  return functions.flatMap((each) => {
     try {
       new CheckedSchema(readFunctions([each])[0].parameters, { keyOrder: "any", whitespace: "spaced" });
       return each;
     } catch (error) {
-      if (isOutOfWork()) throw error;
-      if (error instanceof SchemaError)
-        return leaveOut(each.name, `at #${error.pointer}, ${error.reason}.`, warn);
-      if (error instanceof InvalidArgumentError)
-        return leaveOut(each.name, "a call cannot hold its name.", warn);
-      throw error;
+      return leaveOutRefused(each.name, error, warn);
     }
-  };
-  return functions.flatMap((each) => resumable(each, () => ifUsable(each)));
+  });
+}
+
+/** Warns that compiling refused a function. Any other error is thrown again. */
+export function leaveOutRefused(name: string, error: unknown, warn: Warn): [] {
+  if (error instanceof SchemaError) return leaveOut(name, `at #${error.pointer}, ${error.reason}.`, warn);
+  if (error instanceof InvalidArgumentError) return leaveOut(name, "a call cannot hold its name.", warn);
+  throw error;
 }
 
 /**
@@ -88,19 +114,14 @@ export function withUsableFunctions<Function extends BareFunction, Result>(
   warn: Warn,
   build: (usable: readonly Function[]) => Result,
 ): Result {
-  const first = resumable("all functions", (): { result: Result } | { refusal: Error } => {
-    try {
-      return { result: build(functions) };
-    } catch (error) {
-      const isRefusal = error instanceof SchemaError || error instanceof InvalidArgumentError;
-      if (!isRefusal || isOutOfWork()) throw error;
-      return { refusal: error };
-    }
-  });
-  if ("result" in first) return first.result;
-  const usable = usableFunctions(functions, warn);
-  if (usable.length === functions.length) throw first.refusal;
-  return build(usable);
+  try {
+    return build(functions);
+  } catch (error) {
+    if (!(error instanceof SchemaError || error instanceof InvalidArgumentError)) throw error;
+    const usable = usableFunctions(functions, warn);
+    if (usable.length === functions.length) throw error;
+    return build(usable);
+  }
 }
 
 /** A tool's description with its example inputs, for which chat templates have no place. */

@@ -1,12 +1,8 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { END } from "../../src/constrainer/grammar.ts";
-import { JsonGrammar } from "../../src/constrainer/json-grammar.ts";
 import { JsonSchemaConstraint } from "../../src/constrainer/json-schema-constraint.ts";
-import { Matcher } from "../../src/constrainer/matcher.ts";
 import { UnsatisfiableSchemaError, UnsupportedSchemaError } from "../../src/core/errors.ts";
-import { resumable, runInSlices } from "../../src/core/work.ts";
 import { readSchema } from "../../src/schema/read-schema.ts";
 import { createValidator } from "../../src/schema/validator.ts";
 import { jsonValue, picks, schema, similarContainers } from "./arbitraries.ts";
@@ -39,25 +35,6 @@ describe("on generated schemas", () => {
       }
     });
     fc.assert(property, settings);
-  });
-
-  it("produces the same values when its analysis pauses often", async () => {
-    const limits = { total: 3e5, slice: 300, unbroken: 3e5 };
-    const property = fc.asyncProperty(schema, values, async (source, instances) => {
-      const analyse = () => {
-        const root = resumable("root", () => readSchema(source));
-        const grammar = new JsonGrammar(root);
-        return { start: (vocabulary) => new Matcher(grammar.begin(END), vocabulary) };
-      };
-      const paused = await runInSlices(analyse, limits).catch((error) => error);
-      fc.pre(!(paused instanceof UnsupportedSchemaError));
-      const whole = compile(source);
-      if (whole === undefined) return void expect(paused).toBeInstanceOf(UnsatisfiableSchemaError);
-      for (const text of instances.map((value) => JSON.stringify(value))) {
-        expect(produces(paused, text), text).toBe(produces(whole, text));
-      }
-    });
-    await fc.assert(property, { ...settings, numRuns: Math.ceil(settings.numRuns / 3) });
   });
 
   it("produces exactly the values that unmodified Ajv accepts", () => {

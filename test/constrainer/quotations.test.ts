@@ -6,7 +6,7 @@ import { Matcher } from "../../src/constrainer/matcher.ts";
 import { forcedBytes } from "../../src/constrainer/state.ts";
 import { SuffixTrie } from "../../src/constrainer/text/suffix-trie.ts";
 import { UnsatisfiableSchemaError, UnsupportedSchemaError } from "../../src/core/errors.ts";
-import { runInSlices } from "../../src/core/work.ts";
+import { withFuel } from "../../src/core/work.ts";
 import { readSchema } from "../../src/schema/read-schema.ts";
 import { createQuoteFinder, createValidator } from "../../src/schema/validator.ts";
 import { picks, schema } from "./arbitraries.ts";
@@ -130,21 +130,23 @@ describe("a quoted string", () => {
 
   it("is found in steps that are linear in the text, where a match lies at its far end", async () => {
     const text = `${"ab😀".repeat(5000)}7`;
-    const limits = { total: 40 * text.length, slice: Infinity, unbroken: Infinity };
-    const constraint = await runInSlices(() => quoting({ ...QUOTED, pattern: "\\d" }, [text]), limits);
+    const steps = 40 * text.length;
+    const constraint = await withFuel({ steps }, undefined, (burn) =>
+      burn(() => quoting({ ...QUOTED, pattern: "\\d" }, [text])),
+    );
     expect(walk(constraint.start(), [])).toBe('"7"');
   });
 
   it.each([{ pattern: "\\d" }, { pattern: "\\d", minLength: 500 }, { minLength: 9001 }])(
-    "is looked for in short slices and linear steps, where nothing fits %j",
+    "is looked for in linear steps, where nothing fits %j",
     async (keywords) => {
       const text = "a ".repeat(4500);
       const [root, source] = [readSchema({ ...QUOTED, ...keywords }), SuffixTrie.of([text])];
-      const limits = { total: 20 * text.length, slice: 5000, unbroken: 1.5e6 };
-      let slices = 0;
-      const analysis = runInSlices(() => ++slices && new JsonGrammar(root, { source }), limits);
+      const steps = 20 * text.length;
+      const analysis = withFuel({ steps }, undefined, (burn) =>
+        burn(() => new JsonGrammar(root, { source })),
+      );
       await expect(analysis).rejects.toThrow(UnsatisfiableSchemaError);
-      if ("pattern" in keywords) expect(slices).toBeGreaterThan(10);
     },
   );
 });
@@ -199,8 +201,10 @@ describe("a whole quotation", () => {
 
   it("is found in linear steps in a text of very long words", async () => {
     const text = `${"가".repeat(5000)} ${"1.".repeat(2500)}1 ${"a".repeat(5000)}`;
-    const limits = { total: 20 * text.length, slice: Infinity, unbroken: Infinity };
-    const constraint = await runInSlices(() => quoting({ ...QUOTED, pattern: "a" }, [text]), limits);
+    const steps = 20 * text.length;
+    const constraint = await withFuel({ steps }, undefined, (burn) =>
+      burn(() => quoting({ ...QUOTED, pattern: "a" }, [text])),
+    );
     expect(walk(constraint.start(), [])).toBe(`"${"a".repeat(5000)}"`);
   });
 });

@@ -1,5 +1,5 @@
 import type { JsonValue } from "../../core/json-schema.ts";
-import { checkpoint, countWork, isOutOfWork, isPause, unbrokenLimit } from "../../core/work.ts";
+import { countWork, isOutOfWork, shortestValueLimit } from "../../core/work.ts";
 import type { Keyword, SchemaNode } from "../../schema/schema-node.ts";
 import {
   LimitReached,
@@ -48,8 +48,6 @@ export interface Preferences {
 
 /** In steps of a request's work. */
 const TERM_COST = 80;
-/** For each character of a shortest value, which the decoder writes out and tokenizes without a pause. */
-const ENDING_COST = 150;
 
 const NO_VALUES: Values = {
   constants: [],
@@ -68,7 +66,7 @@ export class Solver implements Oracle {
   private readonly normalizer: Normalizer;
   private readonly settled = new WeakMap<Term, Values>();
   private readonly proofs = new WeakMap<object, Proven<unknown>>();
-  /** A proof may be tried again, in a later round or after a pause. */
+  /** A proof may be tried again, in a later round. */
   private readonly layouts = new WeakMap<ObjectShape, ObjectLayout>();
   private readonly emptyShapes = new WeakSet<object>();
   /**
@@ -79,8 +77,6 @@ export class Solver implements Oracle {
   private readonly exclusions = new WeakMap<Term, { whole: Term; values: readonly JsonValue[] }>();
   private readonly arrayExamples = new WeakMap<ArrayProgress, Example>();
   private readonly visited = new Set<Term>();
-  private readonly unexplored = new Set<Term>();
-  private readonly explored = new Set<Term | ArrayProgress | ObjectReader>();
   private estimatesRead = 0;
   private hasGrown = false;
   private depth = 0;
@@ -101,21 +97,16 @@ export class Solver implements Oracle {
 
   /** Solves every term reachable from the root, so that a schema is refused at compile time or not at all. */
   explore(root: Term): void {
-    // These are fields, so that a call after a pause goes on from where it was.
-    const { unexplored, explored } = this;
-    if (!explored.has(root)) unexplored.add(root);
-    for (const term of unexplored) {
+    const terms = new Set([root]);
+    const explored = new Set<ArrayProgress | ObjectReader>();
+    for (const term of terms) {
       const { arrays, objects } = this.valuesOf(term);
       for (const container of [...arrays, ...objects]) {
         if (explored.has(container)) continue;
-        for (const inner of container.innerTerms()) if (!explored.has(inner)) unexplored.add(inner);
+        for (const inner of container.innerTerms()) terms.add(inner);
         explored.add(container);
       }
-      explored.add(term);
-      unexplored.delete(term);
-      checkpoint();
     }
-    explored.clear();
     this.isDecoding = true;
   }
 
@@ -155,14 +146,12 @@ export class Solver implements Oracle {
         if (estimate !== undefined) this.settled.set(each, estimate);
       }
     } catch (error) {
-      // After a pause the same round goes on.
-      if (isPause(error)) throw error;
-      this.endRound();
       if (!(this.isDecoding && error instanceof Refusal) || isOutOfWork()) throw error;
       // This term first arose during decoding and is too costly. Treating it as empty only narrows the mask.
       this.settled.set(term, NO_VALUES);
+    } finally {
+      this.endRound();
     }
-    this.endRound();
     return this.settled.get(term) as Values;
   }
 
@@ -187,7 +176,6 @@ export class Solver implements Oracle {
       this.estimates.set(term, values);
     }
     this.hasGrown ||= countShapes(values) > countShapes(estimate);
-    if (this.depth > 0) checkpoint();
     return values;
   }
 
@@ -240,7 +228,6 @@ export class Solver implements Oracle {
           continue;
         }
         this.proofs.set(shape, proof);
-        if (isNew) checkpoint();
         examples.push(proof.example);
         found.push(proof.reader);
       }
@@ -298,7 +285,7 @@ function proveString(shape: StringShape): Proven<StringShape> | undefined {
 }
 
 function checkSize(size: number, suspects: readonly Keyword[] = ["minLength", "minItems"]): void {
-  const limit = Math.min(MAX_SHORTEST_VALUE, Math.floor(unbrokenLimit() / ENDING_COST));
+  const limit = Math.min(MAX_SHORTEST_VALUE, shortestValueLimit());
   if (size > limit)
     throw new ValueTooLarge(`its shortest value is past the limit of ${limit} characters`, suspects);
 }

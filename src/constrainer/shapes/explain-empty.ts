@@ -1,6 +1,6 @@
 import { stringifyExactJson } from "../../core/exact-json.ts";
 import { shorten } from "../../core/shorten.ts";
-import { countWork, resumable } from "../../core/work.ts";
+import { countWork } from "../../core/work.ts";
 import { type Keyword, keywordsOf, type SchemaNode } from "../../schema/schema-node.ts";
 import { Term } from "./term.ts";
 
@@ -89,12 +89,11 @@ function clashIn(nodes: Group, hasNoValue: (group: Group) => boolean): Use[] {
     .filter(({ keyword }) => keyword !== "$ref" && keyword !== "allOf")
     .sort((a, b) => Number(a.keyword in QUALIFIES) - Number(b.keyword in QUALIFIES));
   if (all.length > MAX_TESTED_KEYWORDS) return [];
-  return all.reduce((kept, use, index) => {
+  return all.reduce((kept, use) => {
     const qualified = QUALIFIES[use.keyword];
     if (kept.some(({ node, keyword }) => node === use.node && keyword === qualified)) return kept;
     const rest = kept.filter((other) => other !== use);
-    const isNeedless = resumable(index, () => hasNoValue(resumable("group", () => groupOf(rest))));
-    return isNeedless ? rest : kept;
+    return hasNoValue(groupOf(rest)) ? rest : kept;
   }, all);
 }
 

@@ -1,4 +1,4 @@
-import { checkpoint, countWork } from "../../core/work.ts";
+import { countWork } from "../../core/work.ts";
 import { type Keyword, keywordsOf, type SchemaNode } from "../../schema/schema-node.ts";
 import { LimitReached, MAX_DEPTH, type WorkBudget } from "../limits.ts";
 import type { Words } from "../text/words.ts";
@@ -77,8 +77,6 @@ export class Normalizer implements Analysis {
               site = { node, keyword };
             });
       cache.set(term, shapes);
-      // A probed term may have been made up on the way, and the next run would then not find it.
-      if (this.probeDepth === 0) checkpoint();
       return shapes;
     } catch (error) {
       if (!isLimit(error) || (error === UNDECIDED && this.probeDepth > 0)) throw error;

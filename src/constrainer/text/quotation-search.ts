@@ -1,4 +1,4 @@
-import { checkpoint, countWork } from "../../core/work.ts";
+import { countWork } from "../../core/work.ts";
 import type { Dfa } from "../../patterns/dfa.ts";
 import type { Language } from "../../patterns/pattern.ts";
 import type { Boundaries } from "./boundaries.ts";
@@ -19,12 +19,6 @@ export interface Run {
   readonly count: number;
 }
 
-/** A search of the whole text that has tried every start before `at`. */
-interface Scan {
-  at: number;
-  best: Run | undefined;
-}
-
 /** Runs from different starts soon fall into one state, so their outcomes are kept at every this many units. */
 const STRIDE = 32;
 /** Bounds the memory of a pattern whose runs stay apart, as those of `^.{500}x` do. */
@@ -38,7 +32,7 @@ const searches = new WeakMap<SuffixTrie, WeakMap<Dfa, QuotationSearch>>();
 export class QuotationSearch {
   /** By a place and a state, the first match from there, counted from there. */
   readonly #outcomes = new Map<number, Run | undefined>();
-  readonly #scans = new Map<string, Scan>();
+  readonly #shortest = new Map<string, Run | undefined>();
 
   private constructor(
     private readonly text: string,
@@ -53,19 +47,19 @@ export class QuotationSearch {
     return search;
   }
 
-  /** A shortest quotation of the whole text. The search may pause, and then goes on from where it was. */
+  /** A shortest quotation of the whole text. */
   shortest(shape: QuotedStrings): Run | undefined {
     const key = JSON.stringify([shape.minLength, shape.maxLength, shape.excluded]);
-    const scan = this.#scans.get(key) ?? { at: 0, best: undefined };
-    this.#scans.set(key, scan);
+    if (this.#shortest.has(key)) return this.#shortest.get(key);
     const lastStart = this.text.length - leastLength(shape);
-    while (scan.at < lastStart && this.#mayImprove(shape, scan.best, 0, 0)) {
-      scan.best = this.#improve(shape, scan.best, { start: scan.at, end: scan.at, state: 0, count: 0 });
-      do scan.at++;
-      while (!this.boundaries.mayBegin(scan.at));
-      checkpoint();
+    let best: Run | undefined;
+    for (let at = 0; at < lastStart && this.#mayImprove(shape, best, 0, 0); ) {
+      best = this.#improve(shape, best, { start: at, end: at, state: 0, count: 0 });
+      do at++;
+      while (!this.boundaries.mayBegin(at));
     }
-    return scan.best;
+    this.#shortest.set(key, best);
+    return best;
   }
 
   /** A shortest one that begins with the node's excerpt, which has `count` code points and leads to `state`. */

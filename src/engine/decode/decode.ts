@@ -15,6 +15,7 @@ export interface DecodeJob<C> {
   readonly model: Model;
   readonly prompt: readonly number[];
   readonly functionPrefix?: PredictOptions["functionPrefix"];
+  readonly stage?: PredictOptions["stage"];
   /** An ending must fit the budget from here. */
   readonly start: C;
   /** The bytes that lead to `start`, where the prompt ends with them. */
@@ -109,7 +110,12 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
     }
 
     const mustEnd = run.isStuck || tokens.length >= model.contextSize;
-    const ranker = new Ranker(model, sampler, { functionPrefix: job.functionPrefix, sequence, signal });
+    const ranker = new Ranker(model, sampler, {
+      functionPrefix: job.functionPrefix,
+      stage: job.stage,
+      sequence,
+      signal,
+    });
     const prediction = mustEnd ? undefined : await ranker.predict(tokens, job.guess?.(run));
     const picks = prediction ? likeliest(prediction) : [];
     const [favourite] = picks;

@@ -40,7 +40,7 @@ export class LogitProcessor {
       throw new InvalidArgumentError(`logitBias names token ${stray}, but the model has ${size} tokens.`);
     }
 
-    const { count, allowed, margin = Number.POSITIVE_INFINITY, sequence, signal } = options;
+    const { count, allowed, margin = Number.POSITIVE_INFINITY, sequence, signal, stage } = options;
     // Twice as much as is wanted is nearly always enough at the first try.
     for (let reach = 2; ; reach *= 4) {
       const asked = { ...options, count: count * reach, margin: margin * reach };
@@ -61,7 +61,9 @@ export class LogitProcessor {
         const mask = model.vocabulary.emptyMask();
         for (const token of rising) mask[token >>> 5] |= 1 << token;
         raw.push(
-          ...scored(await model.predict(tokens, { count: rising.length, allowed: mask, sequence, signal })),
+          ...scored(
+            await model.predict(tokens, { count: rising.length, allowed: mask, sequence, signal, stage }),
+          ),
         );
       }
       const best = (rising.length > 0 ? this.ranked(raw) : known)

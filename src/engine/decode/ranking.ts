@@ -35,7 +35,7 @@ export class Ranker {
   constructor(
     private readonly model: Model,
     private readonly sampler: Sampler,
-    private readonly scope: Pick<PredictOptions, "functionPrefix" | "sequence" | "signal">,
+    private readonly scope: Pick<PredictOptions, "functionPrefix" | "stage" | "sequence" | "signal">,
   ) {
     this.#count = Math.min(Math.max(2 * sampler.width, LEAST_COUNT), model.vocabulary.size);
   }

@@ -9,7 +9,7 @@ import { inWords } from "../../schema/validation/explain.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import type { Problem } from "../results.ts";
 import type { WrittenDocument } from "../stages/read-spans.ts";
-import type { Request } from "../stages/request.ts";
+import type { ActiveRequest } from "../stages/request.ts";
 import { annotationsAt } from "./annotations.ts";
 import { type Path, pointerOf, scalarsIn, valueAt, withValue } from "./json-paths.ts";
 import { missingValues } from "./missing.ts";
@@ -23,7 +23,7 @@ export interface Judgement {
 
 /** @param mayAsk Whether the model could have chosen not to call. A value that nobody gave is then a problem. */
 export function judge(
-  request: Request,
+  request: ActiveRequest,
   schema: CheckedSchema,
   written: WrittenDocument,
   mayAsk: boolean,
@@ -44,7 +44,7 @@ export function judge(
 
 /** A retry may not put another value in the place of one that the conversation gave. */
 export function judgeRetry(
-  { decoder, coerce }: Request,
+  { decoder, coerce }: ActiveRequest,
   schema: CheckedSchema,
   { first, last, refusal }: Readonly<Record<"first" | "last" | "refusal", string>>,
   { problems, coerced }: Judgement,

@@ -40,12 +40,17 @@ export function searchShortlist(request: ShortlistRequest): string[] {
   return pick(request, rankBySearch(lastRequest(input), functions, splitAtRequest(input).asked));
 }
 
-/** @param isUsable Asked only about those that would get a place by their rank. */
-export function pick(
+function pick(request: ShortlistRequest, ranked: readonly string[]): string[] {
+  const { candidates, places } = lineUp(request, ranked);
+  const chosen = new Set(candidates.slice(0, places));
+  return request.functions.map(({ name }) => name).filter((name) => chosen.has(name));
+}
+
+/** All the names, in the order in which they get a place. Those that are required or in use always have one. */
+export function lineUp(
   { functions, input, required, shortlist = 0 }: ShortlistRequest,
   ranked: readonly string[],
-  isUsable: (name: string) => boolean = () => true,
-): string[] {
+): { candidates: string[]; places: number } {
   const names = functions.map(({ name }) => name);
   const known = new Set(names);
   if (!Array.isArray(ranked) || ranked.some((name) => typeof name !== "string")) {
@@ -55,12 +60,11 @@ export function pick(
   if (unknown !== undefined) throw new UnknownFunctionError(unknown, names);
 
   const called = calledIn(splitAtRequest(input).steps).filter((name) => known.has(name));
-  const chosen = new Set([required ?? [], called].flat());
-  for (const name of [...ranked, ...names]) {
-    if (chosen.size >= shortlist) break;
-    if (isUsable(name)) chosen.add(name);
-  }
-  return names.filter((name) => chosen.has(name));
+  const certain = new Set([required ?? [], called].flat());
+  return {
+    candidates: [...new Set([...certain, ...ranked, ...names])],
+    places: Math.max(shortlist, certain.size),
+  };
 }
 
 /** The messages through the user's latest, and the steps that have been taken since. */

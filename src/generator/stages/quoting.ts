@@ -3,8 +3,10 @@
 import { NothingToQuoteError } from "../../core/errors.ts";
 import { tokenizePrompt } from "../../engine/prompt-tokens.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
+import type { CompiledFunction } from "../compiler.ts";
+import { FunctionSet } from "../function-set.ts";
 import { PLAIN_REPLY } from "../prompt-size.ts";
-import type { Request } from "./request.ts";
+import type { ActiveRequest } from "./request.ts";
 
 /** Few texts have more, so one that fits the context is seldom tokenized twice. */
 const CHARACTERS_PER_TOKEN = 8;
@@ -12,7 +14,7 @@ const CHARACTERS_PER_TOKEN = 8;
 /** The schema for this request, or else why the request holds nothing that it could quote. */
 export async function tryQuoting(
   schema: CheckedSchema,
-  { decoder, quotable }: Request,
+  { decoder, quotable }: ActiveRequest,
 ): Promise<CheckedSchema | NothingToQuoteError> {
   return schema.quoting(quotable, decoder.options.signal).catch((error) => {
     if (error instanceof NothingToQuoteError) return error;
@@ -21,7 +23,7 @@ export async function tryQuoting(
 }
 
 /** A text that is far past the context is refused before it is indexed. @throws ContextOverflowError */
-export function checkQuotable({ functionSet, decoder: { model }, input, quotable }: Request): void {
+export function checkQuotable({ functionSet, decoder: { model }, input, quotable }: ActiveRequest): void {
   if (quotable.length <= CHARACTERS_PER_TOKEN * model.contextSize) return;
   tokenizePrompt(model, functionSet.prompt(input, undefined, PLAIN_REPLY));
 }
@@ -30,20 +32,21 @@ export function checkQuotable({ functionSet, decoder: { model }, input, quotable
  * A function that lacks a quotation which it needs is taken off the offer.
  * @param needed The name of the function that must be called, or true if any must.
  */
-export async function withQuotingFunctions(request: Request, needed: string | boolean): Promise<Request> {
+export async function withQuotingFunctions(
+  request: ActiveRequest,
+  needed: string | boolean,
+): Promise<ActiveRequest> {
   const { functionSet } = request;
-  const marked = [...functionSet.schemas].filter(([, schema]) => schema.hasQuotes);
-  if (marked.length === 0) return request;
+  if (!functionSet.functions.some(({ schema }) => schema.hasQuotes)) return request;
   checkQuotable(request);
-  const schemas = new Map(functionSet.schemas);
-  for (const [name, schema] of marked) {
-    const bound = await tryQuoting(schema, request);
-    if (bound instanceof NothingToQuoteError) {
-      schemas.delete(name);
-      if (needed === name || (needed === true && schemas.size === 0)) throw bound;
-    } else {
-      schemas.set(name, bound);
-    }
+  const offered: CompiledFunction[] = [];
+  let refusal: NothingToQuoteError | undefined;
+  for (const each of functionSet.functions) {
+    const schema = await tryQuoting(each.schema, request);
+    if (!(schema instanceof NothingToQuoteError)) offered.push({ ...each, schema });
+    else if (needed === each.name) throw schema;
+    else refusal = schema;
   }
-  return { ...request, functionSet: functionSet.only([...schemas.keys()], schemas) };
+  if (needed === true && offered.length === 0) throw refusal;
+  return { ...request, functionSet: new FunctionSet(functionSet.compiler, offered) };
 }

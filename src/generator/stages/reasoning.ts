@@ -3,7 +3,6 @@ import type { Format } from "../../engine/script/format.ts";
 import { reasoningScript } from "../../engine/script/reply-script.ts";
 import type { Part } from "../../engine/script/script.ts";
 import { ScriptCursor } from "../../engine/script/script-cursor.ts";
-import { writeStage } from "./current-stage.ts";
 import { spansOf, textIn } from "./read-spans.ts";
 
 export interface ReasoningJob {
@@ -41,7 +40,7 @@ export async function writeReasoning(
   const spare = budget.room - costs.closing - costs.reply;
   const maxTokens = costs.closing + Math.min(mostTokens ?? Math.floor(spare / 2), spare);
 
-  const decoding = await writeStage(decoder, reasoningScript(format), {
+  const decoding = await decoder.write(reasoningScript(format), {
     shape: { format },
     name: "reasoning",
     prompt,

@@ -3,22 +3,17 @@ import type { ScriptDecoding } from "../../engine/request-decoder.ts";
 import { textOf } from "../../engine/tokenize.ts";
 import { spansOf } from "./read-spans.ts";
 
-/** The key of an option of `respond` that is not public. */
-export const MOST_COPIES = Symbol("mostCopies");
-
-export interface ListOptions {
-  /** For an answer that is a list: how often it may hold an item, given as JSON, before the model counts as stuck. */
-  readonly [MOST_COPIES]?: (json: string) => number;
-}
+/** For an answer that is a list: how often it may hold an item, given as JSON, before the model counts as stuck. */
+export type MaxCopies = (json: string) => number;
 
 /** Follows one decoding, and marks it as stuck at a copy too many. The decode loop then closes the list. */
-export function watchCopies({ [MOST_COPIES]: mostCopies }: ListOptions): (progress: ScriptDecoding) => void {
+export function watchCopies(maxCopies: MaxCopies | undefined): (progress: ScriptDecoding) => void {
   const copies = new Map<string, number>();
   let reader: JsonReader | undefined;
   let [bytesRead, itemsRead] = [0, 0];
   return (progress) => {
-    const [span] = mostCopies ? spansOf(progress, "output") : [];
-    if (!mostCopies || span?.part.kind !== "bytes" || !span.part.document || span.isComplete) return;
+    const [span] = maxCopies ? spansOf(progress, "output") : [];
+    if (!maxCopies || span?.part.kind !== "bytes" || !span.part.document || span.isComplete) return;
     reader ??= span.part.document.reader();
     reader.read(progress.bytes.slice(span.start + bytesRead, span.end));
     bytesRead = span.end - span.start;
@@ -26,7 +21,7 @@ export function watchCopies({ [MOST_COPIES]: mostCopies }: ListOptions): (progre
       const json = textOf(progress.bytes.slice(span.start + start, span.start + end)).trim();
       const count = (copies.get(json) ?? 0) + 1;
       copies.set(json, count);
-      if (count > mostCopies(json)) progress.isStuck = true;
+      if (count > maxCopies(json)) progress.isStuck = true;
     }
     itemsRead = reader.members.length;
   };

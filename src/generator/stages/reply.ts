@@ -6,10 +6,9 @@ import type { BytesPart } from "../../engine/script/script.ts";
 import type { Span } from "../../engine/script/script-cursor.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import { ValueRejectedError } from "../errors.ts";
-import { type RespondOptions, requiredBy } from "../options.ts";
+import { DEFAULT_IDENTICAL_CALLS, requiredBy } from "../options.ts";
 import { judge } from "../problems/judge.ts";
 import type { Call, CallsCutCause, Delta, Problem, Reply } from "../results.ts";
-import { writeStage } from "./current-stage.ts";
 import { DeltaEmitter } from "./delta-emitter.ts";
 import { withQuotingFunctions } from "./quoting.ts";
 import {
@@ -25,7 +24,7 @@ import {
 import { CallGuard, MOST_CALLS } from "./repeated-calls.ts";
 import { watchCopies } from "./repeated-items.ts";
 import { type Plan, planReply, withQuotingAnswer } from "./reply-plan.ts";
-import { finishOf, type Request } from "./request.ts";
+import { type ActiveRequest, finishOf } from "./request.ts";
 import { type Checked, retryUntilValid } from "./retry.ts";
 import { writeArguments, writeNameAndArguments } from "./separate-prompts.ts";
 import { writeStages } from "./write-stages.ts";
@@ -53,38 +52,35 @@ function newCallId(): string {
 
 /** A reply that must be one call. */
 export async function writeOneCall(
-  request: Request,
+  request: ActiveRequest,
   name: string | undefined,
 ): Promise<Call & { usage: Usage }> {
   const toolChoice = name === undefined ? "required" : { name };
-  const { calls, usage } = await writeReply(request, { toolChoice, parallel: false }, undefined, true);
+  const options = { toolChoice, parallel: false } as const;
+  const plan = planReply(request.functionSet, request.input, options, { isBareCall: true });
+  const { calls, usage } = await writeReply(request, plan);
   return { ...calls[0], usage };
 }
 
-/**
- * Writes a reply, checks it, and gives a `reader` its deltas as soon as they are certain.
- * @param isBareCall Whether the caller gets only the call, and so an error in place of `problems`.
- */
-export async function writeReply(
-  given: Request,
-  options: RespondOptions,
-  reader?: Emit,
-  isBareCall = false,
-): Promise<Reply> {
+/** Writes a reply, checks it, and gives a `reader` its deltas as soon as they are certain. */
+export async function writeReply(given: ActiveRequest, planned: Plan, reader?: Emit): Promise<Reply> {
   const emit: Emit = (delta) => reader?.(delta);
+  const { options, extras } = planned;
   const request = await withQuotingFunctions(
     given,
     requiredBy(options.toolChoice) ?? options.toolChoice === "required",
   );
-  const { functionSet, decoder } = request;
-  const plan = { ...(await withQuotingAnswer(planReply(functionSet, options), request)), isBareCall };
+  const { functionSet, decoder, input } = request;
+  // Quoting can take functions off the offer, and so change the prompt.
+  const offered = request === given ? planned : planReply(functionSet, input, options, extras);
+  const plan = await withQuotingAnswer(offered, request);
   const { output, prefix, stops } = plan.shape;
   const ids = Array.from({ length: MOST_CALLS }, newCallId);
   const draft = await decoder.onModel(() => writeDraft(request, plan, ids, reader));
   const { reasoning, decoding, shown } = draft;
 
   // What a reader has seen cannot be written again.
-  const retriedUnless = (isSeen: boolean): Request =>
+  const retriedUnless = (isSeen: boolean): ActiveRequest =>
     reader && isSeen ? { ...request, retries: 0 } : request;
   const calls: Call[] = [];
   const problems: Problem[] = [];
@@ -96,7 +92,8 @@ export async function writeReply(
     const checked = await checkCall(retriedUnless(index < shown), plan, call, spareLength);
     spareLength -= checked.attempt.json.length;
     if (checked.problems.length === 0) calls.push(toCall(request, ids[index], call, checked));
-    else if (isBareCall) throw new ValueRejectedError(checked.problems, checked.attempt.json, decoder.usage);
+    else if (extras.isBareCall)
+      throw new ValueRejectedError(checked.problems, checked.attempt.json, decoder.usage);
     else if (index < shown) emit({ type: "rejected", index, id: ids[index] });
     problems.push(
       ...checked.problems.filter(({ message }) => !problems.some((each) => each.message === message)),
@@ -146,14 +143,14 @@ export async function writeReply(
 }
 
 async function writeDraft(
-  request: Request,
+  request: ActiveRequest,
   plan: Plan,
   ids: readonly string[],
   reader: Emit | undefined,
 ): Promise<Draft> {
   const { functionSet, decoder } = request;
-  const { asked, shape } = plan;
-  if (shape.mustCall && !functionSet.hasOwnFormat && !plan.think) {
+  const { asked, shape, options } = plan;
+  if (shape.mustCall && !functionSet.compiler.hasOwnFormat && !options.think) {
     const name = typeof asked.toolChoice === "object" ? asked.toolChoice.name : undefined;
     return { reasoning: "", text: "", calls: [await writeNameAndArguments(request, name)], shown: 0 };
   }
@@ -173,7 +170,7 @@ async function writeDraft(
     const written = argumentsIn(decoder, decoding, span);
     return judge(request, schemaOf(part) as CheckedSchema, written, !shape.mustCall).problems.length > 0;
   };
-  const guard = new CallGuard(plan.maxIdenticalCalls);
+  const guard = new CallGuard(options.maxIdenticalCalls ?? DEFAULT_IDENTICAL_CALLS);
   const { reasoning, decoding, emitter } = await writeStages(request, plan, guard, emit, () => {
     const { controlTexts } = functionSet.format;
     const isHeld = (part: BytesPart): boolean => schemaOf(part)?.isHeld ?? false;
@@ -185,7 +182,7 @@ async function writeDraft(
 
 /** A retry has at most `maxLength` characters. */
 function checkCall(
-  request: Request,
+  request: ActiveRequest,
   { shape }: Plan,
   { chosen, written }: WrittenCall,
   maxLength: number,
@@ -198,8 +195,8 @@ function checkCall(
 }
 
 function checkAnswer(
-  request: Request,
-  { asked, shape, list }: Plan,
+  request: ActiveRequest,
+  { asked, shape, extras }: Plan,
   schema: CheckedSchema,
   first: ScriptDecoding,
 ): Promise<Checked> {
@@ -213,14 +210,19 @@ function checkAnswer(
     const prompt = tokenizePrompt(decoder.model, functionSet.prompt(input, undefined, answering));
     decoder.usage.promptTokens += prompt.length;
     const answerOnly = { ...shape, functions: new Map(), isAnswerOpen: true };
-    const stage = { shape: answerOnly, name: "reply", prompt, onProgress: watchCopies(list) } as const;
-    return attemptIn(await writeStage(decoder, replyScript(answerOnly), stage));
+    const stage = {
+      shape: answerOnly,
+      name: "reply",
+      prompt,
+      onProgress: watchCopies(extras.maxCopies),
+    } as const;
+    return attemptIn(await decoder.write(replyScript(answerOnly), stage));
   };
   return retryUntilValid(request, schema, attemptIn(first), { mayAsk: false, again });
 }
 
 function toCall(
-  request: Request,
+  request: ActiveRequest,
   id: string,
   { chosen }: WrittenCall,
   { attempt, parsed, coerced }: Checked,

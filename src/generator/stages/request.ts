@@ -5,7 +5,7 @@ import type { QuoteSource } from "../quote-source.ts";
 import type { Call } from "../results.ts";
 
 /** One call of a generator's method. */
-export interface Request {
+export interface ActiveRequest {
   readonly functionSet: FunctionSet;
   readonly decoder: RequestDecoder;
   readonly input: Input;
@@ -16,7 +16,7 @@ export interface Request {
 
 /** How a call or a reply of this request ended. */
 export function finishOf(
-  { decoder: { cutBy } }: Request,
+  { decoder: { cutBy } }: ActiveRequest,
   isCut: boolean,
 ): Pick<Call, "finishReason" | "cutBy"> {
   return isCut ? { finishReason: "length", ...(cutBy && { cutBy }) } : { finishReason: "stop" };

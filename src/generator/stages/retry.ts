@@ -6,7 +6,7 @@ import { ValidationError } from "../errors.ts";
 import { type Judgement, judge, judgeRetry } from "../problems/judge.ts";
 import type { Quote } from "../results.ts";
 import type { WrittenDocument } from "./read-spans.ts";
-import type { Request } from "./request.ts";
+import type { ActiveRequest } from "./request.ts";
 
 export interface Checked extends Judgement {
   readonly attempt: WrittenDocument;
@@ -25,7 +25,7 @@ export interface Retrying {
  * that: told that 1200 is too much, a model writes 500.
  */
 export async function retryUntilValid(
-  request: Request,
+  request: ActiveRequest,
   schema: CheckedSchema,
   first: WrittenDocument,
   { mayAsk, again }: Retrying,

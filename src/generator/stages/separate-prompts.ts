@@ -5,7 +5,6 @@ import { tokenizePrompt } from "../../engine/prompt-tokens.ts";
 import { argumentsScript, nameScript } from "../../engine/script/call-scripts.ts";
 import { ScriptCursor } from "../../engine/script/script-cursor.ts";
 import { functionPrefix } from "../function-prefix.ts";
-import { writeStage } from "./current-stage.ts";
 import {
   argumentsIn,
   type ChosenName,
@@ -14,11 +13,11 @@ import {
   type WrittenCall,
   type WrittenDocument,
 } from "./read-spans.ts";
-import type { Request } from "./request.ts";
+import type { ActiveRequest } from "./request.ts";
 
 /** Where the second prompt continues the first, the model's cache makes the two as fast as one. */
 export async function writeNameAndArguments(
-  request: Request,
+  request: ActiveRequest,
   name: string | undefined,
 ): Promise<WrittenCall> {
   const { usage } = request.decoder;
@@ -35,7 +34,7 @@ export async function writeNameAndArguments(
 
 /** With `withArguments`, a name is allowed only where its shortest arguments fit the budget too. */
 export async function writeName(
-  { functionSet, decoder, input }: Request,
+  { functionSet, decoder, input }: ActiveRequest,
   { withArguments }: { withArguments: boolean },
 ): Promise<ChosenName> {
   const { model } = decoder;
@@ -50,7 +49,7 @@ export async function writeName(
     return { tokens: shortest?.cost ?? Number.POSITIVE_INFINITY, length: shortest?.length ?? 0 };
   });
   const between = withArguments ? Math.max(...names.map(functionSet.format.tokensAfter)) : 0;
-  const decoding = await writeStage(decoder, script, {
+  const decoding = await decoder.write(script, {
     shape: { format: functionSet.format },
     name: "name",
     prompt,
@@ -62,14 +61,13 @@ export async function writeName(
 }
 
 export async function writeArguments(
-  { functionSet, decoder }: Request,
+  { functionSet, decoder }: ActiveRequest,
   input: Input,
   name: string,
   maxLength?: number,
 ): Promise<WrittenDocument> {
   const prompt = tokenizePrompt(decoder.model, functionSet.prompt(input, name));
-  const decoding = await writeStage(
-    decoder,
+  const decoding = await decoder.write(
     argumentsScript(name, functionSet.parameters(name), functionSet.format),
     {
       shape: { format: functionSet.format },

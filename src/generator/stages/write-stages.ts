@@ -1,34 +1,33 @@
-import { shareEventLoop } from "../../core/event-loop.ts";
 import { once } from "../../core/once.ts";
-import { tokenizePromptInSlices } from "../../engine/prompt-tokens.ts";
 import type { ScriptDecoding } from "../../engine/request-decoder.ts";
 import { afterAddedSpace, replyScript } from "../../engine/script/reply-script.ts";
 import type { EndPart } from "../../engine/script/script.ts";
 import { ScriptCursor } from "../../engine/script/script-cursor.ts";
 import { functionPrefix } from "../function-prefix.ts";
 import type { Delta } from "../results.ts";
-import { writeStage } from "./current-stage.ts";
 import type { DeltaEmitter } from "./delta-emitter.ts";
 import { shortestEndings, writeReasoning } from "./reasoning.ts";
 import type { CallGuard } from "./repeated-calls.ts";
 import { watchCopies } from "./repeated-items.ts";
-import { type Plan, promptOf } from "./reply-plan.ts";
-import type { Request } from "./request.ts";
+import type { Plan } from "./reply-plan.ts";
+import type { ActiveRequest } from "./request.ts";
 
 /** Writes the reasoning, if any, and then the reply. */
 export async function writeStages(
-  { functionSet, decoder, input }: Request,
-  { asked, shape, think, list, isBareCall = false }: Plan,
+  { functionSet, decoder }: ActiveRequest,
+  plan: Plan,
   guard: CallGuard,
   emit: (delta: Delta) => void,
   newEmitter: () => DeltaEmitter,
 ): Promise<{ reasoning: string; decoding: ScriptDecoding; emitter: DeltaEmitter }> {
+  const { options, extras, asked, shape } = plan;
   const { model, usage } = decoder;
   const { format, prefix } = shape;
-  await shareEventLoop();
-  const { parts, cue } = promptOf(model, functionSet, input, { asked, shape, think });
-  let prompt = await tokenizePromptInSlices(model, ...parts);
-  usage.promptTokens = prompt.length + cue.length;
+  const { think } = options;
+  const { maxCopies, isBareCall = false } = extras;
+  const { cue } = plan.prompt;
+  let prompt = await plan.prompt.tokens();
+  usage.promptTokens = plan.prompt.count();
 
   const reply = replyScript(shape);
   const mostTokens = typeof think === "number" ? think : undefined;
@@ -47,7 +46,7 @@ export async function writeStages(
   const write = async (
     script: typeof reply,
   ): Promise<{ decoding: ScriptDecoding; emitter: DeltaEmitter }> => {
-    const [emitter, watch] = [newEmitter(), watchCopies(list)];
+    const [emitter, watch] = [newEmitter(), watchCopies(maxCopies)];
     if (prefix !== "") {
       // A reply that cannot fit must fail before any of it is sent.
       decoder.budget(prompt).require(ScriptCursor.start(model, script));
@@ -55,7 +54,7 @@ export async function writeStages(
     }
     // A model writes the space that its tokenizer puts after a control token. A call's markup allows for it.
     const isSpaced = !shape.mustCall && model.spacing?.("a", prompt.at(-1), undefined) === " a";
-    const decoding = await writeStage(decoder, isSpaced ? afterAddedSpace(script) : script, {
+    const decoding = await decoder.write(isSpaced ? afterAddedSpace(script) : script, {
       shape,
       name: "reply",
       prompt,

@@ -1,6 +1,7 @@
 import { BudgetTooSmallError, TruncatedOutputError } from "../../engine/errors.ts";
 import { ValueRejectedError } from "../../generator/errors.ts";
-import { isCutBetweenCalls, type Reply, type StreamEvent } from "../../generator/results.ts";
+import { PreparedRequest } from "../../generator/prepared-request.ts";
+import { type Delta, isCutBetweenCalls, type Reply } from "../../generator/results.ts";
 import { ContextOverflowError } from "../../models/errors.ts";
 import { toJsonSchema } from "../../schema/standard-schema.ts";
 import { checkTools } from "../../tools/resolve-call.ts";
@@ -9,7 +10,7 @@ import { debugPrinter, mergeSettings, type Settings } from "../settings.ts";
 import { transcript } from "../text/messages.ts";
 import { digest } from "./digest.ts";
 import { fitRequest } from "./fit-request.ts";
-import { generatorFor, type ModelRequest, replyControls, withPrefixAsMessage } from "./model-request.ts";
+import { type ModelRequest, offerOf, replyControls, withPrefixAsMessage } from "./model-request.ts";
 import type { NextPath, Scope, StepScope } from "./scope.ts";
 import { fromStoredReply, toStoredReply } from "./stored-reply.ts";
 
@@ -116,7 +117,7 @@ async function askModel(
   const settings = mergeSettings(scope.settings, options);
   const { temperature, topK, topP, seed, maxTokens, maxLength, retries, coerce, quoteFrom, onToken } =
     settings;
-  const generator = await generatorFor(options, settings);
+  const offered = await offerOf(options, settings);
 
   const print = debugPrinter(settings);
   print?.(`Prompt:\n${transcript(messages)}`);
@@ -129,24 +130,15 @@ async function askModel(
     seed: seed === undefined ? undefined : Number.parseInt(digest([seed, path]).slice(0, 12), 16),
     signal: scope.run.setup.signal,
   };
-  const reply: Reply =
-    isStreamed && scope.run.setup.onEvent
-      ? await emitText(scope, generator.stream(messages, asked))
-      : await generator.respond(messages, asked);
+  // A call has its event later, once it is authorized.
+  const emitText = (delta: Delta): void => {
+    if (delta.type === "reasoning" || delta.type === "text") scope.run.emit(scope.step, delta);
+  };
+  const prepared = new PreparedRequest(offered, messages, asked);
+  const reply = await prepared.respond(isStreamed && scope.run.setup.onEvent ? emitText : undefined);
   if (reply.message.reasoning_content) print?.(`Reasoning:\n${reply.message.reasoning_content}`);
   print?.(`Answer:\n${transcript([reply.message])}`);
   return withDeterministicIds(reply, path);
-}
-
-/** Emits a stream's reasoning and text, and gives its reply. A call has its event later, once it is authorized. */
-async function emitText({ run, step }: Scope, stream: AsyncIterable<StreamEvent>): Promise<Reply> {
-  let reply: Reply | undefined;
-  for await (const event of stream) {
-    if (event.type === "reasoning" || event.type === "text") run.emit(step, event);
-    if (event.type === "done") reply = event.reply;
-  }
-  // A stream ends with its reply, or throws.
-  return reply as Reply;
 }
 
 /** Earlier turns are never forgotten unasked, so the error says how to ask. */

@@ -1,7 +1,6 @@
 import type { Message } from "../../core/messages.ts";
-import type { FunctionDefinition } from "../../generator/functions.ts";
-import { Generator } from "../../generator/generator.ts";
-import { type RespondOptions, splitGeneratorOptions } from "../../generator/options.ts";
+import { FunctionSet } from "../../generator/function-set.ts";
+import type { RespondOptions } from "../../generator/options.ts";
 import type { ReplyOptions } from "../generation-options.ts";
 import { modelOf, type Settings } from "../settings.ts";
 
@@ -23,11 +22,7 @@ export function withPrefixAsMessage(request: ModelRequest): ModelRequest {
   return { messages: [...request.messages, { role: "assistant", content: prefix }], options };
 }
 
-/** It offers all the tools in `options`, which have been shortlisted already. */
-export async function generatorFor({ tools = [] }: ReplyOptions, settings: Settings): Promise<Generator> {
-  const [own] = splitGeneratorOptions(settings);
-  return new Generator<readonly FunctionDefinition[]>(tools, await modelOf(settings), {
-    ...own,
-    shortlist: undefined,
-  });
+/** All the tools in `options`, which have been shortlisted already. */
+export async function offerOf({ tools = [] }: ReplyOptions, settings: Settings): Promise<FunctionSet> {
+  return FunctionSet.of(tools, await modelOf(settings), settings);
 }

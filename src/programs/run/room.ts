@@ -4,10 +4,11 @@
 import type { Message } from "../../core/messages.ts";
 import { once } from "../../core/once.ts";
 import { checkInput } from "../../generator/input.ts";
+import { PreparedRequest } from "../../generator/prepared-request.ts";
 import { countOrEstimate } from "../../generator/prompt-size.ts";
 import type { ReplyOptions } from "../generation-options.ts";
 import { mergeSettings } from "../settings.ts";
-import { generatorFor, type ModelRequest, replyControls, withPrefixAsMessage } from "./model-request.ts";
+import { type ModelRequest, offerOf, replyControls, withPrefixAsMessage } from "./model-request.ts";
 import type { Scope } from "./scope.ts";
 import { shortlistTools } from "./shortlist-tools.ts";
 
@@ -24,8 +25,8 @@ export interface Meter {
 /** Measures prompts that have these options, with all of their tools. */
 export async function meterFor(scope: Scope, options: ReplyOptions): Promise<Meter> {
   const settings = mergeSettings(scope.settings, options);
-  const generator = await generatorFor(options, settings);
-  const { contextSize } = generator.model;
+  const offered = await offerOf(options, settings);
+  const { contextSize } = offered.compiler.model;
   const { maxTokens = contextSize * (options.think ? LONGEST_REPLY : USUAL_REPLY) } = settings;
   const reserve = Math.ceil(Math.min(maxTokens, contextSize * LONGEST_REPLY));
   return {
@@ -33,7 +34,8 @@ export async function meterFor(scope: Scope, options: ReplyOptions): Promise<Met
     roomWith(messages) {
       const request = withPrefixAsMessage({ messages, options });
       const asked = { ...replyControls(request.options), output: options.output };
-      return contextSize - reserve - countOrEstimate(() => generator.countTokens(request.messages, asked));
+      const prepared = new PreparedRequest(offered, request.messages, asked);
+      return contextSize - reserve - countOrEstimate(() => prepared.countTokens());
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { Message } from "../../core/messages.ts";
+import { FunctionSet } from "../../generator/function-set.ts";
 import { describeFunction } from "../../generator/functions.ts";
-import { Generator } from "../../generator/generator.ts";
 import { requiredBy } from "../../generator/options.ts";
 import { chooseShortlist, needsShortlist } from "../../generator/shortlist/shortlist.ts";
 import { readTool, type Tool } from "../../tools/tool.ts";
@@ -18,8 +18,7 @@ const chosen = new WeakMap<
 >();
 
 /**
- * The tools that a generation is offered. Each generation makes a generator, so the choice comes before that,
- * and only these are compiled for it.
+ * The tools that a generation is offered. The choice comes first, so that only these are compiled for it.
  */
 export async function shortlistTools(
   scope: Scope,
@@ -36,7 +35,7 @@ export async function shortlistTools(
 
   // A mistake in a schema shows now, and not only on the day that a request happens to fit its tool.
   const unchecked = tools.filter((tool) => !sound.has(tool));
-  new Generator(unchecked, await modelOf(settings));
+  FunctionSet.of(unchecked, await modelOf(settings), {});
   for (const tool of unchecked) sound.add(tool);
 
   const names = new Set(await chooseShortlist(request, scope.run.setup.signal));
