@@ -1,5 +1,5 @@
-// A JSON array of rows is rewritten as JSON Lines, byte by byte. So it is never held whole, its numbers keep
-// their digits, and a bad item spoils only itself.
+// A JSON array of rows is rewritten as JSON Lines. A streaming parser would not do: it stops at the first bad
+// item, and it loses an item's text, which holds the digits of its numbers and goes into a job's digest.
 
 const [TAB, NEWLINE, RETURN, SPACE, QUOTE, BACKSLASH, COMMA] = Buffer.from('\t\n\r "\\,');
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from("[]{}");
@@ -22,20 +22,19 @@ class Nesting {
 }
 
 /** Whether the bytes are one array of objects, and not lines whose first is an array. Throws if it never closes. */
-export async function isJsonArray(chunks: AsyncIterable<Buffer>): Promise<boolean> {
+export async function isJsonArray(start: string, chunks: AsyncIterable<Buffer>): Promise<boolean> {
+  if (!/^[ \t\r\n]*\[[ \t\r\n]*([{\]]|$)/.test(start)) return false;
   const nesting = new Nesting();
-  let seen = 0;
+  let hasOpened = false;
   for await (const chunk of chunks) {
     for (const byte of chunk) {
-      if (byte <= SPACE) continue;
-      if (seen === 0 ? byte !== OPEN_ARRAY : nesting.depth === 0) return false;
-      if (seen === 1 && byte !== OPEN_OBJECT && byte !== CLOSE_ARRAY) return false;
-      seen++;
+      if (hasOpened && nesting.depth === 0 && byte > SPACE) return false;
+      hasOpened ||= byte === OPEN_ARRAY;
       nesting.read(byte);
     }
   }
   if (nesting.depth > 0) throw new Error("it begins a JSON array that never closes. Is it cut short?");
-  return seen > 0;
+  return true;
 }
 
 /** The items of a JSON array, one a line. */

@@ -5,48 +5,27 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import isGzip from "is-gzip";
 import { InputFileError, reasonOf } from "./errors.ts";
-import { isJsonArray, itemsAsLines } from "./json-array.ts";
 
-/** A line that is not blank, without its ending. `number` counts blank ones too, as an editor does. */
-export type Line = { readonly number: number } & ({ readonly text: string } | { readonly fault: string });
-
-const NEWLINE = 0x0a;
-const RETURN = 0x0d;
-const UTF8_MARK = Buffer.from("\ufeff");
-const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 const CHUNK_BYTES = 2 ** 16;
-
-const utf8 = new TextDecoder("utf-8", { fatal: true });
-
-export const NOT_UTF8 = "The line is not valid UTF-8. Save the file in that encoding.";
-
-/** The encoding that a byte-order mark names. */
-function markedEncoding([first, second, third]: Uint8Array): string | undefined {
-  if (first === 0xff && second === 0xfe) return "utf-16le";
-  if (first === 0xfe && second === 0xff) return "utf-16be";
-  return first === 0xef && second === 0xbb && third === 0xbf ? "utf-8" : undefined;
-}
 
 /** How every command turns bytes into text. Throws on bytes that the encoding does not allow. */
 export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(markedEncoding(bytes), { fatal: true }).decode(bytes);
+  return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
 }
 
-export async function readStandardInput(): Promise<string> {
-  try {
-    return decodeText(await buffer(process.stdin));
-  } catch (cause) {
-    throw unreadable("the standard input", cause);
-  }
+export function readStandardInput(): Promise<string> {
+  return buffer(process.stdin)
+    .then(decodeText)
+    .catch((cause) => Promise.reject(unreadable("the standard input", cause)));
 }
 
-export async function readTextFile(path: string): Promise<string> {
-  try {
-    return decodeText(await readFile(path));
-  } catch (cause) {
-    throw unreadable(path, cause);
-  }
+export function readTextFile(path: string): Promise<string> {
+  return readFile(path)
+    .then(decodeText)
+    .catch((cause) => Promise.reject(unreadable(path, cause)));
 }
 
 /** False also for a missing file and for a pipe, which is not read. */
@@ -57,9 +36,11 @@ export async function fileStartsWith(path: string, start: string): Promise<boole
 
 /** A file, plain or gzipped, that can be read more than once and is never held in memory. */
 export class TextFile {
-  /** That of the byte-order mark, or else the one that was given, or else UTF-8. */
+  /** The encoding that the byte-order mark names, or else the one that was given, or else UTF-8. */
   readonly encoding: string;
   readonly hasMark: boolean;
+  /** `start` as text, to tell the format by. */
+  readonly startText: string;
 
   private constructor(
     readonly path: string,
@@ -68,9 +49,11 @@ export class TextFile {
     readonly start: Buffer,
     encoding: string | undefined,
   ) {
-    const marked = markedEncoding(start);
-    this.hasMark = marked !== undefined;
-    this.encoding = new TextDecoder(marked ?? encoding).encoding;
+    const marked = getBOMEncoding(start);
+    const decoder = new TextDecoder(marked ?? encoding);
+    this.hasMark = marked !== null;
+    this.encoding = decoder.encoding;
+    this.startText = decoder.decode(start, { stream: true });
   }
 
   /** `-` is the standard input. That, or any other pipe, is first copied to a temporary file. */
@@ -118,46 +101,10 @@ export class TextFile {
   }
 }
 
-/** JSON Lines or a JSON array. An array's item is a line. */
-export class LinesFile {
-  constructor(private readonly file: TextFile) {}
-
-  static async open(path: string): Promise<LinesFile> {
-    return new LinesFile(await TextFile.open(path));
-  }
-
-  async *lines(mostBytes?: number): AsyncGenerator<Line> {
-    try {
-      const isArray = await isJsonArray(this.#asUtf8());
-      yield* splitLines(isArray ? itemsAsLines(this.#asUtf8()) : this.#asUtf8(), mostBytes);
-    } catch (cause) {
-      throw cause instanceof InputFileError ? cause : unreadable(this.file.path, cause);
-    }
-  }
-
-  close(): Promise<void> {
-    return this.file.close();
-  }
-
-  /** Without the byte-order mark. UTF-8 passes undecoded, so that bad bytes spoil only their line. */
-  async *#asUtf8(): AsyncGenerator<Buffer> {
-    if (this.file.encoding !== "utf-8") {
-      for await (const text of this.file.text()) yield Buffer.from(text);
-      return;
-    }
-    let skipped = this.file.hasMark ? UTF8_MARK.length : 0;
-    for await (const chunk of this.file.bytes()) {
-      yield chunk.subarray(skipped);
-      skipped = 0;
-    }
-  }
-}
-
 async function* unzipped(file: FileHandle): AsyncGenerator<Buffer> {
-  const { buffer: start } = await file.read(Buffer.alloc(GZIP_MAGIC.length), { position: 0 });
   const chunks = readChunks(file);
   // A failure in the pipeline reaches the reader of its last stream.
-  yield* start.equals(GZIP_MAGIC) ? pipeline(chunks, createGunzip(), () => {}) : chunks;
+  yield* isGzip(await firstChunk(readChunks(file))) ? pipeline(chunks, createGunzip(), () => {}) : chunks;
 }
 
 async function firstChunk(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
@@ -173,59 +120,6 @@ export async function* readChunks(file: FileHandle, start = 0, end = Infinity): 
     if (bytesRead === 0) return;
     position += bytesRead;
     yield chunk.subarray(0, bytesRead);
-  }
-}
-
-/** Splits before decoding, so that bad bytes spoil only their line, and an oversized line is not buffered. */
-export async function* splitLines(
-  chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
-  mostBytes = Number.POSITIVE_INFINITY,
-): AsyncGenerator<Line> {
-  let parts: Buffer[] = [];
-  let size = 0;
-  let number = 0;
-
-  function add(part: Buffer): void {
-    size += part.length;
-    if (size <= mostBytes) parts.push(part);
-  }
-
-  function* endLine(): Generator<Line> {
-    number++;
-    const content =
-      size > mostBytes
-        ? { fault: `The line has ${size} bytes, and the limit is ${mostBytes}.` }
-        : decodeLine(Buffer.concat(parts));
-    parts = [];
-    size = 0;
-    if ("fault" in content || content.text !== "") yield { number, ...content };
-  }
-
-  // Returns before a newline belong to it, and each of any others ends a line. They wait for the next byte.
-  let returns = 0;
-  for await (const chunk of chunks) {
-    let start = 0;
-    for (let at = 0; at < chunk.length; at++) {
-      const byte = chunk[at];
-      if (byte !== NEWLINE && byte !== RETURN) {
-        for (; returns > 0; returns--) yield* endLine();
-        continue;
-      }
-      add(chunk.subarray(start, at));
-      start = at + 1;
-      returns = byte === RETURN ? returns + 1 : 0;
-      if (byte === NEWLINE) yield* endLine();
-    }
-    add(chunk.subarray(start));
-  }
-  yield* endLine();
-}
-
-function decodeLine(bytes: Uint8Array): { text: string } | { fault: string } {
-  try {
-    return { text: utf8.decode(bytes).trim() };
-  } catch {
-    return { fault: NOT_UTF8 };
   }
 }
 

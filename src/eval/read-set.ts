@@ -1,4 +1,5 @@
-import { type Line, LinesFile } from "../core/text-file.ts";
+import { jsonLines, type Line } from "../core/lines.ts";
+import { TextFile } from "../core/text-file.ts";
 import { EvalSetError } from "./errors.ts";
 import type { EvalCase } from "./eval-case.ts";
 import { parseCase } from "./parse-case.ts";
@@ -19,10 +20,10 @@ export async function readEvalSet(path: string): Promise<EvalCase[]> {
 
 async function readLines(path: string): Promise<Line[]> {
   const lines: Line[] = [];
-  let file: LinesFile | undefined;
+  let file: TextFile | undefined;
   try {
-    file = await LinesFile.open(path);
-    for await (const line of file.lines()) lines.push(line);
+    file = await TextFile.open(path);
+    for await (const line of jsonLines(file)) lines.push(line);
     return lines;
   } catch (cause) {
     throw new EvalSetError((cause as Error).message, { cause });

@@ -1,8 +1,10 @@
 import { join } from "node:path";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { decodeText, type Line, LinesFile, splitLines } from "../../src/core/text-file.ts";
+import { jsonLines, type Line, splitLines } from "../../src/core/lines.ts";
+import { decodeText, TextFile } from "../../src/core/text-file.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 
 async function linesOf(bytes: Buffer, chunkSize: number, mostBytes?: number) {
@@ -45,10 +47,10 @@ it("loses only the line that is too long or not UTF-8", async () => {
 });
 
 async function read(content: string | Buffer): Promise<Line[]> {
-  const file = await LinesFile.open(join(temporaryFolder({ rows: content }), "rows"));
+  const file = await TextFile.open(join(temporaryFolder({ rows: content }), "rows"));
   const lines: Line[] = [];
   try {
-    for await (const line of file.lines()) lines.push(line);
+    for await (const line of jsonLines(file)) lines.push(line);
     return lines;
   } finally {
     await file.close();
@@ -85,4 +87,14 @@ it("takes lines for lines though the first is an array, and refuses a file that 
   expect(await read(" [ ] ")).toEqual([]);
   await expect(read('[{"a":1},\n{"b"')).rejects.toThrow("array that never closes");
   await expect(read(utf16("{}").subarray(0, -1))).rejects.toThrow("utf-16le");
+});
+
+it("reads no further than its reader, who may stop early and close the file", async () => {
+  let chunksRead = 0;
+  async function* endless() {
+    for (; ; chunksRead++) yield await setImmediate(Buffer.from("{}\n".repeat(1000)));
+  }
+  for await (const { number } of splitLines(endless())) if (number === 5000) break;
+  await setTimeout(50);
+  expect(chunksRead).toBeLessThan(30);
 });

@@ -1,6 +1,7 @@
 import { reasonOf } from "../../core/errors.ts";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
-import { type Line, LinesFile, NOT_UTF8, type TextFile, unreadable } from "../../core/text-file.ts";
+import { jsonLines, type Line, NOT_UTF8 } from "../../core/lines.ts";
+import { type TextFile, unreadable } from "../../core/text-file.ts";
 import { type Entry, Fingerprint } from "../../jobs/fingerprint.ts";
 import { asText, cellOf } from "../../jobs/table/cells.ts";
 import { PLAIN_CSV } from "../../jobs/table/table.ts";
@@ -15,7 +16,7 @@ const MAX_COLUMNS = 2 ** 14;
 
 /** JSON Lines or a JSON array. Its columns are the members of all its rows. */
 export async function jsonInput(file: TextFile, { prompt, keepsCells }: InputOptions): Promise<Input> {
-  const lines = (): AsyncIterable<Line> => new LinesFile(file).lines(MAX_LINE_BYTES);
+  const lines = (): AsyncIterable<Line> => jsonLines(file, MAX_LINE_BYTES);
   const fingerprint = new Fingerprint("line");
   const members = new Set<string>();
   for await (const line of lines()) {

@@ -22,11 +22,8 @@ export function readInput(file: TextFile, options: InputOptions): Promise<Input>
     : tableInput((names) => openCsv(file, names), options);
 }
 
-function isJson(file: TextFile, { prompt }: InputOptions): boolean {
-  const start = new TextDecoder(file.encoding).decode(file.start);
-  if (JSON_NAME.test(file.path) || JSON_START.test(start)) return true;
+function isJson({ path, startText: start }: TextFile, { prompt }: InputOptions): boolean {
+  if (JSON_NAME.test(path) || JSON_START.test(start)) return true;
   // JSON Lines may be empty, or start with a bad row.
-  return (
-    !TABLE_NAME.test(file.path) && prompt === undefined && (isBlank(start) || /^[ \t]*[{[]/m.test(start))
-  );
+  return !TABLE_NAME.test(path) && prompt === undefined && (isBlank(start) || /^[ \t]*[{[]/m.test(start));
 }

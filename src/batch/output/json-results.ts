@@ -1,5 +1,8 @@
 import type { FileHandle } from "node:fs/promises";
+import { text } from "node:stream/consumers";
 import { stringifyExactJson } from "../../core/exact-json.ts";
+import { splitLines } from "../../core/lines.ts";
+import { readChunks } from "../../core/text-file.ts";
 import type { Problem, Quote } from "../../generator/results.ts";
 import { refusal } from "../../jobs/errors.ts";
 import { type BareSchema, valueJson, valuePointer } from "../bare-schema.ts";
@@ -15,7 +18,6 @@ import {
   type MarkedResult,
   type ResultFormat,
 } from "./result-format.ts";
-import { readWholeLines } from "./whole-lines.ts";
 
 /** How every line starts. */
 export const LINE_START = '{"id"';
@@ -52,14 +54,17 @@ export class JsonResults implements ResultFormat {
   }
 
   async restore(file: FileHandle, ledger: Ledger): Promise<number> {
-    const { wholeBytes, torn } = await readWholeLines(file, (line) => {
+    const wholeBytes = await endOfLastLine(file);
+    for await (const line of splitLines(readChunks(file, 0, wholeBytes))) {
       const parsed = parse(line);
       const result = "value" in parsed ? readResult(parsed.value) : undefined;
       if (!result) throw refusal(this.path, `has something other than a result on line ${line.number}`);
       if ("error" in result) this.#failedLines.add(result.line);
       else this.#calledIds.add(result.id);
       ledger.count(result);
-    });
+    }
+    // After a power cut, a file may end in zeros that stand for what was never stored.
+    const torn = (await text(readChunks(file, wholeBytes))).replaceAll("\0", "").trim();
     if (!isTornResult(torn)) throw refusal(this.path, FOREIGN_END);
     let finished = 0;
     for await (const row of this.input.rows()) if (this.wasFinished(row)) finished++;
@@ -98,8 +103,18 @@ function readResult(json: unknown): WrittenResult | undefined {
   return isAnswer ? { finishReason, id, review } : undefined;
 }
 
-function isTornResult(text: string): boolean {
-  const parsed = parse({ number: 0, text });
+async function endOfLastLine(file: FileHandle): Promise<number> {
+  let [position, end] = [0, 0];
+  for await (const chunk of readChunks(file)) {
+    if (chunk.includes("\n")) end = position + chunk.lastIndexOf("\n") + 1;
+    position += chunk.length;
+  }
+  return end;
+}
+
+/** Whether a last line without an ending is a result, or the start of one. */
+function isTornResult(torn: string): boolean {
+  const parsed = parse({ number: 0, text: torn });
   if ("value" in parsed) return readResult(parsed.value) !== undefined;
-  return text.startsWith(LINE_START) || LINE_START.startsWith(text);
+  return torn.startsWith(LINE_START) || LINE_START.startsWith(torn);
 }

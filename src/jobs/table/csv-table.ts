@@ -16,7 +16,7 @@ interface Reading extends FoundHeader {
 
 /** Reads CSV or TSV as a stream. The wanted column names tell the header from a title, and so the delimiter. */
 export async function openCsv(file: TextFile, names: readonly string[]): Promise<Table> {
-  const start = new TextDecoder(file.encoding).decode(file.start, { stream: true });
+  const start = file.startText;
   // UTF-16 without a byte-order mark passes for UTF-8.
   if (start.slice(0, 4).includes("\0")) throw file.wrongEncoding();
   const [separatorLine = "", declared] = SEPARATOR_LINE.exec(start) ?? [];

@@ -1,7 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { reasonOf } from "../../core/errors.ts";
-import { decodeText } from "../../core/text-file.ts";
 import { ModelLoadError } from "../errors.ts";
 import type { Warn } from "./model-store.ts";
 
@@ -29,6 +28,8 @@ export async function filesIn(folder: string, depth: number, warn: Warn): Promis
 
 /** A store's own small file, as `parse` reads it. Undefined if there is no such file. */
 export async function readRecord<T>(path: string, parse: (text: string) => T): Promise<T | undefined> {
+  // Imported here, so that a program which uses no store does not load the decoders.
+  const { decodeText } = await import("../../core/text-file.ts");
   try {
     return parse(decodeText(await readFile(path)));
   } catch (cause) {
