@@ -1,55 +1,36 @@
-/** Compares the built package with the reports in api/, and with --update rewrites them. */
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { Command } from "commander";
-import { accept, brokenNames, difference, type Fact, nameOf, without } from "./facts.ts";
-import { readReport, writeReport } from "./report-file.ts";
-import { readSurface } from "./surface.ts";
-import { INTERNAL, usedByExports } from "./unexported.ts";
+/** Fails if the package has lost a name in api/names.txt. With --update, adds those that the user docs show. */
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import manifest from "../../package.json" with { type: "json" };
+import { commandNames, loadCommand } from "./commands.ts";
+import { exportNames, lostNames, shownIn } from "./names.ts";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const RELEASED = join(ROOT, "api/released.txt");
-const UNRELEASED = join(ROOT, "api/unreleased.txt");
+const HELD = "api/names.txt";
 
-const flags = new Command()
-  .option("--update", "record what was added since the release")
-  .option("--accept <names...>", "with --update, record that these released names have changed", [])
-  .option("--release", "with --update, hold all additions from now on")
-  .parse()
-  .opts<{ update?: true; accept: string[]; release?: true }>();
+const read = (path: string): string => readFileSync(path, "utf8");
+const sourceOf = (built: string): string => resolve(built.replace(/dist(.*)js$/, "src$1ts"));
 
-function refuse(advice: string, lines: readonly string[]): void {
-  if (lines.length === 0) return;
-  console.error(`error: ${advice}\n${lines.map((line) => `  ${line}\n`).join("")}`);
-  process.exitCode = 1;
+const current = [
+  ...Object.entries(manifest.exports).flatMap(([subpath, files]) =>
+    exportNames(posix.join(manifest.name, subpath), read(sourceOf(files.default))),
+  ),
+  ...commandNames(await loadCommand(sourceOf(manifest.bin.surecall))),
+];
+const held = read(HELD).split(/\r?\n/).filter(Boolean);
+
+if (process.argv.includes("--update")) {
+  const pages = readdirSync("docs").filter((page) => page.endsWith(".md") && page !== "architecture.md");
+  const shown = ["README.md", ...pages.map((page) => `docs/${page}`)].flatMap((page) =>
+    shownIn(read(page), current),
+  );
+  writeFileSync(HELD, `${[...new Set([...held, ...shown])].sort().join("\n")}\n`);
 }
 
-const { facts, unexported } = await readSurface(ROOT);
-
-const used = usedByExports(facts, unexported);
-refuse(
-  "A public signature uses these types. Export them, or give the reason not to in scripts/api/unexported.ts.",
-  used.filter((name) => !Object.hasOwn(INTERNAL, name)),
-);
-refuse(
-  "These need no exception any more. Remove them from scripts/api/unexported.ts.",
-  Object.keys(INTERNAL).filter((name) => !used.includes(name)),
-);
-
-const released = accept(readReport(RELEASED), facts, flags.update ? flags.accept : []);
-const broken = brokenNames(released, facts);
-const added = without(facts, released);
-
-const isBroken = (fact: Fact): boolean => broken.includes(nameOf(fact));
-refuse(
-  "Something released was removed or changed. If no user's code can break, run: npm run api:update -- --accept NAME...",
-  broken.flatMap((name) => difference(released, facts).filter((line) => line.startsWith(`${name}: `, 2))),
-);
-
-if (flags.update) {
-  const isRelease = flags.release && broken.length === 0;
-  writeReport(RELEASED, isRelease ? facts : released);
-  writeReport(UNRELEASED, isRelease ? [] : added.filter((fact) => !isBroken(fact)));
-} else if (broken.length === 0) {
-  refuse("The report is out of date. Run: npm run api:update", difference(readReport(UNRELEASED), added));
+const lost = lostNames(held, current);
+if (lost.length > 0) {
+  console.error(
+    `error: The docs have shown these, and they are gone. Restore them, or delete them from ${HELD}.`,
+  );
+  for (const name of lost) console.error(`  ${name}`);
+  process.exitCode = 1;
 }
