@@ -14,6 +14,7 @@ const OUTCOME: Outcome = {
     name: "set_timer",
     arguments: { minutes: 5 },
     argumentsJson: '{"minutes": 5}',
+    quotes: [],
     confidence: { name: 1, arguments: { minutes: 1 } },
     finishReason: "stop",
   },
