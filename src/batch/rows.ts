@@ -1,8 +1,8 @@
 import { reasonOf } from "../core/errors.ts";
 import { stringifyExactJson } from "../core/exact-json.ts";
 import type { Input, Message } from "../core/messages.ts";
-import { isObject } from "../core/option-rules.ts";
 import { checkInput, lastRequest } from "../generator/input.ts";
+import { isObject } from "../schema/schema-document.ts";
 
 /** A string or an integer. `1` and `"1"` are two ids. */
 export type RowId = string | number | bigint;
@@ -38,10 +38,10 @@ export class RowReader {
   constructor(private readonly unit: RowPlace["unit"] = "line") {}
 
   read(value: unknown, line: number): Row {
-    if (!isObject(value) || Array.isArray(value)) {
+    if (!isObject(value)) {
       return { id: line, line, fault: 'A row must be an object with "prompt" or "messages".' };
     }
-    const { id: given, prompt, messages } = value as Record<string, unknown>;
+    const { id: given, prompt, messages } = value;
     const id = readId(given ?? line);
     if (id === undefined) {
       return { id: line, line, fault: 'The "id" must be a string, or an integer in plain digits.' };

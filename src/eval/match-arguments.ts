@@ -2,6 +2,7 @@
 
 import { jsonEquals, stringifyExactJson } from "../core/exact-json.ts";
 import type { JsonSchemaObject, JsonValue } from "../core/json-schema.ts";
+import { isObject } from "../schema/schema-document.ts";
 import type { AcceptedArguments } from "./eval-case.ts";
 
 type JsonObject = { readonly [key: string]: JsonValue };
@@ -66,8 +67,4 @@ function loosen(text: string): string {
     .replace(/[ ,./\-_*^]/g, "")
     .toLowerCase()
     .replaceAll("'", '"');
-}
-
-function isObject(value: JsonValue): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

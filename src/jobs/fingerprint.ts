@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { InputFileError } from "../core/errors.ts";
 
-/** A line or a table's row, with a text that stands for all of it. */
+/** A line or a table's row, with its content as one text. */
 export interface Entry {
   readonly number: number;
   readonly content: string;

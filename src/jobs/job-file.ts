@@ -4,7 +4,6 @@ import type { Client } from "@libsql/client/sqlite3";
 import { stringifyExactJson } from "../core/exact-json.ts";
 import { sqliteUrl } from "../core/sqlite-url.ts";
 import { OutputFileError, unwritable } from "./errors.ts";
-import { JobLog } from "./job-log.ts";
 import type { ModelIdentity } from "./model-identity.ts";
 
 /** Digests of what decides a job's results, apart from the model. */
@@ -26,6 +25,7 @@ const APPLICATION_ID = 0x53555242;
 const SMALLEST_DATABASE = 512;
 /** Long enough for a process that was just killed to be gone. */
 const LOCK_WAIT_MS = 1000;
+const LOG_PAGE_SIZE = 64;
 
 export function digestOf(value: unknown): string {
   return createHash("sha256").update(stringifyExactJson(value)).digest("hex");
@@ -40,14 +40,10 @@ export function jobPathOf(output: string): string {
  * sake of the lock: Node has no file lock that the system releases when a process is killed.
  */
 export class JobFile {
-  readonly log: JobLog;
-
   private constructor(
     private readonly path: string,
     private readonly client: Client,
-  ) {
-    this.log = new JobLog(path, client);
-  }
+  ) {}
 
   static async lock(output: string): Promise<JobFile> {
     const path = jobPathOf(output);
@@ -86,10 +82,27 @@ export class JobFile {
     return row && JSON.parse(String(row.record));
   }
 
-  async write(record: JobRecord): Promise<void> {
-    await this.client
-      .execute("REPLACE INTO job (rowid, record) VALUES (1, ?)", [JSON.stringify(record)])
-      .catch((cause) => Promise.reject(unwritable(this.path, cause)));
+  write(record: JobRecord): Promise<void> {
+    return this.#change("REPLACE INTO job (rowid, record) VALUES (1, ?)", record);
+  }
+
+  /** The log holds the results of a job whose output does not tell how to go on. Reading it creates it. */
+  async *readLog<Entry>(): AsyncGenerator<Entry> {
+    await this.#change("CREATE TABLE IF NOT EXISTS log (entry TEXT NOT NULL)");
+    const page = "SELECT entry FROM log WHERE rowid > ? ORDER BY rowid LIMIT ?";
+    for (let count = 0; ; count += LOG_PAGE_SIZE) {
+      const { rows } = await this.client.execute(page, [count, LOG_PAGE_SIZE]);
+      for (const { entry } of rows) yield JSON.parse(String(entry));
+      if (rows.length < LOG_PAGE_SIZE) return;
+    }
+  }
+
+  log(entry: unknown): Promise<void> {
+    return this.#change("INSERT INTO log (entry) VALUES (?)", entry);
+  }
+
+  clearLog(): Promise<void> {
+    return this.#change("DROP TABLE IF EXISTS log");
   }
 
   async unlock(): Promise<void> {
@@ -97,5 +110,10 @@ export class JobFile {
     await this.client
       .executeMultiple("PRAGMA locking_mode = NORMAL; SELECT count(*) FROM job")
       .finally(() => this.client.close());
+  }
+
+  async #change(sql: string, ...values: unknown[]): Promise<void> {
+    const args = values.map((value) => JSON.stringify(value));
+    await this.client.execute(sql, args).catch((cause) => Promise.reject(unwritable(this.path, cause)));
   }
 }

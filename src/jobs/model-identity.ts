@@ -21,7 +21,7 @@ export interface ModelChoice {
   readonly contextSize?: number | undefined;
 }
 
-/** Hashing a large model would take a minute. Samples are enough, since training changes every part of it. */
+/** Hashing a large model would take a minute. Samples are enough, since training changes weights all over the file. */
 const SAMPLES = 256;
 const SAMPLE_BYTES = 2 ** 15;
 const MODEL_FILE = /\.(onnx(_data.*|\.data)?|json|jinja)$/;

@@ -5,12 +5,11 @@ import { realPathOf } from "../core/file-identity.ts";
 import { OutputFileError, refusal, unwritable } from "./errors.ts";
 import type { Job } from "./job.ts";
 import { type JobDigests, JobFile, type JobRecord, jobPathOf } from "./job-file.ts";
-import type { JobLog } from "./job-log.ts";
 import { describeModel, isSameModel, type ModelIdentity } from "./model-identity.ts";
 
 type ExpectedJob = Pick<Job<never, unknown>, "out" | "digests" | "model">;
 /** Checks an output that is not empty, and returns how many bytes of it to keep. */
-type Restore = (file: FileHandle, log: JobLog) => Promise<number>;
+type Restore = (file: FileHandle, jobFile: JobFile) => Promise<number>;
 
 const DIFFERENCES: Record<keyof JobDigests, string> = {
   input: "another input",
@@ -25,7 +24,7 @@ export class OutputFile {
   private constructor(
     private readonly path: string,
     private readonly file: FileHandle,
-    private readonly jobFile: JobFile,
+    readonly jobFile: JobFile,
     private record: JobRecord,
   ) {}
 
@@ -42,18 +41,14 @@ export class OutputFile {
     try {
       jobFile = await JobFile.lock(await realPathOf(path));
       const output = new OutputFile(path, file, jobFile, expected.digests);
-      // Whoever deletes the output wants the job done again. An empty one may just have no results yet.
-      if (!found) await jobFile.log.clear();
+      // A deleted output means "start again". An empty one keeps its log, since a logged result may add no bytes.
+      if (!found) await jobFile.clearLog();
       await output.#resume(expected, restore);
       return output;
     } catch (error) {
       await Promise.allSettled([file.close(), jobFile?.unlock()]);
       throw error;
     }
-  }
-
-  get log(): JobLog {
-    return this.jobFile.log;
   }
 
   get size(): number {
@@ -116,7 +111,7 @@ export class OutputFile {
     const { size } = await this.file.stat();
     const otherModel = model && earlier?.model && !isSameModel(earlier.model, model) && earlier.model;
     if (size === 0) {
-      if (differences.length > 0 || otherModel) await this.log.clear();
+      if (differences.length > 0 || otherModel) await this.jobFile.clearLog();
       return this.#update({ model, submission: differences.length > 0 ? undefined : earlier?.submission });
     }
 
@@ -125,7 +120,7 @@ export class OutputFile {
     if (differences.length > 0) {
       throw refusal(this.path, `belongs to another job, with ${differences.join(" and ")}`);
     }
-    const wholeBytes = await restore(this.file, this.log);
+    const wholeBytes = await restore(this.file, this.jobFile);
     await this.#update({ ...earlier, model: earlier.model ?? model });
     // By its path, since Windows refuses to truncate a file that is open for appending.
     if (wholeBytes < size)

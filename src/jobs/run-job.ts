@@ -5,7 +5,7 @@ import { readChunks } from "../core/text-file.ts";
 import type { Backend } from "./backend.ts";
 import { refusal } from "./errors.ts";
 import type { Job, Monitor, Run } from "./job.ts";
-import type { JobLog } from "./job-log.ts";
+import type { JobFile } from "./job-file.ts";
 import { OutputFile } from "./output-file.ts";
 
 export interface Reporting<Tally extends Progress> {
@@ -21,19 +21,22 @@ export async function runJob<Worker, Result, Tally extends Progress>(
   { note = () => {}, monitor = unmonitored(note) }: Reporting<Tally>,
 ): Promise<Tally> {
   const { tally, restore } = job;
-  const output = await OutputFile.open(job, restore ?? ((file, log) => compareWithLog(job, file, log)));
-  // The head waits for a result, so that a run which could not start leaves an empty file that any job may take.
+  const output = await OutputFile.open(
+    job,
+    restore ?? ((file, jobFile) => compareWithLog(job, file, jobFile)),
+  );
+  // The head is written with the first result. So a run that cannot start leaves an empty file, which any job may use.
   const writeHead = (): void => {
     if (output.size === 0) output.append(job.head);
   };
   const finish = async (): Promise<void> => {
     writeHead();
-    await job.finish?.(output.log.entries());
+    await job.finish?.(output.jobFile.readLog());
   };
   const work = (worker: Worker): Promise<void> =>
     monitor(tally, async ({ update, ...run }) => {
       for await (const result of job.results(worker, run)) {
-        if (!restore) await output.log.append(result);
+        if (!restore) await output.jobFile.log(result);
         writeHead();
         output.append(job.encode(result));
         job.count(result, run.note);
@@ -59,7 +62,7 @@ function unmonitored(note: Run["note"]): Monitor<Progress> {
 async function compareWithLog<Result>(
   job: Job<never, Result>,
   file: FileHandle,
-  log: JobLog,
+  jobFile: JobFile,
 ): Promise<number> {
   let offset = 0;
   const goesOnWith = async (expected: Uint8Array): Promise<boolean> => {
@@ -69,7 +72,7 @@ async function compareWithLog<Result>(
     return isSame;
   };
   if (await goesOnWith(job.head)) {
-    for await (const result of log.entries<Result>()) if (!(await goesOnWith(job.encode(result)))) break;
+    for await (const result of jobFile.readLog<Result>()) if (!(await goesOnWith(job.encode(result)))) break;
   }
   if (offset < (await file.stat()).size) throw refusal(job.out, "has been edited since it was written");
   return offset;
@@ -87,7 +90,7 @@ async function catchUpWithLog<Result>(
     offset += bytes.length;
   };
   complete(job.head);
-  for await (const result of output.log.entries<Result>()) {
+  for await (const result of output.jobFile.readLog<Result>()) {
     complete(job.encode(result));
     job.count(result, note);
   }

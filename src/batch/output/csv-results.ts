@@ -42,7 +42,7 @@ export class CsvResults implements ResultFormat {
     for await (const { cells } of this.input.rows()) keys.push(keyOf(cells));
     this.#finished = new Uint8Array(keys.length);
 
-    // Results are in the input's order, and need no memory, up to the first that the user has deleted or moved.
+    // Results normally come in the input's order. Only those after a deleted or moved one are kept in a map.
     const moved = new Map<number, number>();
     let next = 0;
     for await (const cells of this.#checked(written.rows)) {

@@ -15,7 +15,7 @@ export class ResultColumns {
   readonly names: readonly string[];
   readonly #fields: readonly Field[];
   readonly #hasChoice: boolean;
-  /** Only with `coerce`, so a job of an earlier release keeps its columns. Others have a note under `error`. */
+  /** The column is there only with `coerce`, so stored jobs keep their header. Without it, `error` has a note. */
   readonly #hasCoerced: boolean;
 
   constructor(

@@ -4,6 +4,7 @@ import { html, raw } from "hono/html";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import { fieldNamesCell } from "../../jobs/table/cells.ts";
 import { keysOf } from "../../schema/json-pointer.ts";
+import { isObject } from "../../schema/schema-document.ts";
 import type { Found } from "../overlap.ts";
 import { describeRejected } from "../rejected-items.ts";
 import type { Document } from "./documents.ts";
@@ -70,7 +71,7 @@ export async function* reviewPage(
 
 function card({ json, quotes, confidence, coerced }: Found, number: number, document: number): unknown {
   const value = parseExactJson(json);
-  const isRecord = typeof value === "object" && value !== null && !Array.isArray(value);
+  const isRecord = isObject(value);
   const rows = (isRecord ? Object.entries(value) : [["value", value] as const]).map(([key, member]) => {
     const shown = typeof member === "string" ? member : stringifyExactJson(member);
     const quote = quotes.find(({ path }) => !isRecord || keysOf(path)[0] === key);

@@ -1,14 +1,14 @@
 import { finished } from "node:stream/promises";
 import { isBlank, type TableRow } from "./table.ts";
 
-/** A row cannot be told from the next. */
+/** The end of a row cannot be found, so nothing after it can be read. */
 export class MalformedCsv extends Error {}
 
 /** Streams the rows that are not empty. The rows before a malformed one are yielded first. */
 export async function* parseCsv(
   text: AsyncIterable<string>,
   delimiter: string,
-  mostRowBytes = 0,
+  maxRowBytes = 0,
 ): AsyncGenerator<TableRow> {
   const [{ parse }, { parse: parseStrictly }] = await Promise.all([
     import("csv-parse"),
@@ -22,7 +22,7 @@ export async function* parseCsv(
     relax_column_count: true,
     // Excel takes a quote inside a cell, as in 5" disk, for text.
     relax_quotes: true,
-    max_record_size: mostRowBytes,
+    max_record_size: maxRowBytes,
     raw: true,
     // Taken here, since a stream drops the records in its buffer when it fails.
     on_record: (parsed) => void ready.push(parsed as unknown as (typeof ready)[number]),
@@ -51,9 +51,7 @@ export async function* parseCsv(
     }
     if (!error) return;
     if (Object(error).code !== "CSV_MAX_RECORD_SIZE") throw unclosed(number + 1);
-    throw new MalformedCsv(
-      `Row ${number + 1} has over ${mostRowBytes} bytes, or a quote that is not closed.`,
-    );
+    throw new MalformedCsv(`Row ${number + 1} has over ${maxRowBytes} bytes, or a quote that is not closed.`);
   }
 
   try {
