@@ -12,6 +12,7 @@ const LAYERS = [
   "engine",
   "generator",
   "tools",
+  "foreign",
   "journal",
   "programs",
   "plugins",
@@ -52,6 +53,16 @@ it("lets a folder import only from itself and those before it", () => {
       .map((target) => `${file} imports ${target}`),
   );
   expect(upward).toEqual([]);
+});
+
+it.each([
+  ["integrations", "server"],
+  ["server", "programs"],
+])("keeps %s independent of %s", (folder, other) => {
+  const own = files.filter((file) => file.startsWith(folder + sep));
+  expect(own.filter((file) => imports.get(file)?.some((target) => target.startsWith(other + sep)))).toEqual(
+    [],
+  );
 });
 
 // JSON is recursive, so the constrainer's modules for values, arrays and objects import each other.

@@ -9,8 +9,8 @@ import { loadTokenizer } from "../../test/support/vocabularies.ts";
 import { type FuzzedRequest, fuzzRequest } from "./fuzz-requests.ts";
 
 const [COUNT = 300, FIRST_SEED = 0] = process.argv.slice(2).map(Number);
-const MOST_CPU_MS = 2000;
-const MOST_HOLD_MS = 250;
+const MAX_CPU_MS = 2000;
+const MAX_HOLD_MS = 250;
 const SHOWN = 5;
 
 interface Cost {
@@ -93,8 +93,8 @@ for (const { outcome } of costs) counts.set(outcome, (counts.get(outcome) ?? 0) 
 console.log([...counts].map(([outcome, count]) => `${count} ${outcome}`).join(", "));
 printWorst(costs, "cpu");
 printWorst(costs, "hold");
-const holding = costs.filter(({ hold }) => hold > MOST_HOLD_MS);
-console.log(`\n${holding.length} of ${COUNT} held the event loop for over ${MOST_HOLD_MS} ms.`);
+const holding = costs.filter(({ hold }) => hold > MAX_HOLD_MS);
+console.log(`\n${holding.length} of ${COUNT} held the event loop for over ${MAX_HOLD_MS} ms.`);
 gc?.();
 console.log(`\nHeap at the end, with the tokenizer: ${(process.memoryUsage().heapUsed / 1e6).toFixed()} MB`);
-if (costs.some(({ cpu }) => cpu > MOST_CPU_MS)) process.exitCode = 1;
+if (costs.some(({ cpu }) => cpu > MAX_CPU_MS)) process.exitCode = 1;

@@ -2,11 +2,11 @@ import { readFile } from "node:fs/promises";
 import { InputFileError, reasonOf } from "../core/errors.ts";
 import { parseExactJson, stringifyExactJson } from "../core/exact-json.ts";
 import type { JsonSchema } from "../core/json-schema.ts";
+import { isJsonObject } from "../core/json-schema.ts";
 import { decodeText } from "../core/text-file.ts";
 import type { BareFunction } from "../generator/functions.ts";
 import { asSubschema } from "../schema/as-subschema.ts";
 import { readSchema } from "../schema/read-schema.ts";
-import { isObject } from "../schema/schema-document.ts";
 import { keywordsOf, type SchemaNode } from "../schema/schema-node.ts";
 
 /** A schema of any type, as the one function that the model calls. */
@@ -29,7 +29,7 @@ export async function readSchemaFile(path: string): Promise<JsonSchema> {
     throw new InputFileError(`Cannot read the schema in ${path}: ${reasonOf(cause)}`, { cause });
   }
   // A function or a sample value is a valid schema too, but one that allows anything.
-  const isSomethingElse = isObject(json)
+  const isSomethingElse = isJsonObject(json)
     ? keywordsOf(readSchema(json)).length === 0 && Object.keys(json).some((key) => !ANNOTATIONS.has(key))
     : typeof json !== "boolean";
   if (isSomethingElse) {

@@ -1,7 +1,7 @@
 import { UnsatisfiableSchemaError, UnsupportedSchemaError } from "../core/errors.ts";
+import { MAX_ANALYSIS_STEPS } from "../core/limits.ts";
 import { countWork, isOutOfWork, WorkLimitError } from "../core/work.ts";
 import { keywordsOf, type SchemaNode } from "../schema/schema-node.ts";
-import { MAX_WORK, ValueTooLarge, WorkBudget } from "./limits.ts";
 import { Solver } from "./plans/solver.ts";
 import { hasValue } from "./plans/values.ts";
 import { explainEmpty } from "./shapes/explain-empty.ts";
@@ -9,6 +9,7 @@ import { blame, Refusal } from "./shapes/refusal.ts";
 import { refusedPatterns, relax } from "./shapes/relaxation.ts";
 import { Term } from "./shapes/term.ts";
 import type { SuffixTrie } from "./text/suffix-trie.ts";
+import { ValueTooLarge, WorkBudget } from "./work-budget.ts";
 
 /** A keyword that only a check of the finished text can enforce. */
 export interface UnenforcedSchemaKeyword {
@@ -41,7 +42,7 @@ export interface AnalysedSchema {
 
 /** Leaving a keyword out means starting again, so both the attempts and their total work are bounded. */
 const MAX_ATTEMPTS = 100;
-const MAX_TOTAL_WORK = 4 * MAX_WORK;
+const MAX_TOTAL_WORK = 4 * MAX_ANALYSIS_STEPS;
 
 /** In steps of a request's work: what even the smallest schema costs, with its part of the reply's script. */
 const SCHEMA_COST = 3_000;
@@ -89,7 +90,7 @@ function solve(root: SchemaNode, term: Term, options: Options): Solution {
     return refusalOf(() => solver.valuesOf(term)) === undefined && !hasValue(term, solver);
   };
   for (let attempts = 0, spent = 0; attempts < MAX_ATTEMPTS && spent <= MAX_TOTAL_WORK; attempts++) {
-    const budget = new WorkBudget(MAX_WORK);
+    const budget = new WorkBudget(MAX_ANALYSIS_STEPS);
     const solver = new Solver(relax(root, refusals), preferences, budget);
     const refusal = refusalOf(() => solver.explore(term));
     if (refusal === undefined) return { solver, refusals };
@@ -107,7 +108,7 @@ function solve(root: SchemaNode, term: Term, options: Options): Solution {
   }
   const typeOnly = (node: SchemaNode): SchemaNode =>
     node === root ? { pointer: root.pointer, ...(root.type && { type: root.type }) } : node;
-  const solver = new Solver(typeOnly, preferences, new WorkBudget(MAX_WORK));
+  const solver = new Solver(typeOnly, preferences, new WorkBudget(MAX_ANALYSIS_STEPS));
   solver.explore(term);
   const reason = "too much of the schema was refused, so the mask holds only the type of the whole value";
   const dropped = keywordsOf(root).filter((keyword) => keyword !== "type");

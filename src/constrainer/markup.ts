@@ -75,14 +75,14 @@ class Whitespace extends State {
 }
 
 /** Inside a literal, this is enough for a line break and several levels of indentation. */
-const MOST_INDENTATION = 40;
+const MAX_INDENTATION = 40;
 
 /**
  * The usual whitespace inside a literal, or any other, and then `next`.
  * @param isText Whether `next` needs this byte of whitespace for itself.
  */
 export function readSpace(usual: string, next: () => State, isText?: (byte: number) => boolean): State {
-  return new Whitespace(usual, MOST_INDENTATION, once(next), isText);
+  return new Whitespace(usual, MAX_INDENTATION, once(next), isText);
 }
 
 /** The whitespace allowed before markup: exactly its own, its own or none, or any. */

@@ -113,12 +113,12 @@ export function endingOf(
 }
 
 // Bounds the work for a long forced text; the rest is found by the next call.
-const LONGEST_FORCED_RUN = 4096;
+const MAX_FORCED_RUN = 4096;
 
 /** The bytes that must come next, up to the first real choice. Jump-forward decoding appends them. */
 export function forcedBytes(state: State): Uint8Array {
   const forced: number[] = [];
-  for (let current = state; !current.canEnd && forced.length < LONGEST_FORCED_RUN; ) {
+  for (let current = state; !current.canEnd && forced.length < MAX_FORCED_RUN; ) {
     const byte = onlyByte(current);
     if (byte === undefined) break;
     forced.push(byte);

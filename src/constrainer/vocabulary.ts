@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from "../core/errors.ts";
 import { type PackedTokens, TokenTrie, TRIE_CAPACITY } from "./token-trie.ts";
 
-const LONGEST_TOKEN = 2048;
+const MAX_TOKEN_BYTES = 2048;
 
 export interface VocabularyOptions {
   /** Every token that ends a generation. They are never read as text. */
@@ -31,9 +31,9 @@ export class Vocabulary {
     for (const token of endTokens) texts[token] = null;
     this.longestToken = texts.reduce((longest, bytes) => Math.max(longest, bytes?.length ?? 0), 0);
     const byteCount = texts.reduce((sum, bytes) => sum + (bytes?.length ?? 0), 0);
-    if (Math.max(this.size, byteCount) > TRIE_CAPACITY || this.longestToken > LONGEST_TOKEN) {
+    if (Math.max(this.size, byteCount) > TRIE_CAPACITY || this.longestToken > MAX_TOKEN_BYTES) {
       throw new InvalidArgumentError(
-        `A vocabulary holds at most ${TRIE_CAPACITY} tokens and bytes, and ${LONGEST_TOKEN} bytes a token`,
+        `A vocabulary holds at most ${TRIE_CAPACITY} tokens and bytes, and ${MAX_TOKEN_BYTES} bytes a token`,
       );
     }
 

@@ -1,4 +1,4 @@
-const LONGEST_HOLD_MS = 20;
+export const MAX_HOLD_MS = 20;
 
 let lastTurn = 0;
 let nextTurn: Promise<void> | undefined;
@@ -8,7 +8,7 @@ let nextTurn: Promise<void> | undefined;
  * so a timeout could not abort it and a stream could not be sent.
  */
 export async function shareEventLoop(): Promise<void> {
-  if (performance.now() - lastTurn < LONGEST_HOLD_MS) return;
+  if (performance.now() - lastTurn < MAX_HOLD_MS) return;
   nextTurn ??= new Promise((resolve) => {
     // Not a timer, which a browser slows to one a second in a background tab.
     const { port1, port2 } = new MessageChannel();

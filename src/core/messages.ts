@@ -39,3 +39,9 @@ export type Message = SystemMessage | UserMessage | AssistantMessage | ToolMessa
 
 /** A request: one user message as a string, or a whole history. */
 export type Input = string | readonly Message[];
+
+/** The parts of a message's content are joined by line breaks. A part that has no text is empty. */
+export function contentText(content: Content | null | undefined): string {
+  if (typeof content === "string") return content;
+  return (content ?? []).map(({ text }) => (typeof text === "string" ? text : "")).join("\n");
+}

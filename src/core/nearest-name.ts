@@ -1,6 +1,6 @@
 import leven from "leven";
 
-const MOST_EDITS = 3;
+const MAX_EDITS = 3;
 
 /**
  * The known name that `name` is most likely a typo of, or undefined if none is near. Case, `_`, `-` and spaces
@@ -13,7 +13,7 @@ export function nearestName(name: string, known: Iterable<string>): string | und
   for (const candidate of known) {
     if (candidate === name) return candidate;
     const meant = fold(candidate);
-    const allowed = Math.min(MOST_EDITS, Math.floor(Math.max(typed.length, meant.length) / 4));
+    const allowed = Math.min(MAX_EDITS, Math.floor(Math.max(typed.length, meant.length) / 4));
     const edits = editsBetween(typed, meant);
     if (edits <= allowed && edits < fewest) [nearest, fewest] = [candidate, edits];
   }
@@ -26,6 +26,6 @@ function fold(name: string): string {
 
 /** The Levenshtein distance, except that two swapped letters are one edit. It stops counting past the limit. */
 function editsBetween(a: string, b: string): number {
-  const edits = leven(a, b, { maxDistance: MOST_EDITS + 1 });
+  const edits = leven(a, b, { maxDistance: MAX_EDITS + 1 });
   return edits === 2 && [...a].sort().join() === [...b].sort().join() ? 1 : edits;
 }

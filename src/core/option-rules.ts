@@ -28,6 +28,8 @@ export function ofType(type: "string" | "boolean" | "function"): Rule {
   return [`a ${type}`, (value) => typeof value === type];
 }
 
+export const NAME: Rule = ["a non-empty string", (value) => typeof value === "string" && value !== ""];
+export const LIST: Rule = ["an array", Array.isArray];
 export const SIGNAL: Rule = ["an AbortSignal", (value) => isObject(value) && "throwIfAborted" in value];
 
 /** Refuses a bad value, and also an unknown name: a misspelt `max_tokens` must not pass for no limit. */

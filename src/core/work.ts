@@ -3,7 +3,7 @@
 
 import pLimit from "p-limit";
 import { SurecallError } from "./errors.ts";
-import { shareEventLoop } from "./event-loop.ts";
+import { MAX_HOLD_MS, shareEventLoop } from "./event-loop.ts";
 
 export interface FuelLimits {
   readonly steps: number;
@@ -54,6 +54,7 @@ export async function withFuel<T>(
   task: (burn: Burn) => Promise<T>,
 ): Promise<T> {
   let spent = 0;
+  let heldMs = 0;
   let endTurn: (() => void) | undefined;
 
   function run<Result>(work: () => Result, maxSteps: number): Result {
@@ -61,9 +62,11 @@ export async function withFuel<T>(
     const [limit, scope] = steps < maxSteps ? [limits.steps, "for one request"] : [maxSteps, "in one piece"];
     piece = { limits, limit, scope };
     stepsLeft = steps;
+    const start = performance.now();
     try {
       return work();
     } finally {
+      heldMs = performance.now() - start;
       spent += steps - stepsLeft;
       piece = undefined;
       stepsLeft = Infinity;
@@ -71,7 +74,11 @@ export async function withFuel<T>(
   }
 
   const burn: Burn = async (work, maxSteps = Infinity) => {
-    if (spent > LIGHT_STEPS) endTurn ??= await heavyTurn();
+    if (spent > LIGHT_STEPS) {
+      endTurn ??= await heavyTurn();
+      // A reply needs many turns of the event loop, so the others get as much time as the last piece took.
+      if (heldMs > MAX_HOLD_MS) await new Promise((resolve) => setTimeout(resolve, heldMs));
+    }
     return onePiece(async () => {
       await shareEventLoop();
       signal?.throwIfAborted();

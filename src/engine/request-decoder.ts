@@ -1,4 +1,5 @@
 import { shareEventLoop } from "../core/event-loop.ts";
+import { MAX_REPLY_TOKENS } from "../core/limits.ts";
 import { ContextOverflowError } from "../models/errors.ts";
 import type { Model, Sequence } from "../models/model.ts";
 import { Budget, type Limits } from "./decode/budget.ts";
@@ -20,9 +21,6 @@ import { tracer } from "./trace.ts";
 import { Mentions } from "./values/mentions.ts";
 import { ValueReferee } from "./values/referee.ts";
 import { withSequence } from "./with-sequence.ts";
-
-/** With no `maxTokens` the context is the limit. This bounds a model that declares a context without end. */
-const MOST_TOKENS = 2 ** 20;
 
 export interface Usage {
   promptTokens: number;
@@ -110,7 +108,7 @@ export class RequestDecoder {
     const { contextSize } = this.model;
     if (prompt.length > contextSize) throw new ContextOverflowError(prompt.length, contextSize);
     return new Budget(this.model, prompt.length, {
-      maxTokens: (this.options.maxTokens ?? MOST_TOKENS) - this.usage.completionTokens,
+      maxTokens: (this.options.maxTokens ?? MAX_REPLY_TOKENS) - this.usage.completionTokens,
       maxLength: this.options.maxLength ?? Number.POSITIVE_INFINITY,
       contextSize,
       ...limits,

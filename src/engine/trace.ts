@@ -1,5 +1,5 @@
 import type { Model } from "../models/model.ts";
-import type { Step } from "./decode/decoding.ts";
+import type { WrittenToken } from "./decode/decoding.ts";
 import type { TracedToken } from "./options.ts";
 import { textOf } from "./tokenize.ts";
 
@@ -7,7 +7,7 @@ import { textOf } from "./tokenize.ts";
 export function tracer(
   model: Model,
   onToken: (token: TracedToken) => void,
-): (step: Step, stage: TracedToken["stage"]) => void {
+): (step: WrittenToken, stage: TracedToken["stage"]) => void {
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   const show = (token: number, read: (bytes: Uint8Array) => string): string => {
     const bytes = model.vocabulary.bytes(token);

@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from "../core/errors.ts";
 import type { AssistantMessage, Input, Message } from "../core/messages.ts";
+import { contentText } from "../core/messages.ts";
 import { isObject } from "../core/option-rules.ts";
 
 const NEED_CONTENT = ["user", "system", "developer"];
@@ -17,21 +18,15 @@ export function checkInput(input: Input): void {
 
 /** The text of the user's latest message. */
 export function lastRequest(input: Input): string {
-  return textIn(asMessages(input).findLast(({ role }) => role === "user")?.content);
+  return contentText(asMessages(input).findLast(({ role }) => role === "user")?.content);
 }
 
 /** All that has been said, with the arguments of earlier calls. */
 export function textsOf(input: Input): string[] {
   return asMessages(input).flatMap((message) => [
-    textIn(message.content),
+    contentText(message.content),
     ...((message.role === "assistant" && message.tool_calls) || []).map((call) => call.function.arguments),
   ]);
-}
-
-function textIn(content: Message["content"]): string {
-  return typeof content === "string"
-    ? content
-    : (content ?? []).map(({ text }) => (typeof text === "string" ? text : "")).join("\n");
 }
 
 export function asMessages(input: Input): readonly Message[] {

@@ -1,5 +1,6 @@
 import { SuffixTrie } from "../constrainer/text/suffix-trie.ts";
-import type { Content, Input } from "../core/messages.ts";
+import type { Input } from "../core/messages.ts";
+import { contentText } from "../core/messages.ts";
 import { once } from "../core/once.ts";
 import type { MarkedString } from "../schema/validation/marked-strings.ts";
 import type { Quote } from "./results.ts";
@@ -17,7 +18,7 @@ export class QuoteSource {
     const messages = typeof input === "string" ? [{ role: "user", content: input }] : input;
     const first = from === "turn" ? messages.findLastIndex(({ role }) => role === "user") : 0;
     this.#texts = messages.map(({ role, content }, index) =>
-      index >= first && (role === "user" || role === "tool") ? textOf(content) : "",
+      index >= first && (role === "user" || role === "tool") ? contentText(content) : "",
     );
   }
 
@@ -68,11 +69,6 @@ export class QuoteSource {
       .filter((start) => start >= offset)
       .map((start) => ({ message, start: start - offset, end: start - offset + excerpt.length }));
   }
-}
-
-/** Parts are joined as in the prompt. */
-function textOf(content: Content | undefined | null): string {
-  return typeof content === "string" ? content : (content ?? []).map(({ text }) => text).join("\n");
 }
 
 function keyOf({ message, start, end }: Place): string {

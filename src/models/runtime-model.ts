@@ -4,7 +4,7 @@ import { checkOptions, integerFrom } from "../core/option-rules.ts";
 import type { ChatTemplate } from "../prompters/prompter.ts";
 import { ContextOverflowError, ModelDisposedError } from "./errors.ts";
 import type { DraftProposal, Model, Prediction, PredictOptions, Sequence, Spacing } from "./model.ts";
-import { LONGEST_DRAFT } from "./speculation.ts";
+import { MAX_DRAFT } from "./speculation.ts";
 import { cachedTokenizer } from "./tokenizer/cached-tokenizer.ts";
 import type { ModelTokenizer } from "./tokenizer/token-table.ts";
 
@@ -101,7 +101,7 @@ export abstract class RuntimeModel implements Model {
 
   /** The leading guesses that fit both the context and the longest draft, with their tokens checked. */
   *#usable(guesses: Iterable<DraftProposal>, room: number): Generator<DraftProposal> {
-    let left = Math.min(room, LONGEST_DRAFT);
+    let left = Math.min(room, MAX_DRAFT);
     for (const guess of guesses) {
       left -= guess.tokens.length;
       if (left < 0) return;

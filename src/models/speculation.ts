@@ -24,10 +24,10 @@ export interface Draft {
 }
 
 /** In tokens. Past this, a batch costs about as much for each token as a prompt does. */
-export const LONGEST_DRAFT = 24;
+export const MAX_DRAFT = 24;
 
 /** Hardly a guess is likelier than this. */
-const MOST_CHANCE = 0.9;
+const MAX_CHANCE = 0.9;
 
 export const NO_DRAFT: Draft = { tokens: [], stops: [0] };
 
@@ -39,7 +39,7 @@ export function chooseDraft(guesses: Iterable<DraftProposal>, pending: number, c
   const passOver = (count: number): number => (count === 1 ? 1 : costs.batch + count * costs.token);
   // Chances only fall. Below this one not even a short run pays, so no more guesses need be made.
   const leastChance = Math.min(costs.token + costs.logits, (2 * costs.token + costs.logits) / passOver(2));
-  if (leastChance >= MOST_CHANCE) return NO_DRAFT;
+  if (leastChance >= MAX_CHANCE) return NO_DRAFT;
   let best = { draft: NO_DRAFT, gain: 0 };
   let draft = NO_DRAFT;
   let saved = 0;

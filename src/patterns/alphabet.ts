@@ -1,6 +1,6 @@
 import { countWork } from "../core/work.ts";
+import type { Budget } from "./budget.ts";
 import { type CharSet, CODE_POINT_END, countUpTo, SURROGATES } from "./char-set.ts";
-import type { Budget } from "./limits.ts";
 
 /** The class of the surrogates, on which no automaton has an edge. */
 export const SURROGATE_CLASS = 0;

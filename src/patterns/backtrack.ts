@@ -1,6 +1,6 @@
+import { Budget } from "./budget.ts";
 import { contains } from "./char-set.ts";
 import type { Backreference, Expression, Repeat } from "./expression.ts";
-import { Budget } from "./limits.ts";
 
 type Task =
   | Expression

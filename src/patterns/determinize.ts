@@ -1,9 +1,9 @@
 import { Alphabet } from "./alphabet.ts";
+import { Budget } from "./budget.ts";
 import { contains } from "./char-set.ts";
 import { Dfa } from "./dfa.ts";
 import type { Expression } from "./expression.ts";
 import { Interner } from "./interner.ts";
-import { Budget } from "./limits.ts";
 import { MATCHED, MATCHED_BEHIND, Nfa } from "./nfa.ts";
 import { DEAD, type LazyAutomaton } from "./table.ts";
 

@@ -1,9 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { InvalidArgumentError } from "../core/errors.ts";
+import { MAX_PATTERN_CACHE_BYTES } from "../core/limits.ts";
 import { countWork } from "../core/work.ts";
 import { Alphabet, SURROGATE_CLASS } from "./alphabet.ts";
+import { Budget } from "./budget.ts";
 import { Lengths } from "./lengths.ts";
-import { Budget, MAX_CACHED_BYTES } from "./limits.ts";
 import { minimize } from "./minimize.ts";
 import { DEAD, type LazyAutomaton, type Table, tabulate } from "./table.ts";
 
@@ -17,7 +18,7 @@ export interface Edge {
 let nextId = 0;
 
 const products = new LRUCache<string, Dfa>({
-  maxSize: MAX_CACHED_BYTES,
+  maxSize: MAX_PATTERN_CACHE_BYTES,
   sizeCalculation: (dfa) => dfa.bytes,
 });
 

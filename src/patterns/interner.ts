@@ -1,4 +1,4 @@
-import type { Budget } from "./limits.ts";
+import type { Budget } from "./budget.ts";
 
 /** Roughly what keeping a new list costs, in steps of the budget. */
 const STORAGE_COST = 8;

@@ -1,6 +1,6 @@
 import { countWork } from "../core/work.ts";
+import { Budget } from "./budget.ts";
 import { countUpTo } from "./char-set.ts";
-import { Budget } from "./limits.ts";
 import { incomingCells, type Table } from "./table.ts";
 
 /**

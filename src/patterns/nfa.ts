@@ -1,8 +1,9 @@
+import { MAX_PATTERN_STATES } from "../core/limits.ts";
 import { countWork } from "../core/work.ts";
+import { type Budget, limitError } from "./budget.ts";
 import { type CharSet, EVERYTHING } from "./char-set.ts";
 import { PatternLimitError } from "./errors.ts";
 import { chars, type Expression, type Look, type Repeat, star } from "./expression.ts";
-import { type Budget, limitError, MAX_STATES } from "./limits.ts";
 
 export type NfaNode =
   | { readonly kind: "matched" | "matched-behind" }
@@ -148,7 +149,7 @@ export class Nfa {
 
   private add(node: NfaNode): number {
     countWork(4);
-    if (this.nodes.length === MAX_STATES) throw limitError(MAX_STATES, "automaton states");
+    if (this.nodes.length === MAX_PATTERN_STATES) throw limitError(MAX_PATTERN_STATES, "automaton states");
     return this.nodes.push(node) - 1;
   }
 }

@@ -1,9 +1,10 @@
 import { type AST, RegExpParser, RegExpSyntaxError } from "@eslint-community/regexpp";
+import { MAX_PATTERN_LENGTH, MAX_PATTERN_NESTING } from "../core/limits.ts";
 import { countWork } from "../core/work.ts";
+import { Budget, limitError } from "./budget.ts";
 import { type CharSet, EVERYTHING, invert, union } from "./char-set.ts";
 import { PatternSyntaxError } from "./errors.ts";
 import { chars, choice, type Expression, sequence } from "./expression.ts";
-import { Budget, limitError, MAX_NESTING, MAX_SOURCE_LENGTH } from "./limits.ts";
 import { ignoringCase, propertySet } from "./unicode.ts";
 
 const LINE_BREAKS: CharSet = [0x0a, 0x0b, 0x0d, 0x0e, 0x2028, 0x202a];
@@ -36,14 +37,14 @@ const parser = new RegExpParser();
 
 /** Parses in Unicode mode, and failing that by the lenient rules of ECMAScript's Annex B. */
 export function parseSyntax(source: string, tryUnicode = true): { pattern: AST.Pattern; unicode: boolean } {
-  if (source.length > MAX_SOURCE_LENGTH) throw limitError(MAX_SOURCE_LENGTH, "characters");
+  if (source.length > MAX_PATTERN_LENGTH) throw limitError(MAX_PATTERN_LENGTH, "characters");
   for (let unicode = tryUnicode; ; unicode = false) {
     countWork(100 + CHARACTER_COST * source.length);
     try {
       return { pattern: parser.parsePattern(source, 0, source.length, { unicode }), unicode };
     } catch (error) {
       // The parser is recursive, so extreme nesting overflows the stack before it can be counted.
-      if (!(error instanceof RegExpSyntaxError)) throw limitError(MAX_NESTING, "nested groups");
+      if (!(error instanceof RegExpSyntaxError)) throw limitError(MAX_PATTERN_NESTING, "nested groups");
       if (!unicode) throw new PatternSyntaxError(error.message, { cause: error });
     }
   }
@@ -61,7 +62,7 @@ export function parse(source: string, flags = ""): Expression {
 }
 
 function readAlternatives({ alternatives }: { alternatives: AST.Alternative[] }, outer: Mode): Expression {
-  if (outer.depth > MAX_NESTING) throw limitError(MAX_NESTING, "nested groups");
+  if (outer.depth > MAX_PATTERN_NESTING) throw limitError(MAX_PATTERN_NESTING, "nested groups");
   const mode = { ...outer, depth: outer.depth + 1 };
   const read = (element: AST.Element): Expression => readElement(element, mode);
   return choice(alternatives.map(({ elements }) => sequence(joinSurrogates(elements, mode).map(read))));

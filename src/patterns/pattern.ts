@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
+import { MAX_PATTERN_CACHE_BYTES } from "../core/limits.ts";
 import { countWork } from "../core/work.ts";
 import { determinize } from "./determinize.ts";
 import type { Dfa } from "./dfa.ts";
 import { PatternLimitError } from "./errors.ts";
 import { sequence } from "./expression.ts";
 import { extractWindow } from "./length-window.ts";
-import { MAX_CACHED_BYTES } from "./limits.ts";
 import { parse, parseSyntax } from "./parse.ts";
 
 /** The strings of `dfa` that have `minLength` to `maxLength` code points. */
@@ -31,7 +31,7 @@ const MAX_CACHED_PATTERNS = 2048;
  */
 const cache = new LRUCache<string, Language | string>({
   max: MAX_CACHED_PATTERNS,
-  maxSize: MAX_CACHED_BYTES,
+  maxSize: MAX_PATTERN_CACHE_BYTES,
   sizeCalculation: (result, key) => 2 * key.length + (typeof result === "string" ? 0 : result.dfa.bytes),
 });
 

@@ -1,5 +1,6 @@
+import { MAX_PATTERN_STATES } from "../core/limits.ts";
 import { SURROGATE_CLASS } from "./alphabet.ts";
-import { type Budget, limitError, MAX_STATES } from "./limits.ts";
+import { type Budget, limitError } from "./budget.ts";
 
 export const DEAD = -1;
 
@@ -29,7 +30,7 @@ export function tabulate(automaton: LazyAutomaton, classCount: number, budget: B
       const target = charClass === SURROGATE_CLASS ? DEAD : automaton.next(state, charClass);
       let row = target === DEAD ? DEAD : rows.get(target);
       if (row === undefined) {
-        if (states.length === MAX_STATES) throw limitError(MAX_STATES, "automaton states");
+        if (states.length === MAX_PATTERN_STATES) throw limitError(MAX_PATTERN_STATES, "automaton states");
         row = states.push(target) - 1;
         rows.set(target, row);
       }

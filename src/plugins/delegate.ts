@@ -31,12 +31,12 @@ export function delegate<Input, Output>(
   }
   // The tool gets plain JSON Schema, so defaults and transforms are applied once, by the program.
   const schema = toJsonSchema(program.input);
-  const isObject = typeof schema === "object" && schema.type === "object";
+  const takesObject = typeof schema === "object" && schema.type === "object";
   const helper = program as Program<unknown, Output>;
   const made = {
     name: options.name ?? program.name,
     description: options.description ?? program.description,
-    parameters: isObject ? schema : wrapped(schema),
+    parameters: takesObject ? schema : wrapped(schema),
     effects: options.effects ?? "reads",
     program,
     async run(
@@ -46,7 +46,7 @@ export function delegate<Input, Output>(
       // A turn's input is logged as JSON, and is read back from there.
       const refusal = whyRounded(args, "a program's input");
       if (refusal !== undefined) throw new InvalidArgumentError(refusal);
-      const input = isObject ? args : args.input;
+      const input = takesObject ? args : args.input;
       return converse ? converse(helper, input) : helper(input, { context, signal });
     },
   };

@@ -1,5 +1,5 @@
 import { stringifyExactJson } from "../core/exact-json.ts";
-import { checkOptions, isObject, type Rules } from "../core/option-rules.ts";
+import { checkOptions, isObject, LIST, NAME, type Rules } from "../core/option-rules.ts";
 import { read } from "../generator/checked-schema.ts";
 import { RESPOND_RULES } from "../generator/options.ts";
 import type { InferInput } from "../schema/infer.ts";
@@ -10,7 +10,6 @@ import { definitionOf } from "./definition.ts";
 import type { Answer } from "./generation-options.ts";
 import { defineProgram, PROGRAM_RULES, type ProgramOptions } from "./program.ts";
 import type { Prompt } from "./prompt.ts";
-import { LIST, NAME } from "./settings.ts";
 import { asText } from "./text/messages.ts";
 import type { Program, ProgramInput } from "./types.ts";
 

@@ -1,11 +1,12 @@
 import type { Rules } from "../core/option-rules.ts";
+import { LIST } from "../core/option-rules.ts";
 import type { CallOf } from "../generator/functions.ts";
 import { RESPOND_RULES, type RespondOptions } from "../generator/options.ts";
 import type { Reply } from "../generator/results.ts";
 import type { Infer } from "../schema/infer.ts";
 import type { Schema } from "../schema/standard-schema.ts";
 import type { Tool } from "../tools/tool.ts";
-import { LIST, SETTINGS_RULES, type Settings } from "./settings.ts";
+import { SETTINGS_RULES, type Settings } from "./settings.ts";
 
 /** Text, unless there is an output schema. */
 export type Answer<Output> = Output extends Schema ? Infer<Output> : string;

@@ -1,8 +1,8 @@
-import { isObject, ofType, oneOf, type Rule, type Rules, SIGNAL } from "../core/option-rules.ts";
+import { isObject, LIST, NAME, ofType, oneOf, type Rule, type Rules, SIGNAL } from "../core/option-rules.ts";
 import type { PluginChange } from "../journal/events.ts";
 import type { Store } from "../journal/store.ts";
 import type { Plugin } from "./hooks/plugin.ts";
-import { ANYTHING, LIST, NAME, SETTINGS_RULES, type Settings } from "./settings.ts";
+import { ANYTHING, SETTINGS_RULES, type Settings } from "./settings.ts";
 import type { TurnEvent } from "./turn-events.ts";
 
 /** The options of one turn, in a conversation or outside one. */

@@ -3,7 +3,6 @@ import {
   checkOptions,
   either,
   integerFrom,
-  isObject,
   ofType,
   oneOf,
   type Rule,
@@ -16,6 +15,7 @@ import {
   GENERATOR_RULES,
   type GeneratorOptions,
 } from "../generator/options.ts";
+import { MODEL } from "../models/lazy-model.ts";
 import { loadSharedModel } from "../models/load-model.ts";
 import type { Model } from "../models/model.ts";
 
@@ -34,18 +34,13 @@ export interface Settings extends Omit<CallOptions, "signal">, GeneratorOptions 
 }
 
 export const ANYTHING: Rule = ["anything", () => true];
-export const NAME: Rule = ["a non-empty string", (value) => typeof value === "string" && value !== ""];
-export const LIST: Rule = ["an array", Array.isArray];
 
 const { signal: _, ...DECODING_RULES } = CALL_RULES;
 
 export const SETTINGS_RULES: Rules<Settings> = {
   ...DECODING_RULES,
   ...GENERATOR_RULES,
-  model: [
-    "a loaded model or its source",
-    (value) => (isObject(value) ? "predict" in value : typeof value === "string" && value !== ""),
-  ],
+  model: MODEL,
   maxSteps: integerFrom(1),
   maxOutput: either(integerFrom(1), oneOf(Number.POSITIVE_INFINITY)),
   debug: either(ofType("boolean"), ofType("function")),

@@ -1,5 +1,7 @@
 import { InvalidArgumentError } from "../core/errors.ts";
-import type { Content, Input, Message, ToolMessage } from "../core/messages.ts";
+import type { Content, Input, Message } from "../core/messages.ts";
+import { contentText } from "../core/messages.ts";
+import { WaitingCalls } from "../core/waiting-calls.ts";
 import { numberedId } from "./formats/placeholders.ts";
 import type { WrittenCall } from "./formats/write-calls.ts";
 import { reportResult } from "./generic/wording.ts";
@@ -24,11 +26,13 @@ export function readHistory(input: Input): ChatTurn[] {
   if (typeof input === "string") return [{ role: "user", text: input }];
   const turns: ChatTurn[] = [];
   const names = new Map<string, string>();
-  const attached = new Set<Message>();
+  let waiting = new WaitingCalls<{ result?: string | undefined }>();
   let callCount = 0;
 
   for (const [index, message] of input.entries()) {
-    const text = textOf(message.content);
+    checkParts(message.content);
+    const text = contentText(message.content);
+    if (message.role !== "tool") waiting = new WaitingCalls();
     switch (message.role) {
       case "system":
       case "developer":
@@ -38,28 +42,28 @@ export function readHistory(input: Input): ChatTurn[] {
         turns.push({ role: "user", text });
         break;
       case "assistant": {
-        const results = resultsFrom(input, index + 1);
         const calls = (message.tool_calls ?? []).map(({ id, function: called }): PastCall => {
-          const result = results.find((each) => each.tool_call_id === id && !attached.has(each));
-          if (result) attached.add(result);
           names.set(id, called.name);
           callCount++;
-          return {
+          const call: PastCall = {
             // Counted from the start, so that a longer history keeps its cached prefix.
             id: PORTABLE_ID.test(id ?? "") ? id : numberedId(callCount),
             name: called.name,
             arguments: called.arguments?.trim() || "{}",
-            result: result && textOf(result.content),
           };
+          waiting.add(id, called.name, call);
+          return call;
         });
         turns.push({ role: "assistant", text, reasoning: message.reasoning_content, calls });
         break;
       }
-      case "tool":
-        if (attached.has(message)) break;
+      case "tool": {
+        const call = waiting.take(message.tool_call_id);
+        if (call) call.result = text;
         // A result that came late, or whose call was cut from the history, has no place in a template.
-        turns.push({ role: "user", text: reportResult(text, names.get(message.tool_call_id)) });
+        else turns.push({ role: "user", text: reportResult(text, names.get(message.tool_call_id)) });
         break;
+      }
       default:
         throw new InvalidArgumentError(
           `Message ${index} has the role ${JSON.stringify((message as Message).role)}. ` +
@@ -70,19 +74,10 @@ export function readHistory(input: Input): ChatTurn[] {
   return turns;
 }
 
-function resultsFrom(messages: readonly Message[], start: number): ToolMessage[] {
-  let end = start;
-  while (messages[end]?.role === "tool") end++;
-  return messages.slice(start, end) as ToolMessage[];
-}
-
-function textOf(content: Content | null | undefined): string {
-  if (typeof content === "string") return content;
-  const texts = (content ?? []).map((part) => {
-    if (part.type === "text") return part.text;
+function checkParts(content: Content | null | undefined): void {
+  const other = typeof content === "string" ? undefined : content?.find(({ type }) => type !== "text");
+  if (other)
     throw new InvalidArgumentError(
-      `Only text can be put in a prompt, not ${JSON.stringify(part.type)} content.`,
+      `Only text can be put in a prompt, not ${JSON.stringify(other.type)} content.`,
     );
-  });
-  return texts.join("\n");
 }

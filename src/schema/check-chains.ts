@@ -1,5 +1,5 @@
+import { SCHEMA_LIMITS } from "../core/limits.ts";
 import type { Faults } from "./faults.ts";
-import { SCHEMA_LIMITS } from "./limits.ts";
 import type { Keyword, SchemaNode } from "./schema-node.ts";
 
 const IN_PLACE = [

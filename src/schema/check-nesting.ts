@@ -1,7 +1,7 @@
+import { SCHEMA_LIMITS } from "../core/limits.ts";
 import { countWork } from "../core/work.ts";
 import { Faults } from "./faults.ts";
 import { below, keysOf } from "./json-pointer.ts";
-import { SCHEMA_LIMITS } from "./limits.ts";
 import type { SchemaNode } from "./schema-node.ts";
 import { parentsOf } from "./subschemas.ts";
 

@@ -1,10 +1,11 @@
 import { jsonEquals } from "../core/exact-json.ts";
 import type { JsonSchemaObject, JsonValue } from "../core/json-schema.ts";
+import { isJsonObject } from "../core/json-schema.ts";
+import { SCHEMA_LIMITS } from "../core/limits.ts";
 import { countWork } from "../core/work.ts";
 import { PatternLimitError, PatternSyntaxError } from "../patterns/errors.ts";
 import { checkPatternSyntax } from "../patterns/pattern.ts";
 import type { Faults } from "./faults.ts";
-import { SCHEMA_LIMITS } from "./limits.ts";
 import type { JsonType, SchemaNode } from "./schema-node.ts";
 
 export const TYPES: readonly JsonType[] = [
@@ -167,17 +168,12 @@ export class AssertionReader {
     if (value === null || typeof value === "string" || typeof value === "boolean") return value;
     if (typeof value === "number" || typeof value === "bigint") return this.#number(value, at);
     if (Array.isArray(value)) return Array.from(value, (item) => this.#json(item, at, keyword, depth + 1));
-    if (!isPlainObject(value)) throw this.faults.expected(at, "JSON data", value);
+    if (!isJsonObject(value)) throw this.faults.expected(at, "JSON data", value);
     const members = Object.entries(value).filter(([, member]) => member !== undefined);
     return Object.fromEntries(
       members.map(([key, member]) => [key, this.#json(member, at, keyword, depth + 1)]),
     );
   }
-}
-
-/** Tells data from a Date, Map, RegExp or Promise, whose content `Object.keys` does not show. */
-export function isPlainObject(value: unknown): value is JsonSchemaObject {
-  return Object.prototype.toString.call(value) === "[object Object]";
 }
 
 function isUnbounded(keyword: string, value: unknown): boolean {

@@ -1,14 +1,14 @@
 import type { JsonSchema, JsonSchemaObject } from "../core/json-schema.ts";
+import { isJsonObject } from "../core/json-schema.ts";
+import { SCHEMA_LIMITS } from "../core/limits.ts";
 import { countWork } from "../core/work.ts";
 import { checkChains } from "./check-chains.ts";
 import { DynamicScope } from "./dynamic-scope.ts";
 import { Faults } from "./faults.ts";
 import { below, keysOf } from "./json-pointer.ts";
-import { SCHEMA_LIMITS } from "./limits.ts";
 import { allowNull, applyIntegerFormat } from "./openapi.ts";
-import { AssertionReader, isPlainObject } from "./read-assertions.ts";
+import { AssertionReader } from "./read-assertions.ts";
 import {
-  isObject,
   type Place,
   RECURSIVE_ANCHOR,
   type Resource,
@@ -72,8 +72,7 @@ class SchemaReader {
     if (isStandardSchema(value)) {
       throw this.faults.invalid(pointer, `expected JSON Schema, found a ${value["~standard"].vendor} schema`);
     }
-    if (!isPlainObject(value))
-      throw this.faults.expected(pointer, "a schema (an object or a boolean)", value);
+    if (!isJsonObject(value)) throw this.faults.expected(pointer, "a schema (an object or a boolean)", value);
     const scope = outer.enter(resource);
     const known = scope.nodes.get(value);
     if (known) {
@@ -99,7 +98,7 @@ class SchemaReader {
 
   #fill(visit: Visit): void {
     const { node, schema, resource } = visit;
-    if (resource.dialect.ignoresRefSiblings && schema.$ref != null) {
+    if (resource.draftRules.ignoresRefSiblings && schema.$ref != null) {
       this.#readReference(visit, "$ref");
       return;
     }
@@ -110,7 +109,7 @@ class SchemaReader {
     if (schema.const !== undefined) this.#assertions.readConst(node, schema.const);
     if (schema.items != null || schema.prefixItems != null) this.#readItems(visit);
     if (node.properties) readRequiredFlags(node, schema.properties as JsonSchemaObject);
-    if (resource.dialect.bareIntegers && node.type?.includes("integer")) node.bareIntegers = true;
+    if (resource.draftRules.bareIntegers && node.type?.includes("integer")) node.bareIntegers = true;
     if (node.format === "int32" || node.format === "int64") applyIntegerFormat(node);
     if (schema.nullable === true && schema.type == null) allowNull(node);
     if (node["x-quote"]) this.#checkQuoted(visit);
@@ -212,7 +211,7 @@ class SchemaReader {
     if (
       schema.prefixItems != null &&
       schema.items != null &&
-      (tuple === "items" || resource.dialect.itemsCoverAll)
+      (tuple === "items" || resource.draftRules.itemsCoverAll)
     ) {
       node.allOf = [
         ...(node.allOf ?? []),
@@ -257,7 +256,7 @@ class SchemaReader {
 
   #members({ node, schema }: Visit, keyword: string): [key: string, value: unknown, pointer: string][] {
     const [members, at] = [schema[keyword], `${node.pointer}/${keyword}`];
-    if (!isPlainObject(members)) throw this.faults.expected(at, "an object", members);
+    if (!isJsonObject(members)) throw this.faults.expected(at, "an object", members);
     const keys = Object.keys(members).filter((key) => members[key] !== undefined);
     return keys.map((key) => [key, members[key], below(at, key)]);
   }
@@ -271,7 +270,7 @@ function spell(node: SchemaNode, keyword: Keyword, written: string): void {
 function readRequiredFlags(node: SchemaNode, properties: JsonSchemaObject): void {
   const flagged = Object.keys(properties).filter((key) => {
     const property = properties[key];
-    return isObject(property) && property.required === true;
+    return isJsonObject(property) && property.required === true;
   });
   if (flagged.length > 0) node.required = [...new Set([...(node.required ?? []), ...flagged])];
 }

@@ -1,6 +1,7 @@
 import type { JsonSchemaObject } from "../core/json-schema.ts";
+import { isJsonObject } from "../core/json-schema.ts";
 import { countWork } from "../core/work.ts";
-import { type Dialect, dialectOf, UNDECLARED } from "./dialect.ts";
+import { type DraftRules, draftRulesOf, UNDECLARED } from "./draft-rules.ts";
 import { below, keysOf } from "./json-pointer.ts";
 
 /** A value in the document, and the resource that its references resolve against. */
@@ -15,7 +16,7 @@ export interface Resource {
   readonly value: unknown;
   readonly pointer: string;
   readonly id: string;
-  readonly dialect: Dialect;
+  readonly draftRules: DraftRules;
   readonly outer: Resource | undefined;
 }
 
@@ -35,10 +36,6 @@ const SCHEMA_KEYWORDS = new Set([
   ...["additionalProperties", "propertyNames", "unevaluatedProperties"],
 ]);
 
-export function isObject(value: unknown): value is JsonSchemaObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** Finds what references point to. Ids and anchors are indexed only once one is asked for. */
 export class SchemaDocument {
   readonly root: Place;
@@ -50,25 +47,33 @@ export class SchemaDocument {
   #isIndexed = false;
 
   constructor(value: unknown) {
-    const schema = isObject(value) ? value : {};
+    const schema = isJsonObject(value) ? value : {};
     const id = [schema.$id, schema.id].find((name) => typeof name === "string") ?? "";
-    const resource = { value, pointer: "", id, dialect: dialectOf(schema, UNDECLARED), outer: undefined };
+    const resource = {
+      value,
+      pointer: "",
+      id,
+      draftRules: draftRulesOf(schema, UNDECLARED),
+      outer: undefined,
+    };
     this.#resources.set(value, resource);
     this.root = { value, pointer: "", resource };
   }
 
   /** The place of a value written inside `outer`. */
   place(value: unknown, pointer: string, outer: Resource): Place {
-    if (!isObject(value) || (typeof value.$id !== "string" && typeof value.id !== "string")) {
+    if (!isJsonObject(value) || (typeof value.$id !== "string" && typeof value.id !== "string")) {
       return { value, pointer, resource: outer };
     }
     let resource = this.#resources.get(value);
     if (resource === undefined) {
-      const dialect = dialectOf(value, outer.dialect);
-      const id = dialect.idKeywords.map((keyword) => value[keyword]).find((name) => typeof name === "string");
-      const isIgnored = dialect.ignoresRefSiblings && value.$ref !== undefined;
+      const draftRules = draftRulesOf(value, outer.draftRules);
+      const id = draftRules.idKeywords
+        .map((keyword) => value[keyword])
+        .find((name) => typeof name === "string");
+      const isIgnored = draftRules.ignoresRefSiblings && value.$ref !== undefined;
       if (!id || id.startsWith("#") || isIgnored) return { value, pointer, resource: outer };
-      resource = { value, pointer, id, dialect, outer };
+      resource = { value, pointer, id, draftRules, outer };
       this.#resources.set(value, resource);
     }
     return { value, pointer, resource };
@@ -148,7 +153,7 @@ export class SchemaDocument {
         if (typeof value !== "object" || value === null || seen.has(value)) continue;
         seen.add(value);
         countWork(20);
-        if (isObject(value)) this.#register(value, place);
+        if (isJsonObject(value)) this.#register(value, place);
         for (const [key, member] of Object.entries(value)) {
           if (typeof member !== "object" || member === null || DATA_KEYWORDS.has(key)) continue;
           const at = below(pointer, key);

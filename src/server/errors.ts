@@ -1,5 +1,5 @@
 import { SurecallError } from "../core/errors.ts";
-import type { Report } from "./report.ts";
+import type { Report } from "../foreign/report.ts";
 
 /** An HTTP error for the client. Each protocol writes it in its own shape. */
 export class ApiError extends SurecallError {

@@ -1,20 +1,20 @@
 import { stringifyExactJson } from "../core/exact-json.ts";
+import { rejectedReply, reportOf } from "../foreign/report.ts";
 import { ValueRejectedError } from "../generator/errors.ts";
 import type { PreparedRequest } from "../generator/prepared-request.ts";
 import { countOrEstimate } from "../generator/prompt-size.ts";
 import type { Delta, Reply } from "../generator/results.ts";
 import { ContextOverflowError } from "../models/errors.ts";
+import type { LazyModel } from "../models/lazy-model.ts";
 import type { Warn } from "../tools/foreign-functions.ts";
 import type { Permit } from "./admission.ts";
 import { CallGate } from "./call-gate.ts";
 import { type ApiError, clientLeft } from "./errors.ts";
 import { eventStreamResponse, KEEP_ALIVE, type Send } from "./event-stream.ts";
-import type { LazyModel } from "./lazy-model.ts";
 import { mapError } from "./map-error.ts";
 import type { FetchOptions } from "./options.ts";
 import { prepareRequest } from "./prepare-request.ts";
 import type { FinishedReply, GenerationRequest, ReplyWriter, Translation } from "./protocol.ts";
-import { rejectedReply, reportOf } from "./report.ts";
 import type { RequestMeter } from "./request-meter.ts";
 
 export interface ExchangeScope {
@@ -28,7 +28,7 @@ export interface ExchangeScope {
 }
 
 /** On a busy server, compiling waits its turn. The status waits this many keep-alives for it, and no longer. */
-const MOST_HELD_KEEP_ALIVES = 6;
+const MAX_HELD_KEEP_ALIVES = 6;
 
 /** One request on its way through the generator, in any protocol. It releases the permit when it ends. */
 export class Exchange {
@@ -87,7 +87,7 @@ export class Exchange {
 
   /** The status goes out with the first keep-alive, so that is the last chance for an overflow to be a 400. */
   #keepAlive(send: Send): void {
-    if (this.#isCompiling && !this.#hasStatus && this.#heldKeepAlives++ < MOST_HELD_KEEP_ALIVES) return;
+    if (this.#isCompiling && !this.#hasStatus && this.#heldKeepAlives++ < MAX_HELD_KEEP_ALIVES) return;
     try {
       if (this.#prepared) countFitting(this.#prepared);
       this.#open(send);

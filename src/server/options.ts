@@ -1,6 +1,5 @@
-import { integerFrom, ofType, type Rules } from "../core/option-rules.ts";
+import { integerFrom, NAME, ofType, type Rules } from "../core/option-rules.ts";
 import { GENERATOR_RULES, type GeneratorOptions } from "../generator/options.ts";
-import { NAME } from "../programs/settings.ts";
 import type { RequestRecord } from "./request-meter.ts";
 
 export const DEFAULT_MAX_BODY_BYTES = 4 * 1024 * 1024;

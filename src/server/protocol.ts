@@ -1,10 +1,10 @@
 import type { Message, ToolCall } from "../core/messages.ts";
+import type { Origin, Report } from "../foreign/report.ts";
 import type { GeneratorOptions, RespondOptions } from "../generator/options.ts";
 import type { Reply } from "../generator/results.ts";
 import type { ForeignFunction, Warn } from "../tools/foreign-functions.ts";
 import type { ApiError } from "./errors.ts";
 import type { Field } from "./reading/field.ts";
-import type { Origin, Report } from "./report.ts";
 
 export type Choice = "auto" | "none" | "required" | { readonly name: string };
 

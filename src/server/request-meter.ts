@@ -19,7 +19,7 @@ export interface RequestRecord {
   readonly totalMs: number;
 }
 
-const MOST_PATH_CHARACTERS = 200;
+const MAX_PATH_CHARACTERS = 200;
 
 /** Times and counts one request. */
 export class RequestMeter {
@@ -54,7 +54,7 @@ export class RequestMeter {
   end(error?: ApiError): void {
     this.onEnd({
       method: this.method,
-      path: this.path.slice(0, MOST_PATH_CHARACTERS),
+      path: this.path.slice(0, MAX_PATH_CHARACTERS),
       status: error?.status ?? 200,
       error: error?.code,
       finishReason: this.#reply?.finishReason,

@@ -1,15 +1,14 @@
 import { LRUCache } from "lru-cache";
+import { MAX_WARNINGS } from "../core/limits.ts";
 import { printable, unicodeEscape } from "../core/terminal.ts";
 import type { Warn } from "../tools/foreign-functions.ts";
 
 export const WARNINGS_HEADER = "x-surecall-warnings";
 
-/** For one request. A body can hold a million faults. */
-const MOST_WARNINGS = 200;
-const MOST_CHARACTERS = 400;
+const MAX_CHARACTERS = 400;
 /** By default, nginx refuses a response whose headers pass 4 KiB. */
-const MOST_HEADER_BYTES = 3000;
-const MOST_REMEMBERED = 2000;
+const MAX_HEADER_BYTES = 3000;
+const MAX_REMEMBERED = 2000;
 
 /** What was mended or ignored in one request. */
 export class Warnings {
@@ -19,12 +18,12 @@ export class Warnings {
   constructor(private readonly log: Warn) {}
 
   readonly add: Warn = (whole) => {
-    if (this.#messages.size >= MOST_WARNINGS) {
+    if (this.#messages.size >= MAX_WARNINGS) {
       this.#omitted++;
       return;
     }
     // A schema's keys are quoted in these, and must not be able to forge a line of the log.
-    const message = printable(whole.slice(0, MOST_CHARACTERS));
+    const message = printable(whole.slice(0, MAX_CHARACTERS));
     if (!this.#messages.has(message)) this.log(message);
     this.#messages.add(message);
   };
@@ -38,7 +37,7 @@ export class Warnings {
     );
     const shown = quoted.filter((message) => {
       bytes += message.length + 1;
-      return bytes <= MOST_HEADER_BYTES;
+      return bytes <= MAX_HEADER_BYTES;
     });
     const more = quoted.length - shown.length + this.#omitted;
     return `[${[...shown, ...(more > 0 ? [`"And ${more} more."`] : [])].join()}]`;
@@ -47,7 +46,7 @@ export class Warnings {
 
 /** An agent sends the same tools with every request, and each warning is worth one line. */
 export function withoutRepeats(log: Warn): Warn {
-  const logged = new LRUCache<string, true>({ max: MOST_REMEMBERED });
+  const logged = new LRUCache<string, true>({ max: MAX_REMEMBERED });
   return (message) => {
     if (!logged.get(message)) log(message);
     logged.set(message, true);

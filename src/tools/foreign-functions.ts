@@ -4,13 +4,13 @@ import { LRUCache } from "lru-cache";
 import { InvalidArgumentError, SchemaError } from "../core/errors.ts";
 import { parseExactJson, stringifyExactJson } from "../core/exact-json.ts";
 import type { JsonSchemaObject } from "../core/json-schema.ts";
+import { isJsonObject } from "../core/json-schema.ts";
 import { CheckedSchema } from "../generator/checked-schema.ts";
 import { type BareFunction, readFunctions } from "../generator/functions.ts";
 import { contentOf } from "../generator/schema-cache.ts";
 import { ALL_KEYWORDS } from "../schema/mend/keywords.ts";
 import { mendSchema } from "../schema/mend/mend-schema.ts";
 import { readType } from "../schema/mend/type-names.ts";
-import { isObject } from "../schema/schema-document.ts";
 
 /** A function as it was listed. Nothing about it has been checked. */
 export interface ForeignFunction {
@@ -54,7 +54,8 @@ export function mendFunction<Listed extends ForeignFunction>(
   if (taken.has(name)) return leaveOut(name, "an earlier tool has the same name, and is offered.", warn);
   const warnOfTool: Warn = (change) => warn(`Tool ${label(name)}: ${change}.`);
   const schema = readParameters(listed.parameters, warnOfTool);
-  if (schema !== undefined && !isObject(schema)) return leaveOut(name, "its parameters are no schema.", warn);
+  if (schema !== undefined && !isJsonObject(schema))
+    return leaveOut(name, "its parameters are no schema.", warn);
   if (typeof (description ?? "") !== "string") warnOfTool("its description is no string, and is left out");
   taken.add(name);
   return [
@@ -163,7 +164,7 @@ function readParameters(given: unknown, warn: Warn): unknown {
       return given;
     }
   }
-  if (!isObject(given) || !isPropertyMap(given)) return given;
+  if (!isJsonObject(given) || !isPropertyMap(given)) return given;
   warn("its parameters are read as the properties of an object");
   return { type: "object", properties: given };
 }
@@ -171,13 +172,13 @@ function readParameters(given: unknown, warn: Warn): unknown {
 /** An empty list is PHP's empty object, and the type null is Rust's `()` and Python's `None`. */
 function meansNone(given: unknown): boolean {
   if (Array.isArray(given)) return given.length === 0;
-  return isObject(given) ? readType(given.type)?.type === "null" : readType(given)?.type === "object";
+  return isJsonObject(given) ? readType(given.type)?.type === "null" : readType(given)?.type === "object";
 }
 
 /** `{ city: { type: "string" } }`, with the object around it forgotten. */
 function isPropertyMap(schema: JsonSchemaObject): boolean {
   const members = Object.entries(schema);
   const isProperty = ([key, value]: [string, unknown]): boolean =>
-    !ALL_KEYWORDS.has(key) && isObject(value) && typeof value.type === "string";
+    !ALL_KEYWORDS.has(key) && isJsonObject(value) && typeof value.type === "string";
   return members.length > 0 && members.every(isProperty);
 }

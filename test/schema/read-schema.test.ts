@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import type { JsonSchema } from "../../src/core/json-schema.ts";
-import { SCHEMA_LIMITS } from "../../src/schema/limits.ts";
+import { SCHEMA_LIMITS } from "../../src/core/limits.ts";
 import { readSchema } from "../../src/schema/read-schema.ts";
 
 const DRAFT_4 = "http://json-schema.org/draft-04/schema#";

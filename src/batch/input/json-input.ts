@@ -1,11 +1,11 @@
 import { reasonOf } from "../../core/errors.ts";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
+import { isJsonObject } from "../../core/json-schema.ts";
 import { jsonLines, type Line, NOT_UTF8 } from "../../core/lines.ts";
 import { type TextFile, unreadable } from "../../core/text-file.ts";
 import { type Entry, Fingerprint } from "../../jobs/fingerprint.ts";
 import { asText, cellOf } from "../../jobs/table/cells.ts";
 import { PLAIN_CSV } from "../../jobs/table/table.ts";
-import { isObject } from "../../schema/schema-document.ts";
 import { type Row, RowReader, readId } from "../rows.ts";
 import type { Input, InputOptions, InputRow } from "./input.ts";
 import { NOTHING_TO_ASK, PromptTemplate } from "./prompt-template.ts";
@@ -43,7 +43,7 @@ export async function jsonInput(file: TextFile, { prompt, keepsCells }: InputOpt
 
   function rowOf(parsed: Parsed, values: readonly unknown[], line: number, reader: RowReader): Row {
     if ("fault" in parsed) return { id: line, line, fault: withAdvice(parsed.fault) };
-    if (!fill || !isObject(parsed.value)) return reader.read(parsed.value, line);
+    if (!fill || !isJsonObject(parsed.value)) return reader.read(parsed.value, line);
     const { id } = parsed.value;
     const request = fill(values.map(textOf));
     if (request === undefined) return { id: readId(id) ?? line, line, fault: NOTHING_TO_ASK };
@@ -66,7 +66,7 @@ export function parse(line: Line): Parsed {
 }
 
 function objectIn(parsed: Parsed): Readonly<Record<string, unknown>> {
-  return "value" in parsed && isObject(parsed.value) ? parsed.value : {};
+  return "value" in parsed && isJsonObject(parsed.value) ? parsed.value : {};
 }
 
 function entryOf(line: Line): Entry {

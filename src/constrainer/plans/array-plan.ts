@@ -1,7 +1,8 @@
+import { MAX_CONTAINS, MAX_PLANNED_ITEMS, MAX_SEARCH_STEPS } from "../../core/limits.ts";
 import { countWork } from "../../core/work.ts";
-import { LimitReached, MAX_CONTAINS, MAX_PLANNED_ITEMS, MAX_SEARCH_WORK } from "../limits.ts";
 import { type ArrayShape, itemTerm } from "../shapes/array-shape.ts";
 import type { Term } from "../shapes/term.ts";
+import { LimitReached } from "../work-budget.ts";
 import { type Oracle, sizeOf } from "./values.ts";
 
 /** For each of a shape's counts, how many items have met it so far. */
@@ -67,7 +68,7 @@ export function checkPlannable(shape: ArrayShape): void {
     (product, { min, max }) => product * (1 + Math.min(max < Infinity ? max : min, longest)),
     longest,
   );
-  if (longest > MAX_PLANNED_ITEMS || states > MAX_SEARCH_WORK) {
+  if (longest > MAX_PLANNED_ITEMS || states > MAX_SEARCH_STEPS) {
     throw new LimitReached(`it needs planning ahead for too many items (at most ${MAX_PLANNED_ITEMS})`, [
       "contains",
       "uniqueItems",

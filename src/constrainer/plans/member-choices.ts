@@ -1,6 +1,7 @@
-import { LimitReached, MAX_SEARCH_WORK, WorkBudget } from "../limits.ts";
+import { MAX_SEARCH_STEPS } from "../../core/limits.ts";
 import { Term } from "../shapes/term.ts";
 import { firstIndex } from "../text/words.ts";
+import { LimitReached, WorkBudget } from "../work-budget.ts";
 import { type ClassClause, type KeyClass, type ObjectLayout, UNORDERED } from "./object-layout.ts";
 import { hasRoom, needing, type ObjectPlan, PlanSearch, type Usage } from "./object-plan.ts";
 import { hasValue, type Oracle } from "./values.ts";
@@ -64,7 +65,7 @@ export function memberChoices(
   const planned = followPlan(layout, usage, plan, keyClass);
   const choices = planned === undefined ? [] : [planned];
 
-  const budget = new WorkBudget(MAX_SEARCH_WORK);
+  const budget = new WorkBudget(MAX_SEARCH_STEPS);
   const planAfter = (terms: readonly Term[]): ObjectPlan | undefined =>
     new PlanSearch(layout, usageAfter(usage, keyClass, terms), oracle, budget).run();
   // Satisfying more clauses never hurts, so a term is narrowed only until the object can be finished.

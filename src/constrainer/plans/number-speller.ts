@@ -8,7 +8,7 @@ const MAX_DIGITS = 40;
 const MAX_MULTIPLE_DIGITS = 20;
 export const MAX_EXPONENT_DIGITS = 3;
 
-const LONGEST_REMEMBERED = 3;
+const MAX_REMEMBERED = 3;
 
 const DIGITS = [..."0123456789"];
 const PARTS = /^(-?)(\d*)(\.?)(\d*)(?:([eE])([+-]?)(\d*))?$/;
@@ -73,8 +73,7 @@ export class NumberSpeller {
       text === "-"
         ? DIGITS.some((digit) => this.canComplete(text + digit))
         : this.complete(text) !== undefined;
-    if (text.length <= LONGEST_REMEMBERED)
-      this.completable = (this.completable ?? new Map()).set(text, result);
+    if (text.length <= MAX_REMEMBERED) this.completable = (this.completable ?? new Map()).set(text, result);
     return result;
   }
 

@@ -1,11 +1,12 @@
+import { MAX_PLANNED_MEMBERS } from "../../core/limits.ts";
 import { countWork } from "../../core/work.ts";
-import { MAX_PLANNED_MEMBERS, ValueTooLarge } from "../limits.ts";
 import { type Analysis, intersect, subtract } from "../shapes/algebra.ts";
 import { type Clause, memberTerm, type ObjectShape } from "../shapes/object-shape.ts";
 import { ANY_STRING, hasString, stringAlgebra, without } from "../shapes/string-shape.ts";
 import { Term } from "../shapes/term.ts";
 import { exampleString, type OpenStrings, type StringShape } from "../text/recognizer.ts";
 import { mergeWords, toWords, type Words } from "../text/words.ts";
+import { ValueTooLarge } from "../work-budget.ts";
 import { hasValue, type Oracle } from "./values.ts";
 
 export const UNORDERED = -1;

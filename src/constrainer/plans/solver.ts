@@ -1,14 +1,7 @@
 import type { JsonValue } from "../../core/json-schema.ts";
+import { MAX_ANALYSIS_STEPS, MAX_SHORTEST_VALUE, MAX_VALUE_DEPTH } from "../../core/limits.ts";
 import { countWork, isOutOfWork, shortestValueLimit } from "../../core/work.ts";
 import type { Keyword, SchemaNode } from "../../schema/schema-node.ts";
-import {
-  LimitReached,
-  MAX_DEPTH,
-  MAX_SHORTEST_VALUE,
-  MAX_WORK,
-  ValueTooLarge,
-  WorkBudget,
-} from "../limits.ts";
 import { ANY_ARRAY, type ArrayShape } from "../shapes/array-shape.ts";
 import { Normalizer } from "../shapes/normalizer.ts";
 import type { NumberShape } from "../shapes/number-shape.ts";
@@ -20,6 +13,7 @@ import type { Term } from "../shapes/term.ts";
 import { cheapest } from "../state.ts";
 import { exampleString, type StringShape } from "../text/recognizer.ts";
 import type { SuffixTrie } from "../text/suffix-trie.ts";
+import { LimitReached, ValueTooLarge, WorkBudget } from "../work-budget.ts";
 import { ArrayProgress } from "./array-progress.ts";
 import { excluding } from "./distinct-items.ts";
 import { valuesWithout } from "./exclusion.ts";
@@ -134,7 +128,7 @@ export class Solver implements Oracle {
   }
 
   private solve(term: Term): Values {
-    if (this.isDecoding) this.normalizer.budget = new WorkBudget(MAX_WORK);
+    if (this.isDecoding) this.normalizer.budget = new WorkBudget(MAX_ANALYSIS_STEPS);
     try {
       this.visit(term);
       while (this.hasGrown && !this.settled.has(term)) {
@@ -186,7 +180,7 @@ export class Solver implements Oracle {
       return this.prove(this.normalizer.shapesOf(term));
     } catch (error) {
       this.visited.delete(term);
-      // A level can take many frames, so the stack may run out before MAX_DEPTH does.
+      // A level can take many frames, so the stack may run out before MAX_VALUE_DEPTH does.
       if (error instanceof RangeError)
         throw this.normalizer.blame(term, new LimitReached("its analysis is nested too deeply"));
       throw isLimit(error) ? this.normalizer.blame(term, error) : error;
@@ -272,8 +266,8 @@ export class Solver implements Oracle {
 
   /** Not for the shapes that all schemas share, which would then count as empty at any depth. */
   private checkDepth(): void {
-    if (this.depth <= MAX_DEPTH) return;
-    const reason = `its shortest value is nested past the limit of ${MAX_DEPTH} levels`;
+    if (this.depth <= MAX_VALUE_DEPTH) return;
+    const reason = `its shortest value is nested past the limit of ${MAX_VALUE_DEPTH} levels`;
     throw new ValueTooLarge(reason, ["required", "minItems"]);
   }
 }

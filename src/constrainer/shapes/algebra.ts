@@ -1,6 +1,7 @@
+import { MAX_SHAPES } from "../../core/limits.ts";
 import { countWork } from "../../core/work.ts";
-import { LimitReached, MAX_ALTERNATIVES } from "../limits.ts";
 import type { Words } from "../text/words.ts";
+import { LimitReached } from "../work-budget.ts";
 import type { Term } from "./term.ts";
 
 /** What the set operations need to ask about nested terms. `Normalizer` implements it. */
@@ -98,8 +99,8 @@ function intersectPair<Shape>(
 }
 
 function checkCount<Shape>(shapes: readonly Shape[]): readonly Shape[] {
-  if (shapes.length <= MAX_ALTERNATIVES) return shapes;
-  throw new LimitReached(`it has more than ${MAX_ALTERNATIVES} alternatives`);
+  if (shapes.length <= MAX_SHAPES) return shapes;
+  throw new LimitReached(`it has more than ${MAX_SHAPES} alternatives`);
 }
 
 /** The items of both lists, each once. */

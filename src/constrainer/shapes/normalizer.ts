@@ -1,7 +1,8 @@
+import { MAX_VALUE_DEPTH } from "../../core/limits.ts";
 import { countWork } from "../../core/work.ts";
 import { type Keyword, keywordsOf, type SchemaNode } from "../../schema/schema-node.ts";
-import { LimitReached, MAX_DEPTH, type WorkBudget } from "../limits.ts";
 import type { Words } from "../text/words.ts";
+import { LimitReached, type WorkBudget } from "../work-budget.ts";
 import type { Analysis } from "./algebra.ts";
 import { nodeShapes, type Scope } from "./node-shapes.ts";
 import { blame, isLimit, Refusal } from "./refusal.ts";
@@ -66,7 +67,8 @@ export class Normalizer implements Analysis {
     this.underway.add(term);
     let site: { node: SchemaNode; keyword: Keyword } | undefined;
     try {
-      if (this.underway.size > MAX_DEPTH) throw new LimitReached(`it is nested more than ${MAX_DEPTH} deep`);
+      if (this.underway.size > MAX_VALUE_DEPTH)
+        throw new LimitReached(`it is nested more than ${MAX_VALUE_DEPTH} deep`);
       this.spend(1);
       countWork(TERM_COST);
       const { node } = term;

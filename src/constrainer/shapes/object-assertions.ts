@@ -1,8 +1,9 @@
+import { MAX_KEY_PATTERNS } from "../../core/limits.ts";
 import { countWork } from "../../core/work.ts";
 import type { SchemaNode } from "../../schema/schema-node.ts";
-import { LimitReached, MAX_KEY_PATTERNS } from "../limits.ts";
 import type { StringShape } from "../text/recognizer.ts";
 import { toWords } from "../text/words.ts";
+import { LimitReached } from "../work-budget.ts";
 import { type Analysis, subtract } from "./algebra.ts";
 import { patternStrings } from "./assertions.ts";
 import { ANY_OBJECT, type Clause, type Declaration, type KeyRule, type ObjectShape } from "./object-shape.ts";

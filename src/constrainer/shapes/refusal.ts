@@ -1,7 +1,7 @@
 import { WorkLimitError } from "../../core/work.ts";
 import { PatternLimitError } from "../../patterns/errors.ts";
 import type { Keyword, SchemaNode } from "../../schema/schema-node.ts";
-import { LimitReached } from "../limits.ts";
+import { LimitReached } from "../work-budget.ts";
 
 /** A keyword that the mask cannot enforce. */
 export class Refusal extends Error {

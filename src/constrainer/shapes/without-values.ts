@@ -1,6 +1,7 @@
 import type { JsonValue } from "../../core/json-schema.ts";
+import { MAX_VALUE_DEPTH } from "../../core/limits.ts";
 import { countWork } from "../../core/work.ts";
-import { LimitReached, MAX_DEPTH } from "../limits.ts";
+import { LimitReached } from "../work-budget.ts";
 import { type Algebra, type Analysis, intersect } from "./algebra.ts";
 import { ANY_ARRAY, type ArrayShape, arrayAlgebra } from "./array-shape.ts";
 import { enumShapes } from "./assertions.ts";
@@ -143,8 +144,8 @@ class DecisionNode<Container extends object, Shape> {
   /** The excluded values must be distinct, and must all satisfy this node's decisions. */
   shapesWithout(excluded: readonly Container[], analysis: Analysis): readonly Shape[] {
     analysis.spend(excluded.length + (this.decisions.length >> 2));
-    if (this.decisions.length > MAX_DEPTH)
-      throw new LimitReached(`values differ only after ${MAX_DEPTH} parts`);
+    if (this.decisions.length > MAX_VALUE_DEPTH)
+      throw new LimitReached(`values differ only after ${MAX_VALUE_DEPTH} parts`);
     const { last } = this;
     if (
       last?.excluded.length === excluded.length &&

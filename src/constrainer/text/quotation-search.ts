@@ -22,7 +22,7 @@ export interface Run {
 /** Runs from different starts soon fall into one state, so their outcomes are kept at every this many units. */
 const STRIDE = 32;
 /** Bounds the memory of a pattern whose runs stay apart, as those of `^.{500}x` do. */
-const MOST_OUTCOMES = 2 ** 18;
+const MAX_OUTCOMES = 2 ** 18;
 /** In steps of a request's work, for each code point that is read. */
 const STEP_COST = 0.5;
 
@@ -111,7 +111,7 @@ export class QuotationSearch {
         run = this.#step(run);
       }
     }
-    if (this.#outcomes.size > MOST_OUTCOMES + this.text.length) this.#outcomes.clear();
+    if (this.#outcomes.size > MAX_OUTCOMES + this.text.length) this.#outcomes.clear();
     for (const [key, count] of passed) this.#outcomes.set(key, run && { ...run, count: run.count - count });
     return run;
   }

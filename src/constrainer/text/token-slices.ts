@@ -58,7 +58,7 @@ export const tokenSlices = perVocabulary(({ trie }): TokenSlices => {
 });
 
 /** Past this many states at once, walking the tokens is no slower. */
-const MOST_STATES = 32;
+const MAX_STATES = 32;
 
 /**
  * The length up to which every text of the slice's classes can be read from `start`, and beyond which none
@@ -87,7 +87,7 @@ export function readableLength(
       }
     }
     if (next.size === 0) return length - 1;
-    if (isAnyRefused || next.size > MOST_STATES) return undefined;
+    if (isAnyRefused || next.size > MAX_STATES) return undefined;
     states = next;
   }
   return longest;

@@ -4,7 +4,7 @@ import { BudgetTooSmallError, DeadEndError } from "../errors.ts";
 import { bytesOf, textOf } from "../tokenize.ts";
 import type { Budget } from "./budget.ts";
 import type { Cursor } from "./cursor.ts";
-import type { Decoding, Step } from "./decoding.ts";
+import type { Decoding, WrittenToken } from "./decoding.ts";
 import { follow, unseenMoves } from "./moves.ts";
 import { type Candidate, likeliest, Ranker, type TokenProbability } from "./ranking.ts";
 import type { Referee, Revision } from "./referee.ts";
@@ -32,7 +32,7 @@ export interface DecodeJob<C> {
   /** Asked after each token. A finished cursor ends the result there. */
   readonly interrupt?: ((decoding: Decoding<C>) => C | undefined) | undefined;
   readonly onStart?: ((decoding: Decoding<C>) => void) | undefined;
-  readonly onStep: (step: Step, decoding: Decoding<C>) => void;
+  readonly onStep: (step: WrittenToken, decoding: Decoding<C>) => void;
 }
 
 /** The one decode loop. It moves only to where an ending still fits, so it can always finish. */
@@ -63,7 +63,7 @@ export async function decode<C extends Cursor<C>>(job: DecodeJob<C>): Promise<De
     run.cursor = job.interrupt?.(run) ?? next;
     run.settledTo = referee?.settle(run) ?? run.cursor.offset;
   };
-  const write = (token: number, next: C, choice?: Partial<Step>): void => {
+  const write = (token: number, next: C, choice?: Partial<WrittenToken>): void => {
     const step = { token, offset: run.cursor.offset, ...choice };
     if (costOf(next) > 0) {
       append(token, next);

@@ -4,7 +4,7 @@ import type { JsonValue } from "../../core/json-schema.ts";
 import type { TokenProbability } from "./ranking.ts";
 
 /** One token, and how it came about. */
-export interface Step {
+export interface WrittenToken {
   readonly token: number;
   /** Where its bytes begin. */
   readonly offset: number;
@@ -23,7 +23,7 @@ export interface Decoding<C> {
   /** The prompt and the generated tokens. A token that only ends the result is left out. */
   readonly tokens: number[];
   readonly bytes: number[];
-  readonly steps: Step[];
+  readonly steps: WrittenToken[];
   /** The offset up to which the bytes are final. A revision may still replace those after it. */
   settledTo: number;
   /** What the referee has noted. */

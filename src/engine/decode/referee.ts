@@ -1,4 +1,4 @@
-import type { Decoding, Step } from "./decoding.ts";
+import type { Decoding, WrittenToken } from "./decoding.ts";
 import type { TokenProbability } from "./ranking.ts";
 
 /** A step at which the mask refuses the model's favourite. */
@@ -16,9 +16,9 @@ export interface Revision<C> {
   readonly offset: number;
   readonly bytes: Uint8Array;
   readonly cursor: C;
-  readonly tokens: readonly Step[];
+  readonly tokens: readonly WrittenToken[];
   /** Take the place of the value's steps, for its confidence. */
-  readonly confidence?: readonly Step[];
+  readonly confidence?: readonly WrittenToken[];
 }
 
 /** Without a revision, the model chooses among the allowed tokens. */

@@ -2,8 +2,8 @@
 // from an answer that repeats on purpose, except by its length. So only a long, exact cycle counts as one.
 
 /** A loop may take a quarter of the room that the prompt leaves, within these bounds. */
-const SHORTEST_LOOP = 1024;
-const LONGEST_LOOP = 8192;
+const MIN_LOOP = 1024;
+const MAX_LOOP = 8192;
 const FEWEST_CYCLES = 4;
 /** Over this many tokens, an ending that the repetition brings nearer has become measurably shorter. */
 const PROGRESS_TOKENS = 64;
@@ -18,7 +18,7 @@ export class RepetitionGuard {
   #mark: { readonly dueAt: number; readonly owed: number } | undefined;
 
   constructor(room: number) {
-    this.#limit = Math.min(Math.max(Math.floor(room / 4), SHORTEST_LOOP), LONGEST_LOOP);
+    this.#limit = Math.min(Math.max(Math.floor(room / 4), MIN_LOOP), MAX_LOOP);
     this.#runs = new Uint32Array(Math.floor(this.#limit / FEWEST_CYCLES) + 1);
   }
 

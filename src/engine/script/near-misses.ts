@@ -81,13 +81,13 @@ function between(index: number, shape: CallShape): Part {
 }
 
 const PUNCTUATION = /[\s}\],;`]|[json]/;
-const MOST_PUNCTUATION = 32;
+const MAX_PUNCTUATION = 32;
 
 /** A short run of closing brackets, commas, whitespace and code fences. */
 class Punctuation extends State {
   constructor(
     private readonly next: () => State,
-    private readonly room = MOST_PUNCTUATION,
+    private readonly room = MAX_PUNCTUATION,
   ) {
     super();
   }

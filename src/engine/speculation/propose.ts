@@ -8,12 +8,12 @@ import type { PromptLookup } from "./prompt-lookup.ts";
 import { restOfQuotation } from "./quotation.ts";
 
 /** About a dozen tokens and what they force. Few drafts are right for longer. */
-const MOST_BYTES = 64;
+const MAX_BYTES = 64;
 const LEAST_CHANCE = 0.05;
 const FORCED_CHANCE = 0.99;
 
 /** Each proposal scans the JSON so far. Past this length that costs more than it saves. */
-const LONGEST_JSON = 4096;
+const MAX_JSON_LENGTH = 4096;
 
 /** Proposed bytes, up to the cursor's offset `end`. */
 interface ProposedSpan {
@@ -41,11 +41,11 @@ export function* proposeDrafts(
   written: readonly number[],
   lookup: PromptLookup,
 ): Generator<DraftProposal> {
-  const bytes = written.slice(-LONGEST_JSON);
+  const bytes = written.slice(-MAX_JSON_LENGTH);
   let cursor = start;
   let chance = 1;
   let guesses: Iterator<Guess> | undefined;
-  while (cursor.offset - start.offset < MOST_BYTES) {
+  while (cursor.offset - start.offset < MAX_BYTES) {
     // A forced token that the model must be asked about is nearly always the one that it wants.
     const [due] = cursor.forced();
     guesses = due === undefined ? (guesses ?? guessesFrom(model, cursor, bytes, lookup)) : undefined;
@@ -91,7 +91,7 @@ function* guessesFrom(
 }
 
 function proposeQuotation(start: ScriptCursor): ProposedText | undefined {
-  const pieces = restOfQuotation(start, MOST_BYTES);
+  const pieces = restOfQuotation(start, MAX_BYTES);
   let end = start.offset;
   const spans = pieces.map(([text, chance]) => {
     end += utf8(text).length;
@@ -109,10 +109,10 @@ function proposeText(start: ScriptCursor, written: readonly number[], lookup: Pr
   const span = cursor?.settled().at(-1);
   const document = span?.part.kind === "bytes" ? span.part.document : undefined;
   const keys = document?.syntax ? undefined : document?.keys;
-  if (!span || !keys || start.offset - span.start > LONGEST_JSON) return { text: "", spans: [] };
+  if (!span || !keys || start.offset - span.start > MAX_JSON_LENGTH) return { text: "", spans: [] };
 
   let json = textOf([...written, ...forced].slice(Math.max(0, written.length - start.offset + span.start)));
-  while (cursor?.inDocument && cursor.offset - start.offset < MOST_BYTES) {
+  while (cursor?.inDocument && cursor.offset - start.offset < MAX_BYTES) {
     const from: ScriptCursor = cursor;
     cursor = undefined;
     for (const [text, chance] of lookup.after(json, keys)) {

@@ -6,7 +6,7 @@ import type { Thread } from "../script/threads.ts";
 import { binaryOf, callCloseIn, readScalar, type Scalar } from "./scalar.ts";
 
 /** A longer string is streamed as it is written, whatever its rules. */
-const MOST_HELD_BYTES = 256;
+const MAX_HELD_BYTES = 256;
 
 /** A value of a document, and all that has been written since it began. */
 export class BegunValue implements ValuePlace {
@@ -63,7 +63,7 @@ export class BegunValue implements ValuePlace {
 
   /** The place in `written` from which another spelling may still replace it. Free text keeps what it has. */
   get changeableFrom(): number | undefined {
-    const scalar = this.written.length <= MOST_HELD_BYTES ? this.read() : undefined;
+    const scalar = this.written.length <= MAX_HELD_BYTES ? this.read() : undefined;
     if (scalar?.isWhole) return undefined;
     if (scalar && (scalar.kind === "bare" || !this.takesFreeText)) return 0;
     return scalar?.firstClose ?? callCloseIn(this, this.written);

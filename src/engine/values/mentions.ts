@@ -2,7 +2,7 @@ import { Boundaries } from "../../constrainer/text/boundaries.ts";
 import { once } from "../../core/once.ts";
 
 /** Past this many places, an excerpt is common enough to have shown all its spellings. */
-const MOST_PLACES = 64;
+const MAX_PLACES = 64;
 
 /** The end of an unfinished text may be half a character, or the start of its closing tag. */
 const UNFINISHED_LENGTH = 16;
@@ -52,7 +52,7 @@ export class Mentions {
       }
       return unfolded;
     };
-    for (let count = 0; count < MOST_PLACES && sought !== ""; count++) {
+    for (let count = 0; count < MAX_PLACES && sought !== ""; count++) {
       const at = folded.indexOf(sought, place);
       if (at < 0) break;
       found.add(text.slice(offsetOf(at), offsetOf(at + sought.length)));

@@ -28,10 +28,10 @@ export interface ProbeJob {
 }
 
 /** A value that copies nothing is given up at this many bytes, or once it is this unlikely. */
-const MOST_BYTES = 96;
+const MAX_BYTES = 96;
 const LEAST_PROBABILITY = 0.02;
 /** After what looks like its end, a string gets this many bytes to show that it went on. */
-const MOST_BYTES_AFTER_CLOSE = 512;
+const MAX_BYTES_AFTER_CLOSE = 512;
 
 /** Decodes greedily until the scalar is whole, or cannot matter any more. Undefined for an array or an object. */
 export async function probe(job: ProbeJob): Promise<Wish | undefined> {
@@ -68,7 +68,7 @@ export async function probe(job: ProbeJob): Promise<Wish | undefined> {
 
     tokens.push(best);
     more += binaryOf(bytesOf(model, best.token));
-    const most = scalar.firstClose === undefined ? MOST_BYTES : MOST_BYTES_AFTER_CLOSE;
+    const most = scalar.firstClose === undefined ? MAX_BYTES : MAX_BYTES_AFTER_CLOSE;
     const isLost =
       (probability < LEAST_PROBABILITY || more.length > most) && !mentions.isCopying(scalar.text);
     if (scalar.isWhole || isLost || context.length + tokens.length >= model.contextSize) {

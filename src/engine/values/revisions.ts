@@ -1,7 +1,7 @@
 // Puts what the model meant into the result, in bytes that the mask allows.
 
 import type { Model } from "../../models/model.ts";
-import type { Decoding, Step } from "../decode/decoding.ts";
+import type { Decoding, WrittenToken } from "../decode/decoding.ts";
 import type { Refusal, Ruling } from "../decode/referee.ts";
 import type { ScriptCursor } from "../script/script-cursor.ts";
 import { bytesOf, tokenizeBytes } from "../tokenize.ts";
@@ -139,8 +139,8 @@ function tokensOf(
   length: number,
   cursor: ScriptCursor,
   offset: number,
-): { tokens: Step[]; tail: string } {
-  const tokens: Step[] = [];
+): { tokens: WrittenToken[]; tail: string } {
+  const tokens: WrittenToken[] = [];
   let left = length;
   for (const pick of wish.tokens) {
     if (left <= 0) break;

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import MiniSearch from "minisearch";
 import { stemmer } from "stemmer";
+import { MAX_INDEXED_CHARACTERS, MAX_QUERY_CHARACTERS } from "../../core/limits.ts";
 import { isObject } from "../../core/option-rules.ts";
 import type { FunctionDescription } from "../../prompters/prompter.ts";
 import { wordsOf } from "./words.ts";
@@ -8,18 +9,14 @@ import { wordsOf } from "./words.ts";
 /** Gives the names of the functions that share a word with a query, the best first. */
 export type Search = (query: string) => string[];
 
-/** In characters. They bound the time for which a request can hold a server's thread. */
-const MAX_INDEXED = 1_000_000;
-const MAX_QUERY = 8000;
-
 /** The textbook's BM25. MiniSearch's default adds a constant for each match, which favours common words. */
 const BM25 = { k: 1.2, b: 0.75, d: 0 };
 
 /** By content, since a server or a program brings the same functions again for each request. */
-const indexes = new LRUCache<string, MiniSearch>({ max: 16, maxSize: 2 * MAX_INDEXED });
+const indexes = new LRUCache<string, MiniSearch>({ max: 16, maxSize: 2 * MAX_INDEXED_CHARACTERS });
 
 export function searchOver(functions: readonly FunctionDescription[]): Search {
-  const share = MAX_INDEXED / functions.length;
+  const share = MAX_INDEXED_CHARACTERS / functions.length;
   const documents = functions.map((each) => ({ id: each.name, text: textOf(each).slice(0, share) }));
   const key = JSON.stringify(documents);
   const index = indexes.get(key) ?? buildIndex(documents);
@@ -57,6 +54,6 @@ function textOf({ name, description, parameters }: FunctionDescription): string 
 
 /** What is asked stands before or after a long pasted text. */
 function bothEnds(query: string): string {
-  if (query.length <= MAX_QUERY) return query;
-  return `${query.slice(0, MAX_QUERY / 2)}\n${query.slice(-MAX_QUERY / 2)}`;
+  if (query.length <= MAX_QUERY_CHARACTERS) return query;
+  return `${query.slice(0, MAX_QUERY_CHARACTERS / 2)}\n${query.slice(-MAX_QUERY_CHARACTERS / 2)}`;
 }

@@ -1,6 +1,7 @@
 // Ends a reply whose calls would go on for ever, and takes the repeats of a loop out of it.
 
 import { canonicalJson, parseExactJson } from "../../core/exact-json.ts";
+import { MAX_CALLS } from "../../core/limits.ts";
 import { once } from "../../core/once.ts";
 import type { ScriptDecoding } from "../../engine/request-decoder.ts";
 import type { BytesPart } from "../../engine/script/script.ts";
@@ -8,8 +9,6 @@ import type { ScriptCursor, Span } from "../../engine/script/script-cursor.ts";
 import { DEFAULT_IDENTICAL_CALLS } from "../options.ts";
 import type { CallsCutCause } from "../results.ts";
 import { jsonIn, spansOf, textIn, type WrittenCall } from "./read-spans.ts";
-
-export const MOST_CALLS = 16;
 
 /** Watches the calls of one reply. */
 export class CallGuard {
@@ -22,9 +21,9 @@ export class CallGuard {
   readonly interrupt = (decoding: ScriptDecoding): ScriptCursor | undefined => {
     const calls = spansOf(decoding, "arguments");
     const last = calls.at(-1);
-    if (calls.length > MOST_CALLS) {
+    if (calls.length > MAX_CALLS) {
       this.cutBy = "callLimit";
-      return decoding.cursor.endAfter(calls[MOST_CALLS - 1]);
+      return decoding.cursor.endAfter(calls[MAX_CALLS - 1]);
     }
     if (!last?.isComplete || copiesBefore(decoding, last) < this.mostIdentical) return undefined;
     this.cutBy = "identicalCalls";

@@ -1,3 +1,4 @@
+import { MAX_CALLS } from "../../core/limits.ts";
 import type { Input, ToolCall } from "../../core/messages.ts";
 import { tokenizePrompt } from "../../engine/prompt-tokens.ts";
 import type { ScriptDecoding, Usage } from "../../engine/request-decoder.ts";
@@ -21,7 +22,7 @@ import {
   type WrittenCall,
   type WrittenDocument,
 } from "./read-spans.ts";
-import { CallGuard, MOST_CALLS } from "./repeated-calls.ts";
+import { CallGuard } from "./repeated-calls.ts";
 import { watchCopies } from "./repeated-items.ts";
 import { type Plan, planReply, withQuotingAnswer } from "./reply-plan.ts";
 import { type ActiveRequest, finishOf } from "./request.ts";
@@ -75,7 +76,7 @@ export async function writeReply(given: ActiveRequest, planned: Plan, reader?: E
   const offered = request === given ? planned : planReply(functionSet, input, options, extras);
   const plan = await withQuotingAnswer(offered, request);
   const { output, prefix, stops } = plan.shape;
-  const ids = Array.from({ length: MOST_CALLS }, newCallId);
+  const ids = Array.from({ length: MAX_CALLS }, newCallId);
   const draft = await decoder.onModel(() => writeDraft(request, plan, ids, reader));
   const { reasoning, decoding, shown } = draft;
 

@@ -6,6 +6,8 @@ import type {
 import type { JsonSchemaObject } from "../../core/json-schema.ts";
 import type { Message } from "../../core/messages.ts";
 import { checkOptions, type Rules } from "../../core/option-rules.ts";
+import { answerSchema } from "../../foreign/answer-schema.ts";
+import { EFFORTS, thinkFor } from "../../foreign/reasoning-effort.ts";
 import type { BareFunction } from "../../generator/functions.ts";
 import {
   GENERATOR_RULES,
@@ -13,8 +15,6 @@ import {
   RESPOND_RULES,
   type RespondOptions,
 } from "../../generator/options.ts";
-import { answerSchema } from "../../server/answer-schema.ts";
-import { EFFORTS, thinkFor } from "../../server/reasoning-effort.ts";
 import { withExamples } from "../../tools/foreign-functions.ts";
 import { readPrompt } from "./read-prompt.ts";
 

@@ -6,9 +6,9 @@ import type {
   LanguageModelV3ToolCall,
 } from "@ai-sdk/provider";
 import type { Message, ToolCall } from "../../core/messages.ts";
+import { rejectedReply, reportOf } from "../../foreign/report.ts";
 import { ValueRejectedError } from "../../generator/errors.ts";
 import { type Delta, isCutBetweenCalls, type Reply, type StreamEvent } from "../../generator/results.ts";
-import { rejectedReply, reportOf } from "../../server/report.ts";
 import { parseArguments, whyRounded } from "../../tools/long-integers.ts";
 
 /** A run of deltas, which the SDK wants opened and closed under one id. */

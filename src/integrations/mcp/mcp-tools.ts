@@ -1,5 +1,6 @@
 import { InvalidArgumentError, reasonOf } from "../../core/errors.ts";
 import type { JsonSchemaObject } from "../../core/json-schema.ts";
+import { MAX_TOOL_PAGES } from "../../core/limits.ts";
 import {
   checkOptions,
   either,
@@ -50,9 +51,8 @@ const MCP_RULES: Rules<McpToolsOptions> = {
   onWarning: ofType("function"),
 };
 
-const MAX_PAGES = 1000;
 /** `setTimeout` fires at once for anything longer. */
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** The server's tools as they are now, with their schemas mended. One that cannot be used is left out. */
 export async function mcpTools(
@@ -64,7 +64,7 @@ export async function mcpTools(
   }
   checkOptions(options, MCP_RULES);
   const { prefix = "", timeoutMs, onWarning = logWarning } = options;
-  const limit = timeoutMs === undefined ? {} : { timeout: Math.min(timeoutMs, LONGEST_TIMEOUT_MS) };
+  const limit = timeoutMs === undefined ? {} : { timeout: Math.min(timeoutMs, MAX_TIMEOUT_MS) };
   const listed = (await listAll(client)).map(({ name, description, inputSchema, annotations }) => ({
     name,
     description,
@@ -90,8 +90,8 @@ async function listAll(client: McpClient): Promise<McpListedTool[]> {
   const pages = [await listPage(client)];
   // A cursor is opaque, so even an empty one means that there is more.
   for (let cursor = pages[0].nextCursor; typeof cursor === "string"; cursor = pages.at(-1)?.nextCursor) {
-    if (pages.length === MAX_PAGES)
-      throw new McpError(`The server's list of tools goes on past ${MAX_PAGES} pages.`);
+    if (pages.length === MAX_TOOL_PAGES)
+      throw new McpError(`The server's list of tools goes on past ${MAX_TOOL_PAGES} pages.`);
     pages.push(await listPage(client, { cursor }));
   }
   return pages.flatMap(({ tools }) => tools.filter(isObject));

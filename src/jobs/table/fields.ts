@@ -1,4 +1,4 @@
-import { isObject } from "../../schema/schema-document.ts";
+import { isJsonObject } from "../../core/json-schema.ts";
 import type { SchemaNode } from "../../schema/schema-node.ts";
 import { asText } from "./cells.ts";
 import { foldName } from "./table.ts";
@@ -24,10 +24,10 @@ export function fieldsOf(schemas: readonly SchemaNode[]): Field[] {
 
 export function valueAt(whole: unknown, { path, without }: Field): unknown {
   const value = path.reduce(
-    (outer, key) => (isObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined),
+    (outer, key) => (isJsonObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined),
     whole,
   );
-  if (without.length === 0 || !isObject(value)) return value;
+  if (without.length === 0 || !isJsonObject(value)) return value;
   const others = Object.entries(value).filter(([key]) => !without.includes(key));
   return others.length > 0 ? Object.fromEntries(others) : undefined;
 }

@@ -9,7 +9,7 @@ import type { Prediction, PredictOptions } from "../model.ts";
 import { rankLogits } from "../ranking.ts";
 import type { Session } from "../runtime-model.ts";
 import { chooseDraft, DraftLogits, NO_DRAFT, type PassCosts } from "../speculation.ts";
-import { FIRST_CHUNK, LARGEST_CHUNK, nextChunkSize } from "./chunk-size.ts";
+import { FIRST_CHUNK, MAX_CHUNK, nextChunkSize } from "./chunk-size.ts";
 import { type GraphInputs, graphInputsOf, positionsOf } from "./graph-inputs.ts";
 import { cacheOf, canCrop, copyCache, type KvCache, releaseCache, sizeOf } from "./kv-cache.ts";
 
@@ -78,7 +78,7 @@ export class OnnxSession implements Session, Checkpointed {
     const hasBegun = this.tokens.length > 0;
     // A graph that returns no cache would read all the earlier chunks again for each.
     if (hasBegun && !this.#hasCache) return Number.POSITIVE_INFINITY;
-    if (this.#inputs.hasCacheBranch) return hasBegun ? 1 : LARGEST_CHUNK;
+    if (this.#inputs.hasCacheBranch) return hasBegun ? 1 : MAX_CHUNK;
     return this.#timedChunkSize;
   }
 

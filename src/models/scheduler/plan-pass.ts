@@ -23,7 +23,7 @@ export const MAX_PASS_TOKENS = 512;
 export const MAX_PADDING = 32;
 
 /** A pass of several sequences takes at most as long as this many single-token passes, so none waits long. */
-const LONGEST_SHARED_PASS = 32;
+const MAX_SHARED_PASS = 32;
 
 /** @param tokenCost What one more token adds to a pass, where a pass over a single token costs 1. */
 export function planPass(rows: readonly Row[], tokenCost: number): Share[] {
@@ -33,7 +33,7 @@ export function planPass(rows: readonly Row[], tokenCost: number): Share[] {
   }
   const limits = {
     overhead: 1 / tokenCost - 1,
-    tokens: Math.min(MAX_PASS_TOKENS, LONGEST_SHARED_PASS / tokenCost),
+    tokens: Math.min(MAX_PASS_TOKENS, MAX_SHARED_PASS / tokenCost),
   };
   const widest = Math.max(1, Math.min(MAX_PADDING, Math.floor(limits.tokens / waiting.length)));
   const narrowest = Math.min(...waiting.map(({ pending, canPad }) => (canPad ? widest : pending)), widest);

@@ -13,14 +13,14 @@ import {
 export type { ModelTokenizer };
 
 /** A normalizer, pre-tokenizer or decoder; one of type `Sequence` holds more of them. */
-interface Step {
+interface Component {
   readonly type: string;
   readonly content?: string;
   readonly add_prefix_space?: boolean;
   readonly prepend_scheme?: SpacingRules["prefix"];
-  readonly normalizers?: readonly Step[];
-  readonly pretokenizers?: readonly Step[];
-  readonly decoders?: readonly Step[];
+  readonly normalizers?: readonly Component[];
+  readonly pretokenizers?: readonly Component[];
+  readonly decoders?: readonly Component[];
 }
 
 /** The parts of tokenizer.json that are read here. */
@@ -36,9 +36,9 @@ export interface TokenizerJson {
     lstrip?: boolean;
     rstrip?: boolean;
   }[];
-  readonly normalizer: Step | null;
-  readonly pre_tokenizer: Step | null;
-  readonly decoder: Step | null;
+  readonly normalizer: Component | null;
+  readonly pre_tokenizer: Component | null;
+  readonly decoder: Component | null;
 }
 
 type TokenText = string | { readonly content: string } | null;
@@ -89,7 +89,7 @@ function piecesOf({ model: { vocab }, added_tokens }: TokenizerJson): (Piece | u
   return pieces;
 }
 
-function flatten(step: Step | null): Step[] {
+function flatten(step: Component | null): Component[] {
   if (!step) return [];
   return (step.normalizers ?? step.pretokenizers ?? step.decoders)?.flatMap(flatten) ?? [step];
 }

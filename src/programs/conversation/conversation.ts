@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "../../core/errors.ts";
-import { checkOptions } from "../../core/option-rules.ts";
+import { checkOptions, LIST } from "../../core/option-rules.ts";
 import { eventStream } from "../../generator/event-stream.ts";
 import {
   moveHead,
@@ -23,7 +23,6 @@ import { checkPlugins } from "../hooks/check-plugins.ts";
 import { defaultStore } from "../run/default-store.ts";
 import { executeRun } from "../run/execute.ts";
 import { STORE, TURN_RULES, type TurnOptions } from "../run-options.ts";
-import { LIST } from "../settings.ts";
 import type { ConversationStreamEvent, TurnEvent } from "../turn-events.ts";
 import type { Program, ProgramArguments } from "../types.ts";
 import { type EvaluateOptions, type Evaluation, evaluate } from "./evaluate.ts";

@@ -1,7 +1,7 @@
 import { largest } from "../../core/largest.ts";
 import type { Message } from "../../core/messages.ts";
+import { contentText } from "../../core/messages.ts";
 import { cutToFit } from "../../tools/tool-message.ts";
-import { textOf } from "../text/messages.ts";
 import type { Meter } from "./room.ts";
 
 /**
@@ -21,7 +21,7 @@ export async function cutResults(messages: readonly Message[], meter: Meter): Pr
   // In a context that is nearly full without them, the results and the reply share what is left.
   const least = Math.min(0, (most - meter.reserve) / 2);
 
-  const whole = messages.reduce((longest, { content }) => Math.max(longest, textOf(content).length), 0);
+  const whole = messages.reduce((longest, { content }) => Math.max(longest, contentText(content).length), 0);
   const oldLength = await largest(
     whole,
     (length) => roomAt(length, 0) >= (most + least) / 2 || roomAt(length, whole) >= least,
@@ -31,7 +31,7 @@ export async function cutResults(messages: readonly Message[], meter: Meter): Pr
 
 function cutResult(message: Message, length: number): Message {
   if (message.role !== "tool") return message;
-  const text = textOf(message.content);
+  const text = contentText(message.content);
   const content = cutToFit(text, length);
   return content === text ? message : { ...message, content };
 }

@@ -13,8 +13,8 @@ import type { Scope } from "./scope.ts";
 import { shortlistTools } from "./shortlist-tools.ts";
 
 /** The shares of the context that are set aside for a reply: with no `maxTokens`, and at most. */
-const USUAL_REPLY = 1 / 8;
-const LONGEST_REPLY = 1 / 4;
+const USUAL_REPLY_SHARE = 1 / 8;
+const MAX_REPLY_SHARE = 1 / 4;
 
 export interface Meter {
   /** The tokens that are set aside for the reply. */
@@ -27,8 +27,8 @@ export async function meterFor(scope: Scope, options: ReplyOptions): Promise<Met
   const settings = mergeSettings(scope.settings, options);
   const offered = await offerOf(options, settings);
   const { contextSize } = offered.compiler.model;
-  const { maxTokens = contextSize * (options.think ? LONGEST_REPLY : USUAL_REPLY) } = settings;
-  const reserve = Math.ceil(Math.min(maxTokens, contextSize * LONGEST_REPLY));
+  const { maxTokens = contextSize * (options.think ? MAX_REPLY_SHARE : USUAL_REPLY_SHARE) } = settings;
+  const reserve = Math.ceil(Math.min(maxTokens, contextSize * MAX_REPLY_SHARE));
   return {
     reserve,
     roomWith(messages) {

@@ -1,5 +1,6 @@
 import { stringifyExactJson } from "../../core/exact-json.ts";
-import type { Content, Message } from "../../core/messages.ts";
+import type { Message } from "../../core/messages.ts";
+import { contentText } from "../../core/messages.ts";
 
 /** A string as it is, and anything else as JSON. */
 export function asText(value: unknown): string {
@@ -19,7 +20,7 @@ export function withSections(messages: readonly Message[], sections: readonly st
 
 /** The text of the opening system message, which is empty if there is none. */
 export function systemOf(messages: readonly Message[]): string {
-  return hasSystem(messages) ? textOf(messages[0].content) : "";
+  return hasSystem(messages) ? contentText(messages[0].content) : "";
 }
 
 export function withSystem(messages: readonly Message[], content: string): readonly Message[] {
@@ -35,11 +36,7 @@ export function transcript(messages: readonly Message[]): string {
   const lines = messages.map((message) => {
     const calls = message.role === "assistant" ? (message.tool_calls ?? []) : [];
     const written = calls.map((call) => `${call.function.name}(${call.function.arguments})`);
-    return `${message.role}: ${[textOf(message.content), ...written].filter(Boolean).join(" ")}`;
+    return `${message.role}: ${[contentText(message.content), ...written].filter(Boolean).join(" ")}`;
   });
   return lines.join("\n");
-}
-
-export function textOf(content: Content | null | undefined): string {
-  return typeof content === "string" ? content : (content ?? []).map(({ text }) => text).join("\n");
 }

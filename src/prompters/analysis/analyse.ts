@@ -2,7 +2,12 @@ import { ChatTemplateError } from "../errors.ts";
 import { placeholder, type TextFormat } from "../formats/text-format.ts";
 import type { Thinking } from "../formats/thinking.ts";
 import type { ChatTemplate } from "../prompter.ts";
-import { compileTemplate, type Dialect, type Render, USUAL_DIALECT } from "../template/renderer.ts";
+import {
+  compileTemplate,
+  type Render,
+  type TemplateConventions,
+  USUAL_CONVENTIONS,
+} from "../template/renderer.ts";
 import { type Abilities, probeAbilities } from "./abilities.ts";
 import { deriveAnswerMarkup, deriveCallMarkup } from "./call-markup.ts";
 import { deriveThinking, findReasoningDialect } from "./reasoning-markup.ts";
@@ -11,7 +16,7 @@ import { ANSWER, PROBE, PROBE_FUNCTION, REQUEST, Samples } from "./samples.ts";
 /** All that can be learnt from a template alone. */
 export interface Analysis extends Abilities {
   readonly render: Render;
-  readonly dialect: Dialect;
+  readonly conventions: TemplateConventions;
   /** Set where the template writes calls in a known kind of syntax. */
   readonly calls: TextFormat | undefined;
   readonly answers: Pick<TextFormat, "answerOpen" | "answerClose">;
@@ -21,7 +26,7 @@ export interface Analysis extends Abilities {
 }
 
 /** What a template may insist on before it writes a call. The first that works is taken. */
-const CALL_DIALECTS: readonly Partial<Dialect>[] = [
+const CALL_DIALECTS: readonly Partial<TemplateConventions>[] = [
   {},
   { argumentsAsText: true },
   { nullContent: true },
@@ -32,29 +37,29 @@ const CALL_DIALECTS: readonly Partial<Dialect>[] = [
 /** @throws ChatTemplateError */
 export function analyseTemplate(template: ChatTemplate): Analysis {
   const render = compileTemplate(template);
-  let samples = new Samples(render, USUAL_DIALECT, template.eosToken);
+  let samples = new Samples(render, USUAL_CONVENTIONS, template.eosToken);
   if (samples.whole([REQUEST]) === "") samples = samples.with({ needsTools: true });
-  if (!render([REQUEST], { dialect: samples.dialect }).includes(PROBE.request)) {
+  if (!render([REQUEST], { conventions: samples.conventions }).includes(PROBE.request)) {
     throw new ChatTemplateError("The chat template leaves out the user's text.");
   }
   samples = samples.with(findReasoningDialect(samples));
   if (samples.turn(ANSWER) === "") samples = samples.with({ needsReasoning: true });
 
   let calls: TextFormat | undefined;
-  for (const dialect of CALL_DIALECTS) {
-    calls = deriveCallMarkup(samples.with(dialect));
+  for (const conventions of CALL_DIALECTS) {
+    calls = deriveCallMarkup(samples.with(conventions));
     if (!calls) continue;
     // A result names its call by id, so the id must be the one that the call shows.
     const namedIds =
       calls.open.endsWith("functions.") && calls.beforeArguments.startsWith(`:${placeholder("index")}`);
-    samples = samples.with({ namedIds, ...dialect });
+    samples = samples.with({ namedIds, ...conventions });
     break;
   }
   const answers = deriveAnswerMarkup(samples);
   return {
     ...probeAbilities(samples),
     render,
-    dialect: samples.dialect,
+    conventions: samples.conventions,
     calls,
     answers,
     thinking: deriveThinking(samples, { ...calls, ...answers }, template.source),

@@ -1,7 +1,7 @@
 import type { TextFormat } from "../formats/text-format.ts";
 import { GENERIC_THINKING, type Thinking } from "../formats/thinking.ts";
 import type { ChatTurn } from "../history.ts";
-import type { Dialect } from "../template/renderer.ts";
+import type { TemplateConventions } from "../template/renderer.ts";
 import { atomsOf, isTag, splitAfterShared } from "./atoms.ts";
 import {
   ANSWER,
@@ -17,7 +17,7 @@ import {
 
 const REASONING_KEYS = ["reasoning_content", "reasoning", "thinking", "thought", "tool_plan", "content"];
 
-const SWITCHES: readonly Dialect["thinkingSwitch"][] = [
+const SWITCHES: readonly TemplateConventions["thinkingSwitch"][] = [
   () => ({}),
   (think) => ({ thinking: think }),
   (think) => ({ thinking_mode: think ? "enabled" : "disabled" }),
@@ -28,8 +28,10 @@ const SWITCHES: readonly Dialect["thinkingSwitch"][] = [
 const TURNS: readonly ChatTurn[] = [ANSWER, calling(probeCall(1))];
 
 /** How the template wants to be given reasoning, and what switches it. */
-export function findReasoningDialect(samples: Samples): Pick<Dialect, "reasoningKey" | "thinkingSwitch"> {
-  const switches = (thinkingSwitch: Dialect["thinkingSwitch"]): boolean =>
+export function findReasoningDialect(
+  samples: Samples,
+): Pick<TemplateConventions, "reasoningKey" | "thinkingSwitch"> {
+  const switches = (thinkingSwitch: TemplateConventions["thinkingSwitch"]): boolean =>
     [[PROBE_FUNCTION], []].some((functions) => {
       const [on, off] = [true, false].map((think) =>
         samples.with({ thinkingSwitch }).whole([REQUEST], { functions, think }),

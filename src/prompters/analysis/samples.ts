@@ -4,7 +4,7 @@
 import { ChatTemplateError } from "../errors.ts";
 import type { ChatTurn, PastCall } from "../history.ts";
 import type { FunctionDescription } from "../prompter.ts";
-import type { Dialect, Render, RenderOptions } from "../template/renderer.ts";
+import type { Render, RenderOptions, TemplateConventions } from "../template/renderer.ts";
 import { afterEndOf, atomsOf, isTag, splitAfterShared } from "./atoms.ts";
 
 /** Words that no template holds, so each can be found again in the output. */
@@ -56,21 +56,21 @@ export function around(text: string, word: string): [before: string, after: stri
 
 export const THINK_TAG = /think|thought|reason/i;
 
-/** Renders samples with one template, in one dialect. A sample that the template refuses is empty. */
+/** Renders samples with one template, under one set of conventions. A sample that the template refuses is empty. */
 export class Samples {
   constructor(
     private readonly render: Render,
-    readonly dialect: Dialect,
+    readonly conventions: TemplateConventions,
     private readonly eosToken: string | undefined,
   ) {}
 
-  with(changes: Partial<Dialect>): Samples {
-    return new Samples(this.render, { ...this.dialect, ...changes }, this.eosToken);
+  with(changes: Partial<TemplateConventions>): Samples {
+    return new Samples(this.render, { ...this.conventions, ...changes }, this.eosToken);
   }
 
-  whole(turns: readonly ChatTurn[], options?: Omit<RenderOptions, "dialect">): string {
+  whole(turns: readonly ChatTurn[], options?: Omit<RenderOptions, "conventions">): string {
     try {
-      return this.render(turns, { dialect: this.dialect, ...options });
+      return this.render(turns, { conventions: this.conventions, ...options });
     } catch (error) {
       if (error instanceof ChatTemplateError) return "";
       throw error;
@@ -119,7 +119,7 @@ export class Samples {
     return own.startsWith(space) ? own.slice(space.length) : own.trimStart();
   }
 
-  private afterRequest(turns: readonly ChatTurn[], options: Omit<RenderOptions, "dialect">): string {
+  private afterRequest(turns: readonly ChatTurn[], options: Omit<RenderOptions, "conventions">): string {
     const rendered =
       this.whole(turns, { functions: [PROBE_FUNCTION], ...options }) || this.whole(turns, options);
     const index = rendered.lastIndexOf(PROBE.request);

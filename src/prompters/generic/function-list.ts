@@ -3,6 +3,7 @@
 
 import { stringifyExactJson } from "../../core/exact-json.ts";
 import type { JsonSchemaObject } from "../../core/json-schema.ts";
+import { isJsonObject } from "../../core/json-schema.ts";
 import type { FunctionDescription } from "../prompter.ts";
 
 interface Outline {
@@ -28,7 +29,7 @@ function entry(name: string, notes: readonly string[], description: unknown): st
 
 /** A keyword with no wording of its own is given as JSON, so that nothing is kept from the model. */
 function outline({ type, enum: values, properties, required, items, ...others }: JsonSchemaObject): Outline {
-  const item = isObject(items) ? outline(items) : undefined;
+  const item = isJsonObject(items) ? outline(items) : undefined;
   const kind = Array.isArray(values)
     ? values.map((value) => stringifyExactJson(value)).join(" | ")
     : item?.notes.length
@@ -41,7 +42,7 @@ function outline({ type, enum: values, properties, required, items, ...others }:
   return {
     notes: [kind, ...keywords].filter(Boolean),
     members: [
-      ...listMembers(isObject(properties) ? properties : {}, Array.isArray(required) ? required : []),
+      ...listMembers(isJsonObject(properties) ? properties : {}, Array.isArray(required) ? required : []),
       ...(item?.members ?? []),
     ],
   };
@@ -52,7 +53,7 @@ function listMembers(properties: JsonSchemaObject, required: readonly string[]):
   return [...new Set([...declared.keys(), ...required])].flatMap((key) => {
     const schema = declared.get(key);
     if (schema === false) return [];
-    const { description, ...rest } = isObject(schema) ? schema : ({} as JsonSchemaObject);
+    const { description, ...rest } = isJsonObject(schema) ? schema : ({} as JsonSchemaObject);
     const { notes, members } = outline(rest);
     const marked = required.includes(key) ? notes : notes.toSpliced(1, 0, "optional");
     return [`- ${entry(key, marked, description)}`, ...members.map((line) => `  ${line}`)];
@@ -61,8 +62,4 @@ function listMembers(properties: JsonSchemaObject, required: readonly string[]):
 
 function group(notes: readonly string[]): string {
   return notes.length === 1 ? notes[0] : `(${notes.join(", ")})`;
-}
-
-function isObject(value: unknown): value is JsonSchemaObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

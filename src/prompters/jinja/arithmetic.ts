@@ -1,10 +1,10 @@
+import { MAX_TEMPLATE_INTEGER_BITS } from "../../core/limits.ts";
 import { percentFormat } from "./format.ts";
 import { checkLength, repeat, spend } from "./limits.ts";
 import { str } from "./repr.ts";
 import { asInteger, isTuple, numeric, tuple, typeName, type Value } from "./values.ts";
 
-const MAX_BITS = 512n;
-const MAX_INTEGER = 2n ** MAX_BITS;
+const MAX_INTEGER = 2n ** MAX_TEMPLATE_INTEGER_BITS;
 
 /** Applies `+`, `-`, `*`, `/`, `//`, `%`, `**` or `~`. */
 export function calculate(operator: string, left: Value, right: Value): Value {
@@ -51,7 +51,8 @@ function onNumbers(operator: string, a: bigint | number, b: bigint | number): bi
     return onFloats(operator, Number(a), Number(b));
   }
   // A power is measured first, since working out a huge one is slow.
-  const isHuge = operator === "**" && a * a > 1n && BigInt(a.toString(4).length) * b > MAX_BITS;
+  const isHuge =
+    operator === "**" && a * a > 1n && BigInt(a.toString(4).length) * b > MAX_TEMPLATE_INTEGER_BITS;
   const result = isHuge ? MAX_INTEGER : onIntegers(operator, a, b);
   if (result >= MAX_INTEGER || result <= -MAX_INTEGER)
     throw new Error("The template builds too large an int");

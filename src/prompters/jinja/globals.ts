@@ -1,3 +1,4 @@
+import { MAX_TEMPLATE_RANGE } from "../../core/limits.ts";
 import { builtin, table } from "./calls.ts";
 import { toDict } from "./collection-methods.ts";
 import { spend } from "./limits.ts";
@@ -5,9 +6,6 @@ import { TUPLE } from "./parser.ts";
 import { str } from "./repr.ts";
 import { strftime } from "./strftime.ts";
 import { asInteger, asString, type Callable, Namespace, tuple, type Value } from "./values.ts";
-
-/** The limit of Jinja's sandbox. */
-const MAX_RANGE = 100_000;
 
 export const CONSTANTS: ReadonlyMap<string, Value> = new Map([
   ["true", true],
@@ -41,7 +39,8 @@ function range(args: readonly Value[]): Value[] {
   const [start = 0, stop = 0, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;
   if (step === 0) throw new Error("A range's step cannot be zero");
   const length = Math.max(Math.ceil((stop - start) / step), 0);
-  if (length > MAX_RANGE) throw new Error(`A range cannot hold more than ${MAX_RANGE} items`);
+  if (length > MAX_TEMPLATE_RANGE)
+    throw new Error(`A range cannot hold more than ${MAX_TEMPLATE_RANGE} items`);
   spend(length);
   return Array.from({ length }, (_, index) => BigInt(start + index * step));
 }

@@ -1,9 +1,8 @@
 // A template comes from a model file, so its time and memory are bounded. Rendering is synchronous, which lets
 // one pair of counters serve every render.
 
-const MAX_STEPS = 20_000_000;
-const MAX_DEPTH = 300;
-const MAX_LENGTH = 2 ** 25;
+import { MAX_TEMPLATE_DEPTH, MAX_TEMPLATE_STEPS, MAX_TEMPLATE_TEXT } from "../../core/limits.ts";
+
 const CHARACTERS_A_STEP = 8;
 
 let steps = 0;
@@ -17,7 +16,7 @@ export function withLimits<T>(action: () => T): T {
 
 export function spend(count: number): void {
   steps += count;
-  if (steps > MAX_STEPS) throw new Error(`The template takes more than ${MAX_STEPS} steps`);
+  if (steps > MAX_TEMPLATE_STEPS) throw new Error(`The template takes more than ${MAX_TEMPLATE_STEPS} steps`);
 }
 
 /** Pays for reading or building a string. */
@@ -27,14 +26,15 @@ export function spendOnText(length: number): void {
 }
 
 export function checkLength(length: number): void {
-  if (length > MAX_LENGTH)
-    throw new Error(`The template builds a text of more than ${MAX_LENGTH} characters`);
+  if (length > MAX_TEMPLATE_TEXT)
+    throw new Error(`The template builds a text of more than ${MAX_TEMPLATE_TEXT} characters`);
 }
 
 /** Goes one level into a call or a container. */
 export function nested<T>(action: () => T): T {
   spend(4);
-  if (++depth > MAX_DEPTH) throw new Error(`The template nests more than ${MAX_DEPTH} levels deep`);
+  if (++depth > MAX_TEMPLATE_DEPTH)
+    throw new Error(`The template nests more than ${MAX_TEMPLATE_DEPTH} levels deep`);
   const result = action();
   depth--;
   return result;

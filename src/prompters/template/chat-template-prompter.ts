@@ -31,7 +31,7 @@ export interface ChatTemplatePrompterOptions {
 const UNKNOWN_MODEL: PromptContext = { controlTokens: new Map() };
 
 /** A template's own error may quote the request, so the number of distinct warnings needs a bound. */
-const MOST_WARNINGS = 8;
+const MAX_WARNINGS = 8;
 
 /** Prompts with the model's own chat template, and calls in the format that the template writes. */
 export class ChatTemplatePrompter implements TextPrompter {
@@ -101,7 +101,7 @@ export class ChatTemplatePrompter implements TextPrompter {
   }
 
   #warn(message: string): void {
-    if (this.#warnings.has(message) || this.#warnings.size >= MOST_WARNINGS) return;
+    if (this.#warnings.has(message) || this.#warnings.size >= MAX_WARNINGS) return;
     this.#warnings.add(message);
     this.#onWarning(message);
   }

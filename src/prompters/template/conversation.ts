@@ -85,7 +85,7 @@ function renderShare(
     turns = foldOffer(turns, functions, format, { withExamples: origin === "generic" && analysis.anyOrder });
 
   return analysis.render(arrange(analysis, turns), {
-    dialect: analysis.dialect,
+    conventions: analysis.conventions,
     functions: share.functions ? functions.map((each) => legible(analysis, each)) : [],
     think,
     variables,

@@ -1,29 +1,26 @@
 // Rewrites of a schema for templates that describe it in words of their own. Only the prompt shows them.
 
 import type { JsonSchemaObject } from "../../core/json-schema.ts";
+import { isJsonObject } from "../../core/json-schema.ts";
 
 const DEFINITION = /^#\/(\$defs|definitions)\/([^/]+)$/;
 
 /** Definitions that share others can expand exponentially. */
-const MOST_EXPANSIONS = 200;
-
-function isObject(value: unknown): value is JsonSchemaObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+const MAX_EXPANSIONS = 200;
 
 /** Puts each definition where it is referred to. A recursive one is expanded once. */
 export function withDefinitionsInline(parameters: JsonSchemaObject): JsonSchemaObject {
   const { $defs, definitions, ...root } = parameters;
   if (!$defs && !definitions) return parameters;
-  let room = MOST_EXPANSIONS;
+  let room = MAX_EXPANSIONS;
   const expand = (value: unknown, open: readonly unknown[]): unknown => {
     if (Array.isArray(value)) return value.map((item) => expand(item, open));
-    if (!isObject(value)) return value;
+    if (!isJsonObject(value)) return value;
     const { $ref, ...others } = value;
     const [, keyword, name] = (typeof $ref === "string" && DEFINITION.exec($ref)) || [];
     const known = keyword && parameters[keyword];
-    const target = isObject(known) ? known[name] : undefined;
-    if (isObject(target) && !open.includes(target) && room-- > 0) {
+    const target = isJsonObject(known) ? known[name] : undefined;
+    if (isJsonObject(target) && !open.includes(target) && room-- > 0) {
       return expand({ ...target, ...others }, [...open, target]);
     }
     return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, expand(member, open)]));

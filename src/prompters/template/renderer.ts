@@ -5,7 +5,7 @@ import { compileJinja } from "../jinja/template.ts";
 import type { ChatTemplate, FunctionDescription } from "../prompter.ts";
 
 /** How one template wants its input. They agree on OpenAI's messages in outline only. */
-export interface Dialect {
+export interface TemplateConventions {
   /** Whether `tools` must be a list even where there are none. */
   readonly needsTools: boolean;
   /** The key of a message that holds its reasoning, or `"content"` for a part of its content. */
@@ -21,7 +21,7 @@ export interface Dialect {
   readonly thinkingSwitch: (think: boolean) => object;
 }
 
-export const USUAL_DIALECT: Dialect = {
+export const USUAL_CONVENTIONS: TemplateConventions = {
   needsTools: false,
   reasoningKey: "reasoning_content",
   needsReasoning: false,
@@ -32,7 +32,7 @@ export const USUAL_DIALECT: Dialect = {
 };
 
 export interface RenderOptions {
-  readonly dialect: Dialect;
+  readonly conventions: TemplateConventions;
   readonly functions?: readonly FunctionDescription[];
   readonly think?: boolean;
   /** False stops after the last message, and not where the reply begins. */
@@ -56,15 +56,15 @@ export type Render = (turns: readonly ChatTurn[], options: RenderOptions) => str
 export function compileTemplate({ source, bosToken = "", eosToken = "" }: ChatTemplate): Render {
   const template = explained("does not parse", () => compileJinja(source));
   return (turns, options) => {
-    const { dialect, functions = [], think = false, forReply = true } = options;
+    const { conventions, functions = [], think = false, forReply = true } = options;
     const tools = functions.map(toTool);
     const variables = {
       ...options.variables,
       messages: toMessages(turns, options),
-      tools: tools.length > 0 || dialect.needsTools ? tools : null,
+      tools: tools.length > 0 || conventions.needsTools ? tools : null,
       add_generation_prompt: forReply,
       enable_thinking: think,
-      ...dialect.thinkingSwitch(think),
+      ...conventions.thinkingSwitch(think),
       bos_token: bosToken,
       eos_token: eosToken,
       // FireFunction takes these two in place of `tools`.
@@ -87,22 +87,22 @@ function toTool({ name, description, parameters }: FunctionDescription): object 
 
 function toMessages(
   turns: readonly ChatTurn[],
-  { dialect, parseArguments = JSON.parse }: RenderOptions,
+  { conventions, parseArguments = JSON.parse }: RenderOptions,
 ): object[] {
   let count = 0;
   const withId = (call: PastCall): PastCall =>
-    dialect.namedIds ? { ...call, id: `functions.${call.name}:${count++}` } : call;
+    conventions.namedIds ? { ...call, id: `functions.${call.name}:${count++}` } : call;
   return turns.flatMap((turn) => {
     const calls = (turn.calls ?? []).map(withId);
     const toolCalls = calls.map(({ id, name, arguments: json }) => ({
       id,
       type: "function",
-      function: { name, arguments: dialect.argumentsAsText ? json : parseArguments(json) },
+      function: { name, arguments: conventions.argumentsAsText ? json : parseArguments(json) },
     }));
     const message = {
       role: turn.role,
-      content: dialect.nullContent && calls.length > 0 ? null : turn.text,
-      ...reasoningOf(turn, dialect),
+      content: conventions.nullContent && calls.length > 0 ? null : turn.text,
+      ...reasoningOf(turn, conventions),
       // Templates test for the key, so an empty list is left out.
       ...(calls.length > 0 && { tool_calls: toolCalls }),
     };
@@ -115,7 +115,7 @@ function toMessages(
 
 function reasoningOf(
   { role, text, reasoning = "" }: ChatTurn,
-  { reasoningKey, needsReasoning }: Dialect,
+  { reasoningKey, needsReasoning }: TemplateConventions,
 ): object {
   if (!reasoning && !(needsReasoning && role === "assistant")) return {};
   if (reasoningKey !== "content") return { [reasoningKey]: reasoning || "" };

@@ -1,10 +1,11 @@
 // Leaves out the keywords that cannot be read, so that the rest of a schema still holds.
 
 import { SchemaError } from "../../core/errors.ts";
+import { isJsonObject } from "../../core/json-schema.ts";
 import { Faults } from "../faults.ts";
 import { below, keysOf } from "../json-pointer.ts";
 import { AssertionReader } from "../read-assertions.ts";
-import { isObject, SchemaDocument } from "../schema-document.ts";
+import { SchemaDocument } from "../schema-document.ts";
 import type { Draft } from "./draft.ts";
 import { DEFINITION_KEYWORDS, LIST_KEYWORDS, MAP_KEYWORDS } from "./keywords.ts";
 import { translatePattern } from "./translate-pattern.ts";
@@ -34,7 +35,7 @@ export function loosenKeywords(draft: Draft): void {
 function faultIn(keyword: string, value: unknown): string | undefined {
   if (keyword === "pattern" && translatePattern(String(value)) === undefined)
     return "ECMAScript lacks some of its syntax";
-  if (MAP_KEYWORDS.includes(keyword) && !isObject(value)) return "expected an object";
+  if (MAP_KEYWORDS.includes(keyword) && !isJsonObject(value)) return "expected an object";
   if (LIST_KEYWORDS.includes(keyword) && !Array.isArray(value)) return "expected an array";
   const isEmpty = Array.isArray(value) && value.length === 0;
   return isEmpty && ["enum", "anyOf", "oneOf"].includes(keyword) ? "it is empty" : undefined;

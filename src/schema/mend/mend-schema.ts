@@ -1,8 +1,8 @@
 import type { JsonSchemaObject } from "../../core/json-schema.ts";
+import { isJsonObject } from "../../core/json-schema.ts";
+import { SCHEMA_LIMITS } from "../../core/limits.ts";
 import { countWork } from "../../core/work.ts";
 import { below } from "../json-pointer.ts";
-import { SCHEMA_LIMITS } from "../limits.ts";
-import { isObject } from "../schema-document.ts";
 import { Draft, type OnChange } from "./draft.ts";
 import { IN_PLACE_KEYWORDS, LIST_KEYWORDS, MAP_KEYWORDS, SINGLE_KEYWORDS } from "./keywords.ts";
 import { loosenKeywords, mendReferences } from "./loosen.ts";
@@ -54,7 +54,7 @@ class Mender {
 
   #subschema(value: unknown, site: Site): unknown {
     if (typeof value === "boolean" || value === undefined) return value;
-    if (isObject(value)) return this.#object(value, site);
+    if (isJsonObject(value)) return this.#object(value, site);
     const meant = Array.isArray(value) && value.length === 0 ? {} : readType(value);
     if (meant) this.onChange(site.pointer, `is read as ${JSON.stringify(meant)}`);
     else if (this.loosen) this.onChange(site.pointer, "is no schema, so any value is allowed");
@@ -92,7 +92,7 @@ class Mender {
       draft.setSubschemas(keyword, value.map(mend));
     } else if (SINGLE_KEYWORDS.includes(keyword)) {
       draft.setSubschemas(keyword, mend(value));
-    } else if (MAP_KEYWORDS.includes(keyword) && isObject(value)) {
+    } else if (MAP_KEYWORDS.includes(keyword) && isJsonObject(value)) {
       const members = Object.entries(value).map(([key, member]) => [key, mend(member, key)]);
       draft.setSubschemas(keyword, Object.fromEntries(members));
     }
@@ -105,7 +105,7 @@ class Mender {
  */
 function openEmptyObject(draft: Draft): void {
   const { properties, additionalProperties, unevaluatedProperties, patternProperties } = draft.schema;
-  if (!isObject(properties) || Object.keys(properties).length > 0) return;
+  if (!isJsonObject(properties) || Object.keys(properties).length > 0) return;
   if ((additionalProperties ?? unevaluatedProperties) != null) return;
   if (Object.keys(patternProperties ?? {}).length > 0) return;
   draft.change("properties", "is empty, so any keys are allowed", { properties: undefined });

@@ -2,7 +2,7 @@
 
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import type { JsonSchemaObject } from "../../core/json-schema.ts";
-import { isObject } from "../schema-document.ts";
+import { isJsonObject } from "../../core/json-schema.ts";
 import type { Draft } from "./draft.ts";
 import { ALL_KEYWORDS, BOOLEAN_KEYWORDS, MAP_KEYWORDS, NUMBER_KEYWORDS } from "./keywords.ts";
 import { translatePattern } from "./translate-pattern.ts";
@@ -70,7 +70,7 @@ function emptyContainers(draft: Draft): void {
     if (Array.isArray(value) && value.length === 0) draft.change(keyword, "is read as {}", { [keyword]: {} });
   }
   const names = draft.schema.required;
-  if (isObject(names) && Object.keys(names).length === 0) {
+  if (isJsonObject(names) && Object.keys(names).length === 0) {
     draft.change("required", "is read as []", { required: [] });
   }
 }
@@ -82,7 +82,7 @@ function enumOfItems(draft: Draft): void {
   const choices = values.filter((value) => value !== null);
   if (choices.length === 0) return;
   const [written] = [items].flat();
-  const own: JsonSchemaObject = isObject(written) ? written : { ...readType(written) };
+  const own: JsonSchemaObject = isJsonObject(written) ? written : { ...readType(written) };
   draft.change("enum", "is read as the choices for each item", {
     enum: undefined,
     items: { ...own, enum: own.enum ?? choices },
@@ -123,7 +123,7 @@ function patterns(draft: Draft): void {
   const meant = typeof pattern === "string" ? (translatePattern(pattern) ?? pattern) : pattern;
   if (meant !== pattern)
     draft.change("pattern", `is read as ${stringifyExactJson(meant)}`, { pattern: meant });
-  if (!isObject(patternProperties)) return;
+  if (!isJsonObject(patternProperties)) return;
   const members = Object.entries(patternProperties).map(
     ([key, value]) => [translatePattern(key) ?? key, value] as const,
   );
@@ -135,7 +135,7 @@ function patterns(draft: Draft): void {
 
 function required(draft: Draft): void {
   const { schema } = draft;
-  const properties = isObject(schema.properties) ? schema.properties : {};
+  const properties = isJsonObject(schema.properties) ? schema.properties : {};
   if (typeof schema.required === "string" && Object.hasOwn(properties, schema.required)) {
     draft.change("required", "is read as a list of one", { required: [schema.required] });
   }

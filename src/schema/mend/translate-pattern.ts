@@ -1,5 +1,5 @@
+import { MAX_PATTERN_LENGTH } from "../../core/limits.ts";
 import { countWork } from "../../core/work.ts";
-import { MAX_SOURCE_LENGTH } from "../../patterns/limits.ts";
 import { ESCAPE, foreignEscape, isUnicodePattern, literal, posixClass } from "./pattern-escapes.ts";
 
 /** `/^a+$/i`, as JavaScript and PHP write it. Only an anchor beside a slash tells it from a path. */
@@ -11,7 +11,7 @@ const DELIMITED = /^\/(\^.*|.*[^\\]\$)\/([gimsux]*)$/s;
  * a construct has no translation, and ECMAScript would take it for plain text.
  */
 export function translatePattern(source: string): string | undefined {
-  if (source.length > MAX_SOURCE_LENGTH) return source;
+  if (source.length > MAX_PATTERN_LENGTH) return source;
   const [, body, flags = ""] = DELIMITED.exec(source) ?? [];
   const modifiers = flags.replace(/[gu]/g, "");
   const bare = (modifiers && `(?${modifiers})`) + (body ?? source);

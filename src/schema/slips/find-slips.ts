@@ -1,6 +1,6 @@
 import type { JsonSchemaObject } from "../../core/json-schema.ts";
+import { isJsonObject } from "../../core/json-schema.ts";
 import { keysOf } from "../json-pointer.ts";
-import { isObject } from "../schema-document.ts";
 import type { SchemaNode } from "../schema-node.ts";
 import { parentsOf } from "../subschemas.ts";
 import type { SchemaWarning } from "./schema-warning.ts";
@@ -15,7 +15,7 @@ export function findSlips(schema: JsonSchemaObject, root: SchemaNode): SchemaWar
   const explained = new Set<string>();
   const slips = nodes.flatMap((node) => {
     const written = keysOf(node.pointer).reduce<unknown>((holder, key) => Object(holder)[key], schema);
-    if (!isObject(written)) return [];
+    if (!isJsonObject(written)) return [];
     const strays = findStrayProperties(written, node).filter(({ pointer }) => !places.has(pointer));
     const typos = findTypos(written, node).filter(
       (typo) => !strays.some(({ pointer }) => pointer === typo.pointer),

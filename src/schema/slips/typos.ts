@@ -1,8 +1,8 @@
 import type { JsonSchemaObject } from "../../core/json-schema.ts";
+import { isJsonObject } from "../../core/json-schema.ts";
 import { nearestName } from "../../core/nearest-name.ts";
 import { FORMAT_PATTERNS } from "../../patterns/format-patterns.ts";
 import { TYPES } from "../read-assertions.ts";
-import { isObject } from "../schema-document.ts";
 import type { SchemaNode } from "../schema-node.ts";
 import { didYouMean, type SchemaWarning, warningAt } from "./schema-warning.ts";
 
@@ -42,9 +42,10 @@ export function findStrayProperties(written: JsonSchemaObject, node: SchemaNode)
   if (node.type && !node.type.includes("object")) return [];
   return Object.entries(written).flatMap(([key, value]) => {
     // No title or description is an object, so one that is must be a property of that name.
-    const isKeyword = KEYWORDS.includes(key) && !(["title", "description"].includes(key) && isObject(value));
+    const isKeyword =
+      KEYWORDS.includes(key) && !(["title", "description"].includes(key) && isJsonObject(value));
     if (isKeyword || key.startsWith("x-")) return [];
-    const isProperty = isObject(value)
+    const isProperty = isJsonObject(value)
       ? isSchemaLike(value)
       : node.pointer === "" && !node.properties && isTypeName(value);
     // The value of a misspelt `additionalProperties` is a schema too.

@@ -1,3 +1,4 @@
+import { EFFORTS } from "../../foreign/reasoning-effort.ts";
 import type { Warn } from "../../tools/foreign-functions.ts";
 import { ApiError } from "../errors.ts";
 import type { GenerationRequest } from "../protocol.ts";
@@ -11,7 +12,6 @@ import { type Parameters, settleParameters } from "../reading/parameters.ts";
 import { readMaxTokens, readSampling, readStop, SAMPLING_KEYS } from "../reading/sampling.ts";
 import { readTemplateVariables, readThinking, THINKING_KEYS } from "../reading/thinking.ts";
 import { leaveOutHosted, readChoice, readFunction, toolType } from "../reading/tools.ts";
-import { EFFORTS } from "../reasoning-effort.ts";
 
 export interface MessageRequest extends GenerationRequest {
   /** Clients read the answer from the first block, so reasoning that they did not ask for is not sent. */

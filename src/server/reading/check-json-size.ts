@@ -1,9 +1,5 @@
+import { MAX_JSON_DIGITS, MAX_JSON_VALUES } from "../../core/limits.ts";
 import { ApiError } from "../errors.ts";
-
-/** Parsing and templates take time for each value, and a body of 4 MiB can hold two million. */
-const MAX_VALUES = 100_000;
-/** A long integer becomes a bigint, at a cost that grows faster than its length. No double needs more. */
-const MAX_DIGITS = 400;
 
 /** Refuses a JSON text that would take long to parse, by one cheap pass over it. */
 export function checkJsonSize(text: string): void {
@@ -16,8 +12,8 @@ export function checkJsonSize(text: string): void {
     else if (isInString) index += char === "\\" ? 1 : 0;
     else if (char === "," || char === "[" || char === "{") values++;
     digits = !isInString && char >= "0" && char <= "9" ? digits + 1 : 0;
-    if (values > MAX_VALUES) throw tooLarge(`more than the limit of ${MAX_VALUES} JSON values`);
-    if (digits > MAX_DIGITS) throw tooLarge(`a number past the limit of ${MAX_DIGITS} digits`);
+    if (values > MAX_JSON_VALUES) throw tooLarge(`more than the limit of ${MAX_JSON_VALUES} JSON values`);
+    if (digits > MAX_JSON_DIGITS) throw tooLarge(`a number past the limit of ${MAX_JSON_DIGITS} digits`);
   }
 }
 

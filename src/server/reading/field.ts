@@ -1,7 +1,9 @@
+import { isJsonObject } from "../../core/json-schema.ts";
+import { MAX_JSON_LEVELS } from "../../core/limits.ts";
 import { isObject, ofType, oneOf, type Rule } from "../../core/option-rules.ts";
 import { ApiError, invalid } from "../errors.ts";
 
-export const OBJECT: Rule = ["an object", (value) => isObject(value) && !Array.isArray(value)];
+export const OBJECT: Rule = ["an object", isJsonObject];
 
 /** A value in a request's body, with the path by which an error names it. A null counts as absent. */
 export class Field {
@@ -79,13 +81,12 @@ export class Field {
   }
 }
 
-const MAX_LEVELS = 200;
-
 /** Templates write data by recursion, and a deep value would overflow the stack. */
 export function checkDepth(path: string, value: unknown): void {
   let level = [value].filter(isObject);
   for (let depth = 1; level.length > 0; depth++) {
-    if (depth > MAX_LEVELS) throw invalid(path, `it is nested more than ${MAX_LEVELS} levels deep.`);
+    if (depth > MAX_JSON_LEVELS)
+      throw invalid(path, `it is nested more than ${MAX_JSON_LEVELS} levels deep.`);
     level = level.flatMap((holder) => Object.values(holder).filter(isObject));
   }
 }

@@ -1,8 +1,8 @@
 // The schema of a structured answer. Clients wrap it in many ways, and one that is missed would not be enforced.
 
 import type { JsonSchemaObject } from "../../core/json-schema.ts";
+import { answerSchema } from "../../foreign/answer-schema.ts";
 import { ALL_KEYWORDS } from "../../schema/mend/keywords.ts";
-import { answerSchema } from "../answer-schema.ts";
 import { type Field, OBJECT } from "./field.ts";
 import { unquoted } from "./json-text.ts";
 

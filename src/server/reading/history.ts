@@ -1,6 +1,8 @@
 import type { AssistantMessage, Message, ToolCall } from "../../core/messages.ts";
+import { contentText } from "../../core/messages.ts";
+import { WaitingCalls } from "../../core/waiting-calls.ts";
+import type { Origin } from "../../foreign/report.ts";
 import { invalid } from "../errors.ts";
-import type { Origin } from "../report.ts";
 import type { Field } from "./field.ts";
 
 export interface PastCall {
@@ -27,15 +29,11 @@ const OWN_PATH = /^(?:messages|input)(?:\[(\d+)\](?:\.content(?:\[(\d+)\])?)?)?$
 /** Claude Code's note to Anthropic. It changes with every request, so no cached prompt would match. */
 const BILLING_LINE = /^x-anthropic-billing-header:.*[\r\n]*/gm;
 
-/** Models write at most a few calls at once, and a search through more would be quadratic. */
-const MOST_SEARCHED = 256;
-
-/** Builds the messages of a request, and pairs results with calls where either has no id. */
+/** Builds the messages of a request, and gives an id to each call and result that has none. */
 export class History {
   readonly #messages: Message[] = [];
   readonly #origins: (Origin | undefined)[] = [];
-  /** The calls of the latest assistant message that have no result yet. */
-  #waiting: { readonly call: ToolCall; readonly hasOwnId: boolean }[] = [];
+  #waiting = new WaitingCalls<ToolCall>();
   #madeIds = 0;
 
   /** `joinsAnswers` is for a protocol that sends one turn of the assistant in several pieces. */
@@ -54,20 +52,14 @@ export class History {
       const call: ToolCall = { id: id ?? `unnamed:${this.#madeIds++}`, type: "function", function: called };
       message.tool_calls ??= [];
       message.tool_calls.push(call);
-      if (this.#waiting.length < MOST_SEARCHED) this.#waiting.push({ call, hasOwnId: id !== undefined });
+      this.#waiting.add(id, called.name, call);
     }
   }
 
-  /** A result belongs to the call with its id, or else to the first with its name, or else to the first. */
   result(text: string, source: Source, id: string | undefined, name?: string): void {
-    const open = this.#waiting.filter(({ hasOwnId }) => id === undefined || !hasOwnId);
-    const match =
-      this.#waiting.find(({ call }) => call.id === id) ??
-      open.find(({ call }) => call.function.name === (name ?? id)) ??
-      open.at(0);
-    this.#waiting = this.#waiting.filter((each) => each !== match);
+    const call = this.#waiting.take(id, name);
     const content = (source.heading ?? "") + text;
-    this.#add({ role: "tool", tool_call_id: match?.call.id ?? id ?? "", content }, source);
+    this.#add({ role: "tool", tool_call_id: call?.id ?? id ?? "", content }, source);
   }
 
   /** Takes the last message out if it is the assistant's text, for the reply to continue. */
@@ -75,7 +67,7 @@ export class History {
     const last = this.#messages.at(-1);
     if (last?.role !== "assistant" || last.tool_calls) return undefined;
     this.#messages.pop();
-    return String(last.content ?? "");
+    return contentText(last.content);
   }
 
   finish(param: string): { messages: Message[]; origins: (Origin | undefined)[] } {
@@ -100,7 +92,7 @@ export class History {
     if (this.options.joinsAnswers && last?.role === "assistant") return last;
     const message: AssistantMessage = { role: "assistant" };
     this.#messages.push(message);
-    this.#waiting = [];
+    this.#waiting = new WaitingCalls();
     return message;
   }
 }

@@ -26,7 +26,7 @@ const TEXTS = ["input", "instructions", "system", "stop", "stop_sequences"];
 /** Among short names, such as `top_a` and `top_k`, one letter makes another parameter. */
 const SHORTEST_TYPO = 8;
 /** Looking for a typo takes time, and a body can hold many keys. */
-const MOST_SEARCHED = 256;
+const MAX_SEARCHED = 256;
 
 /** The body with its keys and values as the protocol spells them. Reports every key that nothing will read. */
 export function settleParameters(given: Field, { read, refused }: Parameters, warn: Warn): Field {
@@ -44,7 +44,7 @@ export function settleParameters(given: Field, { read, refused }: Parameters, wa
     } else if (!LABELS.includes(key)) unknown.push(written);
   }
   const absent = read.filter((key) => key.length >= SHORTEST_TYPO && !settled.has(key));
-  for (const key of unknown.slice(0, MOST_SEARCHED)) refuseTypo(key, absent);
+  for (const key of unknown.slice(0, MAX_SEARCHED)) refuseTypo(key, absent);
   for (const key of unknown) warn(`The parameter ${JSON.stringify(key.slice(0, 100))} is ignored.`);
   return new Field(Object.fromEntries(settled));
 }

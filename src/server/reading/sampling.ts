@@ -1,5 +1,6 @@
 // Sampling parameters, which every protocol takes under the names that OpenAI, vLLM and llama.cpp give them.
 
+import { MAX_BIASES, MAX_STOPS } from "../../core/limits.ts";
 import type { Rule } from "../../core/option-rules.ts";
 import { RESPOND_RULES, type RespondOptions } from "../../generator/options.ts";
 import type { Warn } from "../../tools/foreign-functions.ts";
@@ -20,14 +21,10 @@ const INTEGER: Rule = [
   "a 64-bit integer",
   (value) => (typeof value === "bigint" || Number.isInteger(value)) && Math.abs(Number(value)) <= 2 ** 64,
 ];
-/** Each string is tried at every token, so thousands would stall the other clients. */
-const MAX_STOPS = 64;
 const STOP: Rule = [
   `at most ${MAX_STOPS} strings`,
   (value) => Array.isArray(value) && value.length <= MAX_STOPS && RESPOND_RULES.stop[1](value),
 ];
-/** Each biased token is looked at for every token of the reply. */
-const MAX_BIASES = 4096;
 /** Past this, llama.cpp has to read every logit. */
 const WIDEST_TOP_K = 500;
 /** What OpenAI's API takes for a ban. */

@@ -2,10 +2,10 @@
 
 import { stringifyExactJson } from "../../core/exact-json.ts";
 import { isObject } from "../../core/option-rules.ts";
+import { EFFORTS, type Effort, thinkFor } from "../../foreign/reasoning-effort.ts";
 import type { GeneratorOptions } from "../../generator/options.ts";
 import { OWN_VARIABLES } from "../../prompters/template/renderer.ts";
 import type { Warn } from "../../tools/foreign-functions.ts";
-import { EFFORTS, type Effort, thinkFor } from "../reasoning-effort.ts";
 import { Field } from "./field.ts";
 import { unquoted } from "./json-text.ts";
 import { readMaxTokens } from "./sampling.ts";

@@ -1,8 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
-
-const MAX_CHARACTERS = 32 * 2 ** 20;
-const MAX_ENTRIES = 10_000;
+import { MAX_STORED_CHARACTERS, MAX_STORED_ITEMS } from "../../core/limits.ts";
 
 /**
  * The latest responses, for `previous_response_id` and `item_reference`. Each is kept with its whole history, so
@@ -11,9 +9,9 @@ const MAX_ENTRIES = 10_000;
 export class ResponseMemory {
   readonly #items: LRUCache<string, string>;
 
-  constructor(readonly maxCharacters = MAX_CHARACTERS) {
+  constructor(readonly maxCharacters = MAX_STORED_CHARACTERS) {
     this.#items = new LRUCache({
-      max: MAX_ENTRIES,
+      max: MAX_STORED_ITEMS,
       maxSize: maxCharacters,
       sizeCalculation: (json) => json.length,
     });

@@ -34,7 +34,7 @@ export interface StringSink<Owner> {
 }
 
 /** An ending compares this many keys at most, since the cost of each needs a plan. */
-const MOST_KEYS = 32;
+const MAX_KEYS = 32;
 
 /** Inside a JSON string. */
 export class StringState<Owner> extends CharacterState {
@@ -138,7 +138,7 @@ export class StringState<Owner> extends CharacterState {
   towardEnd(): Uint8Array {
     const planned = this.sink.planned?.(this.text);
     if (planned !== undefined) return utf8(`${escapeText(planned.slice(this.text.length))}"`);
-    const most = this.sink.place === "key" ? MOST_KEYS : Infinity;
+    const most = this.sink.place === "key" ? MAX_KEYS : Infinity;
     const ways = this.recognizers.flatMap((recognizer) =>
       recognizer.remainders(most).map((rest) => ({ owner: recognizer.owner, rest })),
     );

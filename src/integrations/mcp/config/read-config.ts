@@ -1,9 +1,9 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { reasonOf, SurecallError } from "../../../core/errors.ts";
+import { isJsonObject } from "../../../core/json-schema.ts";
 import { checkOptions, ofType } from "../../../core/option-rules.ts";
 import { logWarning } from "../../../core/terminal.ts";
 import { readTextFile } from "../../../core/text-file.ts";
-import { isObject } from "../../../schema/schema-document.ts";
 import { McpConfigError } from "./errors.ts";
 import { readEntry } from "./read-entry.ts";
 import type { McpServerConfig } from "./server-config.ts";
@@ -26,9 +26,9 @@ export async function readMcpConfig(
   });
   const file = Object(parseJsonc(text, path));
   // VS Code's settings.json has the same under "mcp".
-  const { mcpServers, servers, inputs } = isObject(file.mcp) ? file.mcp : file;
+  const { mcpServers, servers, inputs } = isJsonObject(file.mcp) ? file.mcp : file;
   const lists = [mcpServers, servers].filter((list) => list !== undefined);
-  if (lists.length === 0 || !lists.every(isObject)) {
+  if (lists.length === 0 || !lists.every(isJsonObject)) {
     throw new McpConfigError(`${path} needs "mcpServers" or "servers": an object of servers by their names.`);
   }
 

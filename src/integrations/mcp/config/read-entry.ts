@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import util from "node:util";
+import { isJsonObject } from "../../../core/json-schema.ts";
 import { readTextFile } from "../../../core/text-file.ts";
-import { isObject } from "../../../schema/schema-document.ts";
 import { McpConfigError } from "./errors.ts";
 import type { HttpServerConfig, McpServerConfig, StdioServerConfig } from "./server-config.ts";
 import { expand, expandHome, type Variables } from "./variables.ts";
@@ -31,7 +31,7 @@ export async function readEntry(
   entry: unknown,
   variables: Variables,
 ): Promise<{ server: McpServerConfig; ignored: string[] } | undefined> {
-  if (!isObject(entry)) throw new McpConfigError("it is not an object.");
+  if (!isJsonObject(entry)) throw new McpConfigError("it is not an object.");
   if (flagIn(entry, "disabled") || flagIn(entry, "enabled") === false) return undefined;
   if (flagIn(entry, "sandboxEnabled")) throw new McpConfigError("it asks for a sandbox, and there is none.");
 
@@ -103,7 +103,7 @@ function listIn(entry: Entry, key: string): string[] {
 
 function mapIn(entry: Entry, key: string, variables: Variables): Record<string, string> {
   const map = entry[key] ?? {};
-  if (!isObject(map)) throw new McpConfigError(`"${key}" must be an object.`);
+  if (!isJsonObject(map)) throw new McpConfigError(`"${key}" must be an object.`);
   const members = Object.entries(map).filter(([, value]) => value !== null);
   return Object.fromEntries(
     members.map(([name, value]) => [name, expand(asText(value, `${name} in "${key}"`), variables)]),

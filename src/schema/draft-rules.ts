@@ -1,7 +1,7 @@
 import type { JsonSchemaObject } from "../core/json-schema.ts";
 
 /** The points on which drafts give the same keyword different meanings. All other keywords are read alike. */
-export interface Dialect {
+export interface DraftRules {
   /** The keywords that start a new base URI. */
   readonly idKeywords: readonly string[];
   readonly ignoresRefSiblings: boolean;
@@ -11,20 +11,20 @@ export interface Dialect {
   readonly itemsCoverAll: boolean;
 }
 
-const DRAFT_2020: Dialect = {
+const DRAFT_2020: DraftRules = {
   idKeywords: ["$id"],
   ignoresRefSiblings: false,
   bareIntegers: false,
   itemsCoverAll: false,
 };
-const DRAFT_2019: Dialect = { ...DRAFT_2020, itemsCoverAll: true };
-const DRAFT_6_AND_7: Dialect = { ...DRAFT_2019, ignoresRefSiblings: true };
-const DRAFT_4: Dialect = { ...DRAFT_6_AND_7, idKeywords: ["id"], bareIntegers: true };
+const DRAFT_2019: DraftRules = { ...DRAFT_2020, itemsCoverAll: true };
+const DRAFT_6_AND_7: DraftRules = { ...DRAFT_2019, ignoresRefSiblings: true };
+const DRAFT_4: DraftRules = { ...DRAFT_6_AND_7, idKeywords: ["id"], bareIntegers: true };
 
-export const UNDECLARED: Dialect = { ...DRAFT_2020, idKeywords: ["$id", "id"] };
+export const UNDECLARED: DraftRules = { ...DRAFT_2020, idKeywords: ["$id", "id"] };
 
-/** The dialect that `$schema` names, or the inherited one where it names none that we know. */
-export function dialectOf({ $schema }: JsonSchemaObject, inherited: Dialect): Dialect {
+/** The draftRules that `$schema` names, or the inherited one where it names none that we know. */
+export function draftRulesOf({ $schema }: JsonSchemaObject, inherited: DraftRules): DraftRules {
   if (typeof $schema !== "string") return inherited;
   if (/draft-0?4\b/.test($schema)) return DRAFT_4;
   if (/draft-0?[67]\b/.test($schema)) return DRAFT_6_AND_7;

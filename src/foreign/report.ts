@@ -1,6 +1,7 @@
 // What no protocol has a place for: the problems, and how each result came about.
 
 import type { Message } from "../core/messages.ts";
+import { contentText } from "../core/messages.ts";
 import type { ValueRejectedError } from "../generator/errors.ts";
 import type { Confidence, Problem, Quote, Reply } from "../generator/results.ts";
 
@@ -39,7 +40,7 @@ export function reportOf(
   origins?: readonly (Origin | undefined)[],
 ): Report {
   const placed = ({ path, message, start, end }: Quote): ReportedQuote => {
-    const text = String(messages[message].content).slice(start, end);
+    const text = contentText(messages[message].content).slice(start, end);
     const origin = origins ? origins[message] : { message, added: 0 };
     if (!origin || start < origin.added) return { path, text };
     const { added, ...place } = origin;

@@ -1,8 +1,12 @@
-import { checkOptions } from "../core/option-rules.ts";
-import { checkModel } from "../models/check-model.ts";
-import { loadSharedModel } from "../models/load-model.ts";
-import type { Model } from "../models/model.ts";
-import { SETTINGS_RULES } from "../programs/settings.ts";
+import { checkOptions, isObject, type Rule } from "../core/option-rules.ts";
+import { checkModel } from "./check-model.ts";
+import { loadSharedModel } from "./load-model.ts";
+import type { Model } from "./model.ts";
+
+export const MODEL: Rule = [
+  "a loaded model or its source",
+  (value) => (isObject(value) ? "predict" in value : typeof value === "string" && value !== ""),
+];
 
 /** A model whose id is known at once, and whose source is loaded on first use. */
 export interface LazyModel {
@@ -12,7 +16,7 @@ export interface LazyModel {
 }
 
 export function lazyModel(model: Model | string): LazyModel {
-  if (typeof model === "string") checkOptions({ model }, SETTINGS_RULES);
+  if (typeof model === "string") checkOptions({ model }, { model: MODEL });
   else checkModel(model);
   return {
     id: typeof model === "string" ? model : (model.name ?? "local"),
