@@ -135,6 +135,7 @@ describe("a required value that the model is unsure of", () => {
     ["euros", NUMBER, [100, 50], "Send money in 3 days"],
     ["guests", NUMBER, [1, 2], "Book a table"],
     ["city", TEXT, ["New York", "Oslo"], "The weather, please"],
+    ["zip_code", TEXT, ["12345", "x"], "Ship it"],
     ["id", TEXT, ["trace12345", "x"], "Show the trace"],
     ["day", DATE, ["2022-05-01", "2023-05-01"], "3 days off for two people"],
     ["room", { enum: ["bedroom", "office"] }, ["bedroom", "office"], "Heat the bathroom"],
@@ -143,7 +144,9 @@ describe("a required value that the model is unsure of", () => {
   ])("is asked for where nobody gave it: %s", async (key, schema, values, request) => {
     const { reply, sums } = await collect(unsureOf(key, schema, values).stream(request));
     expect(reply).toMatchObject({ calls: [], problems: [{ name: "f", path: `/${key}`, reason: "missing" }] });
-    expect(reply.message.content).toBe(`What should I use for "${key}"?`);
+    expect(reply.message.content).toMatch(
+      new RegExp(`^What should I use for "${key}"(?:: "\\w+" or "\\w+")?\\?$`),
+    );
     expect(() => JSON.parse(sums.calls[0].argumentsJson)).toThrow();
   });
 

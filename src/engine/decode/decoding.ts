@@ -47,8 +47,8 @@ export interface Disagreement {
   readonly weakestStep: number;
   /** The values that `meant` could stand for, where there are several. */
   readonly meanings?: readonly string[];
-  /** Whether `meant` is one more item for the list at `path`. */
-  readonly isExtraItem?: boolean;
+  /** Where the model wanted one more item in the list at `path`: whether `meant` is that, or only its first scalar. */
+  readonly extraItem?: "scalar" | "container";
 }
 
 /** Where a value of a document begins. */

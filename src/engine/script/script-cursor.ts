@@ -111,7 +111,7 @@ export class ScriptCursor implements Cursor<ScriptCursor> {
   }
 
   mustSee({ token, cursor: { value } }: Move<ScriptCursor>): boolean {
-    if (this.value?.isOpen || (value?.start !== this.value?.start && value?.mayBeNoObject)) return true;
+    if (this.value?.isOpen || (value?.start !== this.value?.start && value?.isChoice)) return true;
     // Where a list begins and ends is the model's choice too.
     const marks = `${this.value?.written.slice(-1)}${textOf(bytesOf(this.model, token))}`;
     return this.inDocument && /.[[\]]|[}\]],/s.test(marks);

@@ -46,7 +46,14 @@ export function datesMeant(text: string): string[] {
 
 /** The usual spellings of a time of day, such as `7:30 pm`, on the 24-hour clock. */
 export function timeSpellings(text: string): string[] {
-  const [, hour, minute, second = "00", half] = TIME.exec(text.trim().toLowerCase()) ?? [];
+  const [, hour, minute, second = "00", half] =
+    TIME.exec(
+      text
+        .trim()
+        .toLowerCase()
+        .replace(/^noon$/, "12 pm")
+        .replace(/^midnight$/, "12 am"),
+    ) ?? [];
   if (half ? Number(hour) > 12 : !minute || !text.includes(":")) return [];
   const short = `${padded(half ? (Number(hour) % 12) + (half === "p" ? 12 : 0) : hour)}:${minute ?? "00"}`;
   return [...(second === "00" ? [short] : []), `${short}:${second}`];

@@ -1,5 +1,6 @@
 import { Boundaries } from "../../constrainer/text/boundaries.ts";
 import { once } from "../../core/once.ts";
+import { numbersMeant } from "./numbers.ts";
 
 /** Past this many places, an excerpt is common enough to have shown all its spellings. */
 const MAX_PLACES = 64;
@@ -32,6 +33,14 @@ export class Mentions {
       if (boundaries.mayBegin(at) && (isBegun || boundaries.mayEnd(at + sought.length))) return true;
     }
     return false;
+  }
+
+  /** The conversation's spellings of the number that a text stands for. */
+  numeralsFor(text: string): string[] {
+    const [number] = numbersMeant(text.replace(/^-/, ""));
+    return number === undefined
+      ? []
+      : this.numerals().filter((numeral) => numbersMeant(numeral).includes(number));
   }
 
   /** Whether a text that is still being written has copied the conversation up to its last few characters. */

@@ -11,7 +11,7 @@ export interface Wish {
   readonly tokens: readonly TokenProbability[];
   /** The factors of its probability among all tokens. */
   readonly factors: readonly number[];
-  /** The scalar up to and including the refused token. */
+  /** The scalar up to and including the refused token, or its first text after that. */
   readonly begun: { readonly text: string; readonly factors: readonly number[] };
 }
 
@@ -30,8 +30,8 @@ export interface ProbeJob {
 /** A value that copies nothing is given up at this many bytes, or once it is this unlikely. */
 const MAX_BYTES = 96;
 const LEAST_PROBABILITY = 0.02;
-/** After what looks like its end, a string gets this many bytes to show that it went on. */
-const MAX_BYTES_AFTER_CLOSE = 512;
+/** A list or an object gets this many, and so does a string to show that it went on after what looked like its end. */
+const MAX_LONG_BYTES = 512;
 
 /** Decodes greedily until the scalar is whole, or cannot matter any more. Undefined for an array or an object. */
 export async function probe(job: ProbeJob): Promise<Wish | undefined> {
@@ -62,13 +62,13 @@ export async function probe(job: ProbeJob): Promise<Wish | undefined> {
     );
     factors.push(factor);
     probability *= factor;
-    begun ??= { text: scalar.text, factors: [...factors] };
+    if (!begun?.text) begun = { text: scalar.text, factors: [...factors] };
     const wish = { scalar, tokens, factors, begun };
     if (model.vocabulary.endTokens.includes(best.token)) return wish;
 
     tokens.push(best);
     more += binaryOf(bytesOf(model, best.token));
-    const most = scalar.firstClose === undefined ? MAX_BYTES : MAX_BYTES_AFTER_CLOSE;
+    const most = scalar.firstClose === undefined && scalar.length > 0 ? MAX_BYTES : MAX_LONG_BYTES;
     const isLost =
       (probability < LEAST_PROBABILITY || more.length > most) && !mentions.isCopying(scalar.text);
     if (scalar.isWhole || isLost || context.length + tokens.length >= model.contextSize) {

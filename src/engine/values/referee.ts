@@ -12,6 +12,7 @@ import type { ScriptCursor } from "../script/script-cursor.ts";
 import type { BegunValue } from "./begun-value.ts";
 import type { Mentions } from "./mentions.ts";
 import { numbersMeant } from "./numbers.ts";
+import { isBabble, isPlain } from "./plainness.ts";
 import { type ProbeJob, probe, type Wish } from "./probe.ts";
 import { closestValues, constantMeant, respellings, rivalMeanings, withZone } from "./respell.ts";
 import {
@@ -22,13 +23,7 @@ import {
   openList,
   substitute,
 } from "./revisions.ts";
-import { binaryOf, bytesIn, type Literal, readScalar, type Scalar } from "./scalar.ts";
-import { readWrapped } from "./wrapped-scalar.ts";
-
-/** How sure a model must be of a value to have plainly meant it. The conversation vouches for a value that it holds. */
-const SURE = { alone: 0.5, mentioned: 0.2, eachToken: 0.9 };
-
-const SHORTEST_COPY = 4;
+import { binaryOf, bytesIn, type Container, type Literal, readScalar, type Scalar } from "./scalar.ts";
 
 type Run = Decoding<ScriptCursor>;
 type ScriptRuling = Ruling<ScriptCursor>;
@@ -67,74 +62,110 @@ export class ValueReferee implements Referee<ScriptCursor> {
   }
 
   async #reviewValue(dispute: Dispute, value: BegunValue): Promise<ScriptRuling> {
-    const { slot, written } = value;
-    const escaped = escapeInText(dispute, value);
-    if (escaped) return escaped;
-    const takesContainer = slot.shapes("arrays").length + slot.shapes("objects").length > 0;
-    const isWrapped = written === "" && !takesContainer && /^\s*[[{]/.test(dispute.refused);
-    const wish = await this.#probe(
-      dispute,
-      value,
-      isWrapped ? readWrapped : (more, isOver) => value.read(more, isOver),
+    const opensContainer = value.isEmpty && /^\s*[[{(]/.test(dispute.refused);
+    const mended = escapeInText(dispute, value) ?? (opensContainer ? openList(dispute, value) : undefined);
+    if (mended) return mended;
+    const wish = await this.#probe(dispute, value, (more, isOver) =>
+      opensContainer ? value.readAsContainer(more, isOver) : value.read(more, isOver),
     );
-    const scalar = wish?.scalar;
-    const note = (kind: Disagreement["kind"], details?: Partial<Disagreement>): ScriptRuling => {
-      const found = { path: slot.path, offset: value.start, weakestStep: weakestOf(wish) };
-      // A verdict before the value's first byte does not say how the model goes on after that byte.
-      if (written !== "" || kind === "forbidden") this.#judged = value.start;
-      return record(dispute.run, { ...found, kind, ...details });
-    };
-    const write = (literals: readonly Literal[], factors: readonly number[]): ScriptRuling | undefined =>
-      wish?.scalar.isWhole
-        ? substitute(dispute, { value, wish, literals, factors, settled: this.#settled })
-        : undefined;
-
-    // No mark opens a number or a constant, so the mask would pick one that the model had not come to yet.
-    const startAgain = (): ScriptRuling =>
-      takesContainer || slot.shapes("strings").length > 0 ? {} : note("babble");
-
-    if (!wish || !scalar || (isWrapped && !scalar.isWhole)) {
-      return openList(dispute, value) ?? (slot.depth === 0 ? startAgain() : note("babble"));
+    if (!wish || (opensContainer && !wish.scalar.isWhole)) {
+      return value.slot.depth === 0
+        ? this.#startAgain(dispute, value)
+        : this.#note(dispute, value, wish, "babble");
     }
-    // A list or an object in quotes. The model writes it again without them.
-    if (written === "" && takesContainer && /^[[{]/.test(scalar.text)) return {};
+    const { container } = wish.scalar;
+    const isWrapper = container?.size === 1 && !value.takes("arrays", "objects");
+    return container && !isWrapper
+      ? this.#judgeContainer(dispute, value, wish, container)
+      : this.#judgeScalar(dispute, value, wish);
+  }
+
+  #judgeScalar(dispute: Dispute, value: BegunValue, wish: Wish): ScriptRuling {
+    const { scalar, factors } = wish;
+    const { slot, written, start } = value;
+    const write = (literals: readonly Literal[], confidence: readonly number[]): ScriptRuling | undefined =>
+      this.#write(dispute, value, wish, literals, confidence);
+    const note = (kind: Disagreement["kind"], meanings?: readonly string[]): ScriptRuling =>
+      this.#note(dispute, value, wish, kind, {
+        meant: meantBy(value, scalar),
+        ...(meanings && { meanings }),
+      });
+
     // Only what follows the value is refused. A number must end here, or the next best token could extend it.
-    if (isWrittenWhole(dispute, value, scalar))
+    if (isWrittenWhole(dispute, value, scalar)) {
       return { endsNumber: scalar.kind === "bare" && scalar.length === written.length };
+    }
+    const isAbsent = scalar.isWhole && constantMeant(scalar.text) === "null";
+    // A container in quotes, or a scalar for an object. The model writes it again after the opening bracket.
+    const wantsBracket =
+      /^[[{]/.test(scalar.text) || !value.takes("strings", "numbers", "constants", "arrays");
+    if (written === "" && value.takes("arrays", "objects") && wantsBracket && !isAbsent) return {};
 
     // After `1,` in a list, `080` may be the rest of 1,080.
-    const before = binaryOf(dispute.run.bytes.slice(Math.max(0, value.start - 2), value.start));
+    const before = binaryOf(dispute.run.bytes.slice(Math.max(0, start - 2), start));
     const mayBeThousands = slot.isItem && /^\d,0\d\d/.test(before + scalar.text);
-    const mended = mayBeThousands
-      ? undefined
-      : write(respellings(value, scalar, this.mentions), wish.factors);
+    const respelt = write(mayBeThousands ? [] : respellings(value, scalar, this.mentions), factors);
+    const mended = respelt ?? openList(dispute, value);
     if (mended) return mended;
-    if (written === "") {
-      const list = openList(dispute, value);
-      if (list) return list;
-      // Prose or a quote that has not been opened yet. The model tries again after the value's first token.
-      const isNumber = /^[^\p{L}]*\d/u.test(scalar.text) && slot.shapes("numbers").length > 0;
-      const isProse = scalar.kind === "bare" && !isNumber && !constantMeant(scalar.text);
-      if (isProse || (slot.depth === 0 && scalar.text === "")) return startAgain();
-    }
+    if (written === "" && isProse(value, scalar)) return this.#startAgain(dispute, value);
 
-    const zoned = write(withZone(scalar), wish.factors);
-    if (zoned) return { ...note("reworded", { meant: scalar.text }), ...zoned };
-    if (scalar.isWhole && constantMeant(scalar.text) === "null") return note("absent");
-    const meant = meantBy(value, scalar);
-    if (!this.#isPlain(wish, value)) {
-      const hasWording = isSure(wish.factors, SURE.mentioned) || scalar.isWhole;
-      const shortened = closestValues(value, scalar).filter(
-        (each) => typeof each === "string" && scalar.text.startsWith(each),
-      );
-      // Text that is too long is cut. In any other place the model chooses, since it knows what comes closest.
-      return {
-        ...note(hasWording ? "reworded" : "babble", { meant }),
-        ...(value.takesFreeText && write(shortened, [0])),
-      };
+    const zoned = write(withZone(scalar), factors);
+    if (zoned) return { ...note("reworded"), ...zoned };
+    if (isAbsent) return note("absent");
+    const closest = closestValues(value, scalar);
+    if (isPlain(wish, value, this.mentions)) {
+      return { ...note("forbidden", rivalMeanings(value, scalar)), ...write(closest, [0]) };
     }
-    const meanings = rivalMeanings(value, scalar);
-    return { ...note("forbidden", { meant, meanings }), ...write(closestValues(value, scalar), [0]) };
+    // Text that is too long is cut. In any other place the model chooses, since it knows what comes closest.
+    const shortened = closest.filter((each) => typeof each === "string" && scalar.text.startsWith(each));
+    return {
+      ...note(isBabble(wish) ? "babble" : "reworded"),
+      ...(value.takesFreeText && write(shortened, [0])),
+    };
+  }
+
+  #judgeContainer(
+    dispute: Dispute,
+    value: BegunValue,
+    wish: Wish,
+    { json, value: meant }: Container,
+  ): ScriptRuling {
+    // A tuple is a list, and a list of one object is that object.
+    const [only] = Array.isArray(meant) && meant.length === 1 ? [json.slice(1, -1).trim()] : [];
+    const literals = [json, only].flatMap((each) => (each === undefined ? [] : { json: each }));
+    const mended = this.#write(dispute, value, wish, literals, wish.factors);
+    if (mended) return mended;
+    if (!isPlain(wish, value, this.mentions)) return this.#note(dispute, value, wish, "reworded", { meant });
+    const closest = this.#write(dispute, value, wish, closestValues(value, wish.scalar), [0]);
+    return { ...this.#note(dispute, value, wish, "forbidden", { meant }), ...closest };
+  }
+
+  /** The model tries again after the mark that opens the value. A number or a constant has none, so the mask picks. */
+  #startAgain(dispute: Dispute, value: BegunValue): ScriptRuling {
+    return value.takes("strings", "arrays", "objects") ? {} : this.#note(dispute, value, undefined, "babble");
+  }
+
+  #note(
+    { run }: Dispute,
+    { path, start, written }: BegunValue,
+    wish: Wish | undefined,
+    kind: Disagreement["kind"],
+    details?: Partial<Disagreement>,
+  ): ScriptRuling {
+    // A verdict before the value's first byte does not say how the model goes on after that byte.
+    if (written !== "" || kind === "forbidden") this.#judged = start;
+    return record(run, { path, offset: start, weakestStep: weakestOf(wish), kind, ...details });
+  }
+
+  #write(
+    dispute: Dispute,
+    value: BegunValue,
+    wish: Wish,
+    literals: readonly Literal[],
+    factors: readonly number[],
+  ): ScriptRuling | undefined {
+    if (!wish.scalar.isWhole) return undefined;
+    return substitute(dispute, { value, wish, literals, factors, settled: this.#settled });
   }
 
   /** A list that the model wants to go on with although it is full, or to end although it is too short. */
@@ -160,12 +191,11 @@ export class ValueReferee implements Referee<ScriptCursor> {
       return readScalar(value, item, isOver);
     });
     if (!wish || (wish.scalar.isWhole && wish.scalar.text === "")) return {};
-    const kind = this.#isPlain(wish, value) ? "forbidden" : "babble";
     return note({
-      kind,
-      meant: meantBy(value, wish.scalar),
+      kind: isPlain(wish, value, this.mentions) ? "forbidden" : "babble",
       weakestStep: weakestOf(wish),
-      isExtraItem: true,
+      extraItem: depth === value.slot.depth ? "scalar" : "container",
+      meant: meantBy(value, wish.scalar),
     });
   }
 
@@ -182,42 +212,30 @@ export class ValueReferee implements Referee<ScriptCursor> {
         more.startsWith(allowed) ? read(more.slice(allowed.length), isOver) : undefined,
     });
   }
-
-  #isPlain({ scalar, tokens, factors, begun }: Wish, value: BegunValue): boolean {
-    const { text, isWhole, holdsDelimiter } = scalar;
-    // A small model may garble the rest of a name that it was copying where the mask stopped it.
-    const copied = (text.startsWith(begun.text) ? begun.text : text).trimEnd();
-    const isLongEnough = tokens.length > 0 && copied.length > Math.max(SHORTEST_COPY, text.length / 2);
-    if (isLongEnough && isSure(begun.factors, SURE.alone) && this.mentions.has(copied, true)) return true;
-    const isMentioned = this.mentions.has(text);
-    if (!isSure(factors, isMentioned ? SURE.mentioned : SURE.alone)) return false;
-    // Dates, times and codes are numbers in all but their type.
-    const isCode = /\d/.test(text) && !value.takesFreeText && !value.takesQuotation;
-    return holdsDelimiter === true || (isWhole && (isMentioned || isCode || numbersMeant(text).length > 0));
-  }
 }
 
-/** A later verdict on a value replaces an earlier one. */
+/** Words without quotes may begin a sentence, or a string whose quote the model has yet to open. */
+function isProse(value: BegunValue, { kind, text }: Scalar): boolean {
+  if (value.slot.depth === 0 && text === "") return true;
+  const isNumber = value.takes("numbers")
+    ? /^[^\p{L}]*\d/u.test(text)
+    : value.slot.depth > 0 && numbersMeant(text).length > 0;
+  return kind === "bare" && !isNumber && constantMeant(text) === undefined;
+}
+
+/** A later verdict on a value replaces an earlier one, but a model that had no value has only made one up since. */
 function record({ disagreements }: Run, found: Disagreement): ScriptRuling {
-  if (disagreements.at(-1)?.offset === found.offset) disagreements.pop();
-  disagreements.push(found);
+  const earlier = disagreements.at(-1)?.offset === found.offset ? disagreements.pop() : undefined;
+  disagreements.push(earlier?.kind === "absent" && found.kind !== "forbidden" ? earlier : found);
   return { isAboutValue: true };
-}
-
-/** A long value is unlikely as a whole, however sure the model is of each token. */
-function isSure(factors: readonly number[], least: number): boolean {
-  return (
-    factors.reduce((product, each) => product * each, 1) >= least ||
-    factors.every((each) => each >= SURE.eachToken)
-  );
 }
 
 function weakestOf(wish: Wish | undefined): number {
   return wish ? wish.factors.reduce((least, each) => Math.min(least, each), 1) : 0;
 }
 
-function meantBy({ slot }: BegunValue, { kind, text }: Scalar): JsonValue {
-  const numbers = numbersMeant(text);
-  const isNumber = numbers.length === 1 && (kind === "bare" || slot.shapes("numbers").length > 0);
-  return isNumber ? parseExactJson(numbers[0]) : text;
+function meantBy(value: BegunValue, scalar: Scalar): JsonValue {
+  const { kind, text } = scalar;
+  const [number] = rivalMeanings(value, scalar).length > 0 ? [] : numbersMeant(text);
+  return number !== undefined && (kind === "bare" || value.takes("numbers")) ? parseExactJson(number) : text;
 }

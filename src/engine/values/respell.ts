@@ -17,18 +17,23 @@ const CONSTANTS = new Map([
   ["", "null"],
 ]);
 
+const BOOLEANS = new Map(Object.entries({ 1: "true", yes: "true", 0: "false", no: "false" }));
+
 /** The JSON of the constant that a text names. An empty text stands for no value. */
 export function constantMeant(text: string): string | undefined {
   return CONSTANTS.get(text.trim().toLowerCase());
 }
 
 /** The meanings of a scalar that has more than one in this place. Otherwise none. */
-export function rivalMeanings({ slot }: BegunValue, { text }: Scalar): string[] {
+export function rivalMeanings({ slot }: BegunValue, { kind, text }: Scalar): string[] {
   const strings = slot.shapes("strings");
   const meanings = [
     listedAlike(strings, text),
     strings.length > 0 ? datesMeant(text) : [],
-    slot.shapes("numbers").length > 0 ? numbersMeant(text) : [],
+    // Without quotes, and where a fraction is allowed, `1.200` is what JSON says.
+    slot.shapes("numbers").some(({ shape }) => kind === "quoted" || Number(shape.step?.approximate) >= 1)
+      ? numbersMeant(text)
+      : [],
   ];
   return meanings.find(({ length }) => length > 1) ?? [];
 }
@@ -39,9 +44,14 @@ export function respellings(value: BegunValue, scalar: Scalar, mentions: Mention
   const strings = value.slot.shapes("strings");
   const isJson = json !== undefined && value.document.syntax?.kind !== "delimited";
   const numbers = numbersMeant(text);
-  const others = [numbers[0], constantMeant(text)].flatMap((each) => (each ? { json: each } : []));
+  const others = [numbers[0], constantMeant(text), BOOLEANS.get(fold(text))].flatMap((each) =>
+    each ? { json: each } : [],
+  );
   // A bare word may be the start of a sentence, so it stands only for a string that the schema lists.
-  const asText = kind === "bare" && numbers.length === 0 ? [] : [...(isJson ? [{ json }] : []), text];
+  const asText =
+    kind === "bare" && numbers.length === 0 && !/^(?:true|false)$/i.test(text)
+      ? []
+      : [...(isJson ? [{ json }] : []), text];
   if (rivalMeanings(value, scalar).length > 0) return asText;
 
   const isRepeated = strings.some((shape) => "excluded" in shape && hasWord(shape.excluded, text));
@@ -53,9 +63,9 @@ export function respellings(value: BegunValue, scalar: Scalar, mentions: Mention
           ...[text.trim(), text.toUpperCase(), text.toLowerCase(), capitalized(text)],
           ...datesMeant(text),
           ...timeSpellings(text),
+          text.replace(/(?<=\d\d:\d\d[:.\d]*[-+]\d\d)(?=\d\d$)/, ":"),
         ];
-  const isSameNumber = (numeral: string): boolean => String(numbersMeant(numeral)) === String(numbers);
-  const numerals = value.takesQuotation && numbers.length > 0 ? mentions.numerals().filter(isSameNumber) : [];
+  const numerals = value.takesQuotation && !text.startsWith("-") ? mentions.numeralsFor(text) : [];
   const texts = [...asText, ...listedAlike(strings, text), ...variants, ...numerals];
   const scalars = kind === "bare" ? [...others, ...texts] : [...texts, ...others];
   // Where a list is due, a text with commas may be several items.
@@ -67,7 +77,10 @@ export function respellings(value: BegunValue, scalar: Scalar, mentions: Mention
 export function withZone({ text }: Scalar): string[] {
   const [, date, time] =
     /^(?:(\d{4}-\d\d-\d\d)(?:[T ]|$))?(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)?$/.exec(text) ?? [];
-  if (!date && !time) return [];
+  if (!date && !time)
+    return timeSpellings(text)
+      .slice(-1)
+      .map((each) => `${each}Z`);
   return [`${date ? `${date}T` : ""}${timeSpellings(time ?? "00:00").at(-1) ?? time}Z`];
 }
 

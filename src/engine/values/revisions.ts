@@ -63,10 +63,9 @@ function endsNumber(cursor: ScriptCursor): boolean {
 }
 
 /** Opens the list that the model forgot, so that `{` where a list is due does not lead to `[]`. */
-export function openList(dispute: Dispute, { written }: BegunValue): Ruling<ScriptCursor> | undefined {
+export function openList(dispute: Dispute, { isEmpty }: BegunValue): Ruling<ScriptCursor> | undefined {
   const { model, run, at, allowed, refused, fits } = dispute;
-  if (written !== "" || !/^["'{\d-]/.test(refused) || !at.advance(bytesIn(`[${refused[0]}`)))
-    return undefined;
+  if (!isEmpty || !/^["'{\d-]/.test(refused) || !at.advance(bytesIn(`[${refused[0]}`))) return undefined;
   const { offset } = run.cursor;
   const bytes = bytesIn(`${allowed}[`);
   const [tokens, cursor] = [tokenizeBytes(model, bytes), run.cursor.advance(bytes)];

@@ -7,6 +7,7 @@ import { utf8 } from "../../constrainer/state.ts";
 import type { Slot } from "../../constrainer/syntax/json/slot.ts";
 import type { JsonType, TaggedSyntax } from "../../core/argument-syntax.ts";
 import { stringifyExactJson } from "../../core/exact-json.ts";
+import type { JsonValue } from "../../core/json-schema.ts";
 import type { Document } from "../script/script.ts";
 import { textOf } from "../tokenize.ts";
 
@@ -32,11 +33,20 @@ export interface Scalar {
   readonly holdsDelimiter?: boolean;
   /** Whether the markup after it ends it, in place of its own closing tag. */
   readonly isUnclosed?: boolean;
+  /** What it is the first scalar of, if the model opened a list or an object. `length` then covers all of that. */
+  readonly container?: Container;
   /** A quoted string as JSON, with the model's own escapes. */
   readonly json?: string;
 }
 
-/** A string, the JSON of a number or a constant, or a list of one of these. */
+export interface Container {
+  readonly json: string;
+  readonly value: JsonValue;
+  /** How many scalars it holds. */
+  readonly size: number;
+}
+
+/** A string, the JSON of any other value, or a list of one of these. */
 export type Literal = string | { readonly json: string } | readonly [Literal];
 
 export function binaryOf(bytes: Iterable<number>): string {
@@ -104,6 +114,12 @@ function readQuoted(written: string, start: number, isOver: boolean): Scalar {
     const length = Math.min(end + 1, written.length);
     return { kind: "quoted", text: JSON.parse(json), json, isWhole, length, firstClose };
   };
+  if (written.startsWith(quote.repeat(3), start)) {
+    const end = written.indexOf(quote.repeat(3), start + 3);
+    const json = asJson(textOf(bytesIn(written.slice(start + 3, end < 0 ? undefined : end))));
+    const length = end < 0 ? written.length : end + 3;
+    return { kind: "quoted", text: JSON.parse(json), json, isWhole: end >= 0, length, firstClose: start + 1 };
+  }
   let first: number | undefined;
   for (let at = start + 1; at < written.length; at += written[at] === "\\" ? 2 : 1) {
     if (written[at] !== quote) continue;
@@ -222,5 +238,12 @@ export function writeLiteral(value: Site, literal: Literal): string {
 function typeOf(literal: Literal): JsonType {
   if (typeof literal === "string") return "string";
   if (!("json" in literal)) return "array";
-  return literal.json === "null" ? "null" : /^[tf]/.test(literal.json) ? "boolean" : "number";
+  const types: Record<string, JsonType> = {
+    n: "null",
+    t: "boolean",
+    f: "boolean",
+    "[": "array",
+    "{": "object",
+  };
+  return types[literal.json[0]] ?? "number";
 }

@@ -16,7 +16,7 @@ const SURE = { open: 0.985, listed: 0.9 };
 
 /** The last words of names for text that a model is meant to compose. */
 const COMPOSED =
-  /(?:^|[^a-z])(?:answer|body|caption|cmd|code|command|comment|content|description|diff|expression|html|input|instruction|justification|keyword|markdown|message|msg|note|output|patch|pattern|plan|prompt|q|query|queries|question|reason|reasoning|regex|reply|response|script|search|source|sql|statement|subject|summary|term|text|thought|title)s?$/;
+  /(?:^|[^a-z])(?:answer|body|caption|cmd|(?<!(?:area|country|currency|language|postal|product|promo|zip)_)code|command|comment|content|description|diff|expression|html|input|instruction|justification|keyword|markdown|message|msg|note|output|patch|pattern|plan|prompt|q|query|queries|question|reason|reasoning|regex|reply|response|script|search|sql|statement|subject|summary|term|text|thought|title)s?$/;
 /** A made-up name, place or id is shorter. */
 const PROSE = /\n|(?:\S+\s+){6}/;
 
@@ -33,8 +33,13 @@ export function missingValues(texts: RequestTexts, schema: CheckedSchema, writte
     const pointer = pointerOf(path);
     const disagreement = disagreements.find((each) => pointerOf(each.path) === pointer);
     const annotations = annotationsAt(schema.source, path);
-    if (disagreement?.kind === "absent") return !isSupplied(value, annotations);
-    if (disagreement?.kind === "babble" || typeof value === "boolean" || value === null) return false;
+    if (
+      disagreement?.kind === "babble" ||
+      disagreement?.kind === "absent" ||
+      typeof value === "boolean" ||
+      value === null
+    )
+      return false;
     const meant = disagreement?.meant ?? value;
     const isForbidden = disagreement?.kind === "forbidden";
     const sureness = isForbidden ? disagreement.weakestStep : (weakestSteps().get(pointer) ?? 1);
@@ -59,7 +64,14 @@ export function missingValues(texts: RequestTexts, schema: CheckedSchema, writte
       ? [path]
       : [];
   };
-  return missingIn([]);
+  // Where the model had no value, the mask made one up.
+  const absent = disagreements.flatMap(({ kind, path }) => {
+    const value = kind === "absent" ? valueAt(root, path) : undefined;
+    return value === undefined || isSupplied(value, annotationsAt(schema.source, path)) ? [] : [path];
+  });
+  const isInAbsent = (path: Path): boolean =>
+    absent.some((outer) => outer.every((key, index) => key === path[index]));
+  return [...absent, ...missingIn([]).filter((path) => !isInAbsent(path))];
 }
 
 function isSupplied(value: JsonValue, annotations: readonly JsonSchemaObject[]): boolean {

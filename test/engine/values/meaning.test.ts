@@ -117,6 +117,10 @@ describe.each(FAMILY_NAMES)("a model that writes %s", (name) => {
     [NUMBER, bare("12,5"), 12.5],
     [NUMBER, bare(".5"), 0.5],
     [{ type: "boolean" }, "True", true],
+    [{ type: "boolean" }, bare("1"), true],
+    [{ ...TEXT, format: "date-time" }, "2026-03-04T10:00:00+0200", "2026-03-04T10:00:00+02:00"],
+    [{ type: "array", items: NUMBER }, bare("(52.5, 13.4)"), [52.5, 13.4]],
+    [INTEGER, bare("[7]"), 7],
     [{ ...TEXT, pattern: "^[0-9]{5}$" }, bare("02134"), "02134"],
     [{ ...TEXT, pattern: "^[A-Z]{2}-[0-9]{4}$" }, "kx-4410", "KX-4410"],
     [ROOMS, "Kitchen", "kitchen"],
@@ -150,9 +154,11 @@ describe.each(FAMILY_NAMES)("a model that writes %s", (name) => {
     [{ enum: [200, 400] }, bare("4000"), "one of 200, 400", 400],
     [{ anyOf: [{ ...INTEGER, multipleOf: 5 }, { type: "null" }] }, bare("14"), "multiple of 5", 15],
     [INTEGER, bare("1.200"), "could mean 1.2 or 1200", 1],
-    [INTEGER, bare("2*60"), "must be integer", 2],
+    [{ ...NUMBER, multipleOf: 0.01 }, bare("19.999"), '19.999 for "city": it must be a multiple', 20],
+    [INTEGER, bare("[1, 2]"), "must be an integer", 1],
+    [INTEGER, bare("2*60"), "must be an integer", 2],
     [DATE, "04/02/2026", "could mean 2026-02-04 or 2026-04-02", expect.any(String)],
-    [DATE, "2027-02-30", 'format "date"', expect.stringContaining("2027-02")],
+    [DATE, "2027-02-30", "not a valid date", expect.stringContaining("2027-02")],
     [{ enum: ["mW", "MW"] }, "mw", "could mean MW or mW", expect.any(String)],
     [{ enum: ["Leeds", "Porto"] }, "Portsmouth", "one of", "Porto"],
     [{ const: "Porto" }, "Portsmouth", 'must be "Porto"', "Porto"],
@@ -221,6 +227,7 @@ test.each([
   ['"one\ntwo"', "one\ntwo"],
   [String.raw`"\d+\.\w"`, String.raw`\d+\.\w`],
   ["'Oslo'", "Oslo"],
+  ['"""one\ntwo"""', "one\ntwo"],
 ])("the JSON string %s keeps all its text", async (written, city) => {
   const { reply, sums } = await replyOf("json", TEXT, callWith("json", bare(written)));
   expect(reply.calls).toMatchObject([{ arguments: { city, nights: 2 } }]);
@@ -271,4 +278,32 @@ test("a time without a zone is marked", async () => {
     "At 10.",
   );
   expect(reply.calls).toMatchObject([{ arguments: { city: "2026-03-04T10:00:00Z" }, coerced: ["/city"] }]);
+});
+
+test("doubt about the cents of a number does not let the mask shorten it", async () => {
+  const shares = { "1499": 0.3, "1499.0": 0.25, "1499.00": 0.3, "14": 0.15 };
+  const scripts = Object.fromEntries(
+    Object.entries(shares).map(([text, share]) => [callWith("json", bare(text)), share]),
+  );
+  const { reply } = await replyOf("json", { ...NUMBER, maximum: 1000 }, scripts, "Pay 1,499.00");
+  expect(reply.problems).toMatchObject([{ reason: "invalid", meant: 1499 }]);
+});
+
+const PLACE = { type: "object", properties: { name: TEXT } };
+
+test.each<[JsonSchema, string, object]>([
+  [
+    { type: "array", items: PLACE, maxItems: 1 },
+    '[{"name": "pear"}, {"name": "fig"}]',
+    { keyword: "maxItems", message: expect.stringContaining('add "fig"') },
+  ],
+  [{ type: "array", items: INTEGER, minItems: 3 }, "[255, 128]", { reason: "missing", path: "/city" }],
+  [{ type: "array", items: INTEGER }, "[1, null, 2]", { reason: "missing", path: "/city/1" }],
+  [{ type: "array", items: INTEGER }, "[[1, 2], [3]]", { meant: [1, 2], path: "/city/0" }],
+  [PLACE, '[{"name": "pears"}, {"name": "figs"}]', { keyword: "type", path: "/city" }],
+  [TEXT, "null", { reason: "missing", path: "/city" }],
+])("%j loses nothing of %s in silence", async (schema, written, problem) => {
+  const { reply } = await replyOf("json", schema, callWith("json", bare(written)), "Buy pears and figs.");
+  expect(reply.calls).toEqual([]);
+  expect(reply.problems[0]).toMatchObject(problem);
 });
