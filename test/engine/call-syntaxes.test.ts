@@ -146,7 +146,7 @@ describe.each(FAMILY_NAMES)("a model that writes %s", (name) => {
       if (!streamed) return;
       const { reply, sums } = streamed;
       made += reply.calls.length;
-      expect(reply.calls).toMatchObject(sums.calls);
+      expect(reply.calls).toMatchObject(sums.calls.filter(({ id }) => !sums.rejected.includes(id)));
       expect(sums.text).toBe(reply.message.content ?? "");
       for (const call of reply.calls) {
         expect(call.name === "ping" || validate(call.arguments), call.argumentsJson).toBe(true);

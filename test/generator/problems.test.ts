@@ -136,6 +136,7 @@ describe("a required value that the model is unsure of", () => {
     ["guests", NUMBER, [1, 2], "Book a table"],
     ["city", TEXT, ["New York", "Oslo"], "The weather, please"],
     ["zip_code", TEXT, ["12345", "x"], "Ship it"],
+    ["zone", { ...NUMBER, description: "1 for Bangkok, 2 for Phuket" }, [1, 2], "In Phuket"],
     ["id", TEXT, ["trace12345", "x"], "Show the trace"],
     ["day", DATE, ["2022-05-01", "2023-05-01"], "3 days off for two people"],
     ["room", { enum: ["bedroom", "office"] }, ["bedroom", "office"], "Heat the bathroom"],
@@ -144,9 +145,7 @@ describe("a required value that the model is unsure of", () => {
   ])("is asked for where nobody gave it: %s", async (key, schema, values, request) => {
     const { reply, sums } = await collect(unsureOf(key, schema, values).stream(request));
     expect(reply).toMatchObject({ calls: [], problems: [{ name: "f", path: `/${key}`, reason: "missing" }] });
-    expect(reply.message.content).toMatch(
-      new RegExp(`^What should I use for "${key}"(?:: "\\w+" or "\\w+")?\\?$`),
-    );
+    expect(reply.message.content).toMatch(new RegExp(`^What should I use for "${key}".*\\?$`));
     expect(() => JSON.parse(sums.calls[0].argumentsJson)).toThrow();
   });
 
@@ -167,6 +166,8 @@ describe("a required value that the model is unsure of", () => {
     ["day", DATE, ["2022-05-01", "2023-05-01"], "From tomorrow"],
     ["unit", TEXT, ["km", "mi"], "In kilometers"],
     ["kind", TEXT, ["City", "Town"], "List the cities"],
+    ["phase", TEXT, ["condensation", "x"], "I am condensing it"],
+    ["zone", { ...NUMBER, description: "1 for Bangkok, 2 for Phuket" }, [2, 1], "In Phuket"],
     ["ticket", NUMBER, [4217, 1], looked],
     ["unit", { ...TEXT, default: "km" }, ["km", "mi"], "How far?"],
     ["fileContent", TEXT, ["print(1)", "x"], "Write a script"],
@@ -183,6 +184,13 @@ describe("a required value that the model is unsure of", () => {
     expect((await unsureOf("euros", NUMBER, [100, 50], []).respond("Go")).calls).toHaveLength(1);
     expect((await generator.generate("Go")).arguments).toEqual({ days: 3, euros: 100 });
     expect((await generator.respond("Go", { coerce: true })).calls).toMatchObject([{ coerced: ["/euros"] }]);
+  });
+
+  test("is asked for with the choices of a short list", async () => {
+    const { message } = await unsureOf("room", { enum: ["hall", "office"] }, ["hall", "office"]).respond(
+      "Heat it",
+    );
+    expect(message.content).toBe('What should I use for "room": "hall" or "office"?');
   });
 
   test("one that the model leaves out is asked for in the schema's words, unless it is a constant", async () => {

@@ -46,6 +46,8 @@ export function missingValues(texts: RequestTexts, schema: CheckedSchema, writte
     if (sureness >= (isForbidden || annotations.some((each) => each.enum) ? SURE.listed : SURE.open))
       return false;
     if (isSupplied(meant, annotations) || isComposed(path, meant, annotations)) return false;
+    if (annotations.some(({ description }) => support.isCodedBy(meant, String(description ?? ""))))
+      return false;
     const others = scalars.flatMap(([other, each]) => (other === path ? [] : [each]));
     return !support.suggests(meant, nameOf(path), others);
   };

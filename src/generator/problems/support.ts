@@ -1,3 +1,4 @@
+import { stemmer } from "stemmer";
 import type { JsonValue } from "../../core/json-schema.ts";
 import { once } from "../../core/once.ts";
 import type { RequestTexts } from "../../engine/request-decoder.ts";
@@ -10,15 +11,6 @@ const RELATIVE_TIME =
   /\b(?:now|today|tonight|tomorrow|yesterday|noon|midnight|ago|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:this|next|last|past) \w+)\b/;
 
 const DATE_OR_TIME = /^\d+[-/:.]\d/;
-
-/** A shorter word is the start of many that have nothing to do with it. */
-const SHORTEST_STEM = 4;
-
-/** As "review" and "reviews", or "city" and "cities", but not "Carla" and "Carlos". */
-function areOneWord(left: string, right: string): boolean {
-  const [short, long] = left.length < right.length ? [left, right] : [right, left];
-  return short === long || (short.length >= SHORTEST_STEM && long.startsWith(short.replace(/[ey]$/, "")));
-}
 
 /** As "km" does "kilometers", or "NYC" the words "New York City". */
 function abbreviates(value: string, words: readonly string[]): boolean {
@@ -50,7 +42,7 @@ function digitsOf(text: string): number[] {
 
 /** Tells whether a conversation gives a value, or something that the model can have made it from. */
 export class Support {
-  readonly #words = once(() => [...new Set(wordsOf(this.texts.mentions.text()))]);
+  readonly #stems = once(() => new Set(wordsOf(this.texts.mentions.text()).map(stemmer)));
   readonly #numbers = once(() => {
     const { mentions } = this.texts;
     const spelt = mentions.numerals().flatMap((numeral) => numbersMeant(numeral).map(Number));
@@ -92,12 +84,25 @@ export class Support {
     return this.sharesWordWith(value) || abbreviates(value, wordsOf(request));
   }
 
+  /** Whether a description gives the value as the code of something in the conversation, as in "1 for Bangkok". */
+  isCodedBy(value: JsonValue, description: string): boolean {
+    const pairs = description.matchAll(
+      /([\w.-]+)['"]? ?(?: for |=|:| means | represents | is ) ?['"]?([\p{L} ]+)/gu,
+    );
+    return [...pairs].some(([, code, meaning]) => {
+      return (
+        code === String(value) &&
+        wordsOf(meaning).some((word) => word.length > 3 && this.sharesWordWith(word))
+      );
+    });
+  }
+
   /** Whether the conversation holds the text, or one of its numbers, or a form of one of its words. */
   sharesWordWith(text: string): boolean {
     return (
       this.states(text) ||
       digitsOf(text).some((number) => this.#numbers().has(number)) ||
-      wordsOf(text).some((word) => this.#words().some((other) => areOneWord(word, other)))
+      wordsOf(text).some((word) => this.#stems().has(stemmer(word)))
     );
   }
 }
@@ -105,6 +110,6 @@ export class Support {
 /** "A pizza" gives a quantity, and "a ticket" a number of tickets, but "a table" no number of guests. */
 function asksForOne(request: string, name: string): boolean {
   const phrases = request.match(/\ban?(?: \p{L}+){1,3}/gu) ?? [];
-  const isCounted = (word: string): boolean => word.length >= SHORTEST_STEM && name.includes(word);
+  const isCounted = (word: string): boolean => wordsOf(name).map(stemmer).includes(stemmer(word));
   return phrases.some((phrase) => /^(?:count|qty|quantit)/.test(name) || wordsOf(phrase).some(isCounted));
 }
