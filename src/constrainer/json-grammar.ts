@@ -1,3 +1,4 @@
+import type { Burn } from "../core/work.ts";
 import type { SchemaNode } from "../schema/schema-node.ts";
 import { analyse, type UnenforcedSchemaKeyword } from "./analyse.ts";
 import { hasValue } from "./plans/values.ts";
@@ -7,6 +8,8 @@ import type { State } from "./state.ts";
 import { type Document, RootSlot } from "./syntax/json/slot.ts";
 import { SPACINGS, type Whitespace } from "./syntax/json/spacing.ts";
 import { ValueState } from "./syntax/json/value-state.ts";
+import { QuotationSearch } from "./text/quotation-search.ts";
+import type { StringShape } from "./text/recognizer.ts";
 import type { SuffixTrie } from "./text/suffix-trie.ts";
 
 export interface JsonSchemaOptions {
@@ -42,6 +45,7 @@ export class JsonGrammar {
   readonly work: number;
   private readonly document: Document;
   private readonly term: Term;
+  private readonly quoted: ReadonlySet<StringShape>;
 
   constructor(
     readonly root: SchemaNode,
@@ -52,7 +56,17 @@ export class JsonGrammar {
     this.term = term;
     this.unenforced = unenforced;
     this.work = solver.work;
+    this.quoted = solver.quoted;
     this.document = { oracle: solver, spacing: SPACINGS[whitespace], nullOmits };
+  }
+
+  /** Searches a text for this schema's quotations, so that an analysis with that `source` finds them done. */
+  async searchAhead(source: SuffixTrie, burn: Burn): Promise<void> {
+    for (const each of this.quoted) {
+      if ("words" in each) continue;
+      const shape = { ...each, source };
+      await QuotationSearch.of(shape).searchAhead(shape, burn);
+    }
   }
 
   /** Why a subschema has no value. Undefined where it has one. */

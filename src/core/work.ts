@@ -39,6 +39,11 @@ export function countWork(steps: number): void {
   throw new WorkLimitError(`it exceeds the limit of ${limit} steps of work ${piece.scope}`);
 }
 
+/** Infinity outside a piece. */
+export function fuelLeft(): number {
+  return stepsLeft;
+}
+
 export function isOutOfWork(): boolean {
   return stepsLeft < 0;
 }

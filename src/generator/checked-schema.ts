@@ -91,7 +91,10 @@ export class CheckedSchema implements DocumentSchema {
     try {
       const bind = (): CheckedSchema => new CheckedSchema(this.source, this.style, quotable);
       const steps = MAX_QUOTING_STEPS + MAX_QUOTING_STEPS_PER_CHARACTER * quotable.length;
-      return await withFuel({ steps }, signal, (burn) => burn(bind));
+      return await withFuel({ steps }, signal, async (burn) => {
+        await this.grammar.searchAhead(await burn(() => quotable.index()), burn);
+        return burn(bind);
+      });
     } catch (error) {
       throw error instanceof UnsatisfiableSchemaError ? new NothingToQuoteError(error.reason, error) : error;
     }

@@ -149,6 +149,22 @@ describe("a quoted string", () => {
       await expect(analysis).rejects.toThrow(UnsatisfiableSchemaError);
     },
   );
+
+  it("is looked for in short pieces ahead of the analysis, which then has little to do", async () => {
+    const root = readSchema({ ...QUOTED, pattern: "^.{2000}#" });
+    const source = SuffixTrie.of(["a ".repeat(4500)]);
+    const grammar = new JsonGrammar(root);
+    let pieces = 0;
+    const analysis = withFuel({ steps: 1e8 }, undefined, async (burn) => {
+      await grammar.searchAhead(source, (work) => {
+        pieces++;
+        return burn(work);
+      });
+      return burn(() => new JsonGrammar(root, { source }), 100_000);
+    });
+    await expect(analysis).rejects.toThrow(UnsatisfiableSchemaError);
+    expect(pieces).toBeGreaterThan(10);
+  });
 });
 
 describe("a whole quotation", () => {

@@ -57,6 +57,8 @@ const NO_VALUES: Values = {
  * term that is reached again is given its current estimate, and rounds repeat until no estimate grows.
  */
 export class Solver implements Oracle {
+  /** The strings marked `x-quote` that the analysis has met. */
+  readonly quoted = new Set<StringShape>();
   private readonly normalizer: Normalizer;
   private readonly settled = new WeakMap<Term, Values>();
   private readonly proofs = new WeakMap<object, Proven<unknown>>();
@@ -229,6 +231,7 @@ export class Solver implements Oracle {
     };
 
     const numbers = readers(shapes.numbers, this.proveNumber);
+    for (const shape of shapes.strings) if (shape.isQuoted && !this.isDecoding) this.quoted.add(shape);
     const strings = readers(shapes.strings, (shape) => proveString(quoting(shape, this.preferences.source)));
     const arrays = readers(shapes.arrays, this.proveArray);
     const objects = readers(shapes.objects, this.proveObject);

@@ -1,4 +1,4 @@
-import { countWork } from "../../core/work.ts";
+import { type Burn, countWork, fuelLeft } from "../../core/work.ts";
 import type { Dfa } from "../../patterns/dfa.ts";
 import type { Language } from "../../patterns/pattern.ts";
 import type { Boundaries } from "./boundaries.ts";
@@ -19,6 +19,12 @@ export interface Run {
   readonly count: number;
 }
 
+/** A search of the whole text that has tried every start before `at`. */
+interface Scan {
+  at: number;
+  best: Run | undefined;
+}
+
 /** Runs from different starts soon fall into one state, so their outcomes are kept at every this many units. */
 const STRIDE = 32;
 /** Bounds the memory of a pattern whose runs stay apart, as those of `^.{500}x` do. */
@@ -26,13 +32,18 @@ const MAX_OUTCOMES = 2 ** 18;
 /** In steps of a request's work, for each code point that is read. */
 const STEP_COST = 0.5;
 
+/** The fuel for one piece of a search ahead. */
+const PIECE_STEPS = 300_000;
+/** Left to the analysis, which then runs out in the search, and so can name the keyword at fault. */
+const RESERVED_STEPS = 1_500_000;
+
 const searches = new WeakMap<SuffixTrie, WeakMap<Dfa, QuotationSearch>>();
 
 /** Finds the excerpts that a pattern allows. Strings with the same pattern share one, whatever their lengths. */
 export class QuotationSearch {
   /** By a place and a state, the first match from there, counted from there. */
   readonly #outcomes = new Map<number, Run | undefined>();
-  readonly #shortest = new Map<string, Run | undefined>();
+  readonly #scans = new Map<string, Scan>();
 
   private constructor(
     private readonly text: string,
@@ -49,17 +60,31 @@ export class QuotationSearch {
 
   /** A shortest quotation of the whole text. */
   shortest(shape: QuotedStrings): Run | undefined {
+    return this.#scan(shape, () => true).best;
+  }
+
+  /** Does the work of `shortest` in pieces. In one piece, a costly pattern would hold the event loop for seconds. */
+  async searchAhead(shape: QuotedStrings, burn: Burn): Promise<void> {
+    const piece = (): boolean => {
+      const floor = Math.max(fuelLeft() - PIECE_STEPS, RESERVED_STEPS);
+      return !this.#scan(shape, () => fuelLeft() > floor).isDone && fuelLeft() > RESERVED_STEPS;
+    };
+    while (await burn(piece));
+  }
+
+  /** Goes on from where the last scan for this shape stopped. */
+  #scan(shape: QuotedStrings, mayGoOn: () => boolean): { best: Run | undefined; isDone: boolean } {
     const key = JSON.stringify([shape.minLength, shape.maxLength, shape.excluded]);
-    if (this.#shortest.has(key)) return this.#shortest.get(key);
+    const scan = this.#scans.get(key) ?? { at: 0, best: undefined };
+    this.#scans.set(key, scan);
     const lastStart = this.text.length - leastLength(shape);
-    let best: Run | undefined;
-    for (let at = 0; at < lastStart && this.#mayImprove(shape, best, 0, 0); ) {
-      best = this.#improve(shape, best, { start: at, end: at, state: 0, count: 0 });
-      do at++;
-      while (!this.boundaries.mayBegin(at));
+    while (scan.at < lastStart && this.#mayImprove(shape, scan.best, 0, 0)) {
+      if (!mayGoOn()) return { best: scan.best, isDone: false };
+      scan.best = this.#improve(shape, scan.best, { start: scan.at, end: scan.at, state: 0, count: 0 });
+      do scan.at++;
+      while (!this.boundaries.mayBegin(scan.at));
     }
-    this.#shortest.set(key, best);
-    return best;
+    return { best: scan.best, isDone: true };
   }
 
   /** A shortest one that begins with the node's excerpt, which has `count` code points and leads to `state`. */
