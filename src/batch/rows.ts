@@ -1,8 +1,8 @@
 import { reasonOf } from "../core/errors.ts";
 import { stringifyExactJson } from "../core/exact-json.ts";
+import { isJsonObject } from "../core/json-schema.ts";
 import type { Input, Message } from "../core/messages.ts";
 import { checkInput, lastRequest } from "../generator/input.ts";
-import { isObject } from "../schema/schema-document.ts";
 
 /** A string or an integer. `1` and `"1"` are two ids. */
 export type RowId = string | number | bigint;
@@ -38,7 +38,7 @@ export class RowReader {
   constructor(private readonly unit: RowPlace["unit"] = "line") {}
 
   read(value: unknown, line: number): Row {
-    if (!isObject(value)) {
+    if (!isJsonObject(value)) {
       return { id: line, line, fault: 'A row must be an object with "prompt" or "messages".' };
     }
     const { id: given, prompt, messages } = value;

@@ -2,7 +2,7 @@
 
 import { jsonEquals, stringifyExactJson } from "../core/exact-json.ts";
 import type { JsonSchemaObject, JsonValue } from "../core/json-schema.ts";
-import { isObject } from "../schema/schema-document.ts";
+import { isJsonObject } from "../core/json-schema.ts";
 import type { AcceptedArguments } from "./eval-case.ts";
 
 type JsonObject = { readonly [key: string]: JsonValue };
@@ -15,7 +15,7 @@ export function argumentsMismatch(
   accepted: AcceptedArguments,
   parameters: JsonSchemaObject,
 ): string | undefined {
-  if (!isObject(given)) return "the arguments are not an object";
+  if (!isJsonObject(given)) return "the arguments are not an object";
   const { required = [], properties } = parameters as {
     required?: readonly string[];
     properties?: Readonly<Record<string, JsonSchemaObject>>;
@@ -57,7 +57,7 @@ function objectMismatch(given: JsonObject, accepted: JsonObject): string | undef
 
 function matches(given: JsonValue, accepted: JsonValue): boolean {
   if (typeof accepted === "string") return typeof given === "string" && loosen(given) === loosen(accepted);
-  if (isObject(accepted)) return isObject(given) && objectMismatch(given, accepted) === undefined;
+  if (isJsonObject(accepted)) return isJsonObject(given) && objectMismatch(given, accepted) === undefined;
   if (!Array.isArray(accepted) || !Array.isArray(given)) return jsonEquals(given, accepted);
   return given.length === accepted.length && given.every((item, index) => matches(item, accepted[index]));
 }

@@ -2,9 +2,9 @@
 
 import { html, raw } from "hono/html";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
+import { isJsonObject } from "../../core/json-schema.ts";
 import { fieldNamesCell } from "../../jobs/table/cells.ts";
 import { keysOf } from "../../schema/json-pointer.ts";
-import { isObject } from "../../schema/schema-document.ts";
 import type { Found } from "../overlap.ts";
 import { describeRejected } from "../rejected-items.ts";
 import type { Document } from "./documents.ts";
@@ -71,7 +71,7 @@ export async function* reviewPage(
 
 function card({ json, quotes, confidence, coerced }: Found, number: number, document: number): unknown {
   const value = parseExactJson(json);
-  const isRecord = isObject(value);
+  const isRecord = isJsonObject(value);
   const rows = (isRecord ? Object.entries(value) : [["value", value] as const]).map(([key, member]) => {
     const shown = typeof member === "string" ? member : stringifyExactJson(member);
     const quote = quotes.find(({ path }) => !isRecord || keysOf(path)[0] === key);
