@@ -293,7 +293,7 @@ export class Generator<const Functions extends Definitions = Definitions> {
   async #shutDown(): Promise<void> {
     for (const controller of this.#running.keys()) controller.abort(new GeneratorDisposedError());
     await Promise.allSettled(this.#running.values());
-    // It waits, since another generator may have been given this model.
+    // Another generator may share this model, so it is freed only once it is idle.
     if (this.#ownsModel) await disposeWhenIdle(this.model);
   }
 }

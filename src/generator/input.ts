@@ -41,7 +41,7 @@ export function calledIn(messages: readonly Message[]): string[] {
 
 function faultIn(message: Partial<AssistantMessage>): string | undefined {
   if (!isObject(message)) return "must be an object with a role and content";
-  // A request under another key would otherwise be read as an empty one.
+  // Content is required here, or a message with its text under a wrong key would be read as empty.
   const content = NEED_CONTENT.includes(String(message.role)) ? message.content : (message.content ?? "");
   if (typeof content !== "string" && !(Array.isArray(content) && content.every(isObject))) {
     return "must have a string or an array of parts as its content";

@@ -1,5 +1,5 @@
-// What is compiled for a schema, cached by the schema's content. A server or a program makes a new generator for
-// each request, mostly with the same schemas.
+// What is read and compiled for a schema, cached by the schema's content. A server or a program compiles the
+// functions of each request, and they are mostly the same.
 
 import { LRUCache } from "lru-cache";
 import { JsonGrammar, type JsonGrammarOptions } from "../constrainer/json-grammar.ts";

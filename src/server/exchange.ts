@@ -150,7 +150,7 @@ export class Exchange {
     const isRefused = options.output !== undefined && reply.problems.length > 0;
     return {
       ...reply,
-      // The model may have wanted to end at once, but it was not asked for an answer.
+      // A budget of 0 tokens always counts as a cut, even where the model would have ended at once.
       ...(options.maxTokens === 0 && { finishReason: "length" }),
       message: { ...reply.message, content: isRefused ? null : content },
       refusal: isRefused ? String(content) : undefined,

@@ -100,7 +100,7 @@ export class ObjectLayout {
       ...this.regions.filter((_, index) => keys.some((each) => regions[index].within.includes(each))),
     ];
     this.required = shape.required.map(named);
-    // Between two bounds on the count, a plan has to weigh the keys that each key brings with it.
+    // With both a least and a greatest count of keys, a plan must count the other keys that each key requires.
     const isCounted = shape.minProperties > 0 && shape.maxProperties < Infinity;
     const clauses: ClassClause[] = [];
     for (const facts of shape.clauses) {

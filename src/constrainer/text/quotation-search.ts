@@ -126,7 +126,7 @@ export class QuotationSearch {
     let run = from;
     while (run && !(dfa.accepts(run.state) && this.boundaries.mayEnd(run.end))) {
       const key: number = run.end * dfa.stateCount + run.state;
-      // Two places of each stride, since a surrogate pair may cover one.
+      // Outcomes are kept at two adjacent offsets, since a run skips an offset inside a surrogate pair.
       const isKept: boolean = run.end % STRIDE < 2;
       if (isKept && this.#outcomes.has(key)) {
         const match = this.#outcomes.get(key);

@@ -80,7 +80,7 @@ export async function writeReply(given: ActiveRequest, planned: Plan, reader?: E
   const draft = await decoder.onModel(() => writeDraft(request, plan, ids, reader));
   const { reasoning, decoding, shown } = draft;
 
-  // What a reader has seen cannot be written again.
+  // A result that has already been streamed cannot be retried.
   const retriedUnless = (isSeen: boolean): ActiveRequest =>
     reader && isSeen ? { ...request, retries: 0 } : request;
   const calls: Call[] = [];

@@ -36,7 +36,7 @@ export async function retryUntilValid(
   let refusal: string | undefined;
   for (let attempt = first, attempts = 1; ; attempts++) {
     const judgement = judge(request, schema, attempt, mayAsk);
-    // A refinement is the user's code, and is not run on arguments that are given to nobody.
+    // A refinement is the user's code, so it is not run on arguments that the caller will never get.
     if (judgement.problems.length > 0 && functionName !== undefined) return { attempt, ...judgement };
     // The model is free meanwhile, since a refinement may be slow, or may use the model itself.
     const verdict = await schema.check(attempt.json);

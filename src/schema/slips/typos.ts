@@ -67,7 +67,7 @@ function isTypeName(value: unknown): boolean {
 
 function keywordTypo(key: string, type: unknown): string | undefined {
   if (/^(x[-_]?)?quot(e[ds]?|ation)$/i.test(key) && key !== "x-quote") return notAKeyword(key, "x-quote");
-  // Other extensions are named so on purpose.
+  // Any other `x-` keyword is an extension, and no typo.
   if (KEYWORDS.includes(key) || key.startsWith("x-")) return undefined;
   const ending = Object.entries(BOUND_ENDINGS).find(([name]) => [type].flat().includes(name))?.[1] ?? "imum";
   const meant = key === "min" || key === "max" ? key + ending : nearestName(key, KEYWORDS);

@@ -165,7 +165,7 @@ export class StringState<Owner> extends CharacterState {
       allowTokens(all, 0, this, mask);
       return;
     }
-    // Hundreds of heads lead to the same state, so their tails are walked once.
+    // Hundreds of tokens reach the same state at the closing quote, so what follows the quote is walked once.
     tails.allow(0, mask);
     allowTokens(tails, 0, closed, mask);
     allowTokens(deep, 0, this, mask);
