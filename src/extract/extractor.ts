@@ -8,7 +8,7 @@ import type { Problem, Reply } from "../generator/results.ts";
 import { ContextOverflowError } from "../models/errors.ts";
 import type { Model } from "../models/model.ts";
 import { parseWith, type Schema, toJsonSchema } from "../schema/standard-schema.ts";
-import { itemsIn, within, withoutRepeats } from "./answer-items.ts";
+import { itemsIn, shownText, within, withoutRepeats } from "./answer-items.ts";
 import { isMadeUp, mostCopiesIn } from "./item-words.ts";
 import { listOf } from "./list-schema.ts";
 import { type Found, type Held, merge } from "./overlap.ts";
@@ -104,20 +104,25 @@ export class Extractor {
   /** A model that got stuck has read the piece up to its last item, so it starts afresh from there. */
   async #readAfter(
     items: readonly Found[],
-    { text, start }: Piece,
+    { text, start, header }: Piece,
     signal: AbortSignal,
   ): Promise<PieceResult> {
     const end = wordEnd(text, Math.max(...items.map((item) => item.end)) - start);
-    const rest = await this.read({ text: text.slice(end), start: start + end }, signal);
+    const rest = await this.read({ text: text.slice(end), start: start + end, header }, signal);
     return { items: [...items, ...rest.items], gaps: rest.gaps };
   }
 
-  async #readInParts({ text, start }: Piece, tokens: number, signal: AbortSignal): Promise<PieceResult> {
+  async #readInParts(
+    { text, start, header }: Piece,
+    tokens: number,
+    signal: AbortSignal,
+  ): Promise<PieceResult> {
     const result = { items: [] as Found[], gaps: [] as Gap[] };
     const size = { ...this.#size, tokens, overlap: Math.min(this.#size.overlap, tokens / 4) };
     let held: Held | undefined;
     for await (const inner of piecesOf([text], size)) {
-      const part = { ...inner, start: start + inner.start };
+      const own = inner.header && { ...inner.header, start: start + inner.header.start };
+      const part = { ...inner, start: start + inner.start, header: header ?? own };
       const { items, gaps } = await this.read(part, signal);
       const merged = merge(held, part, items);
       held = merged.held;
@@ -147,7 +152,7 @@ export class Extractor {
     const options = { ...this.#decoding, maxLength, output, signal };
     let problems: readonly Problem[] = [];
     const reply: Reply<unknown> = await this.#generator
-      .respond(this.#messages(piece.text), options, maxCopies)
+      .respond(this.#messages(shownText(piece)), options, maxCopies)
       .catch((error: unknown) => {
         if (!(error instanceof ValueRejectedError && error.closest)) throw error;
         problems = error.problems;

@@ -28,7 +28,7 @@ export function isMadeUp(text: string, json: string, confidence: number): boolea
   return leaves.length > 0 && !leaves.some((leaf) => support.sharesWordWith(leaf));
 }
 
-function leavesOf(value: unknown): string[] {
+export function leavesOf(value: unknown): string[] {
   if (typeof value === "object") return Object.values(value ?? {}).flatMap(leavesOf);
   return typeof value === "boolean" || value === "" ? [] : [String(value)];
 }

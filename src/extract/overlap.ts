@@ -3,13 +3,15 @@
 import { jsonEquals, parseExactJson } from "../core/exact-json.ts";
 import type { JsonValue } from "../core/json-schema.ts";
 import type { Problem, Quote } from "../generator/results.ts";
-import { wordsIn } from "./item-words.ts";
+import { leavesOf, wordsIn } from "./item-words.ts";
 import type { Piece } from "./pieces.ts";
 
 /** An item as JSON, so that a job can store it. Its quotations count in the whole text. */
 export interface Found {
   readonly json: string;
   readonly quotes: readonly Quote[];
+  /** Without quotations: where those of its values stand that the text holds. */
+  readonly words?: readonly Quote[];
   readonly confidence: number;
   /** From its first quotation to its last, or else the piece that it was found in. */
   readonly start: number;
@@ -40,8 +42,8 @@ export interface Merged {
 export function merge(held: Held | undefined, piece: Piece, items: readonly Found[]): Merged {
   const shared = piece.text.slice(0, (held?.end ?? piece.start) - piece.start);
   const isSamePlace = (old: Found, item: Found): boolean =>
-    old.quotes.length > 0 && item.quotes.length > 0
-      ? standTogether(old, item)
+    marksOf(old).length > 0 && marksOf(item).length > 0
+      ? standTogether(old, item) && (areEqual(old, item) || [old, item].every(isPlacedWhole))
       : areEqual(old, item) && mayStandIn(shared, piece, item);
   // The surest pairs come first, since several items may share a quotation.
   const tests: ((old: Found, item: Found) => boolean)[] = [
@@ -51,7 +53,7 @@ export function merge(held: Held | undefined, piece: Piece, items: readonly Foun
     isSamePlace,
   ];
   const isBetter = (item: Found, old: Found): boolean => {
-    if (item.quotes.length === 0) return false;
+    if (item.quotes.length === 0) return quotedLength(item) > quotedLength(old);
     if (areEqual(old, item)) return true;
     const margins = { old: piece.start + shared.length - old.end, item: item.start - piece.start };
     return (quotedLength(item) - quotedLength(old) || margins.item - margins.old) > 0;
@@ -77,22 +79,23 @@ export function merge(held: Held | undefined, piece: Piece, items: readonly Foun
 
 /** Whether the fields that both quote overlap, each with its like. */
 function standTogether(one: Found, other: Found): boolean {
-  const pairs = one.quotes.flatMap((quote) => {
-    const like = other.quotes.find(({ path }) => path === quote.path);
+  const pairs = marksOf(one).flatMap((quote) => {
+    const like = marksOf(other).find(({ path }) => path === quote.path);
     return like ? [quote.start < like.end && like.start < quote.end] : [];
   });
   return pairs.length > 0 && !pairs.includes(false);
 }
 
 /** Whether one of the item's quotations can be nowhere else in the piece. */
-function standsOnlyIn(shared: string, { text, start: offset }: Piece, { quotes }: Found): boolean {
-  return quotes.some(({ start, end }) => {
+function standsOnlyIn(shared: string, { text, start: offset }: Piece, item: Found): boolean {
+  return marksOf(item).some(({ start, end }) => {
+    if (start < offset) return false;
     const excerpt = text.slice(start - offset, end - offset);
     return text.lastIndexOf(excerpt) + excerpt.length <= shared.length;
   });
 }
 
-/** Without quotations an item has no place. Still, one whose words stand only past the overlap is a new one. */
+/** An item that the text does not spell has no place. Still, one whose words stand only past the overlap is a new one. */
 function mayStandIn(shared: string, piece: Piece, { json, problems = [] }: Found): boolean {
   const words = [json, JSON.stringify(problems.map(({ meant }) => meant))].flatMap((each) =>
     wordsIn(piece.text, each),
@@ -107,6 +110,15 @@ function areEqual(one: Found, other: Found): boolean {
   );
 }
 
-function quotedLength({ quotes }: Found): number {
-  return quotes.reduce((sum, { start, end }) => sum + end - start, 0);
+function marksOf({ quotes, words = [] }: Found): readonly Quote[] {
+  return quotes.length > 0 ? quotes : words;
+}
+
+/** An item in the model's own words may share a name with another, and so only seem to stand at its place. */
+function isPlacedWhole({ json, quotes, words = [] }: Found): boolean {
+  return quotes.length > 0 || words.length === leavesOf(parseExactJson(json)).length;
+}
+
+function quotedLength(item: Found): number {
+  return marksOf(item).reduce((sum, { start, end }) => sum + end - start, 0);
 }

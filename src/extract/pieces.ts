@@ -1,5 +1,7 @@
 // Cuts a text into pieces that fit a prompt. Only about one piece of the text is held at a time.
 
+import { HeaderFinder, type TableHeader } from "./table-header.ts";
+
 /** A part of a longer text. */
 export interface Piece {
   readonly text: string;
@@ -7,6 +9,8 @@ export interface Piece {
   readonly start: number;
   /** Where the piece after it starts, which is inside this one. Absent for the last. */
   readonly next?: number;
+  /** Of the table that it begins inside. The model is shown that first. */
+  readonly header?: TableHeader | undefined;
 }
 
 export interface PieceSize {
@@ -39,13 +43,17 @@ const CHARACTERS_PER_TOKEN = 8;
 export async function* piecesOf(source: TextSource, size: PieceSize, from = 0): AsyncGenerator<Piece> {
   const window = size.tokens * CHARACTERS_PER_TOKEN;
   let [buffer, start, skipped] = ["", from, 0];
+  const headers = new HeaderFinder(2 * size.tokens);
   const take = (): Piece => {
     const piece = firstPiece(buffer, window, size, start);
     const next = piece.next ?? start + buffer.length;
+    const header = headers.before(piece.text);
+    headers.pass(buffer.slice(0, next - start));
     [buffer, start] = [buffer.slice(next - start), next];
-    return piece;
+    return header ? { ...piece, header } : piece;
   };
   for await (const chunk of source) {
+    headers.pass(chunk.slice(0, Math.max(0, from - skipped)));
     buffer += chunk.slice(Math.max(0, from - skipped));
     skipped += chunk.length;
     while (buffer.length > window) yield take();

@@ -3,9 +3,13 @@ import type { Input } from "../core/messages.ts";
 import { contentText } from "../core/messages.ts";
 import { once } from "../core/once.ts";
 import type { MarkedString } from "../schema/validation/marked-strings.ts";
+import { type Excerpt, placeExcerpts } from "./place-excerpts.ts";
 import type { Quote } from "./results.ts";
 
-type Place = Omit<Quote, "path">;
+interface Located extends Excerpt, Pick<Quote, "path" | "message"> {
+  /** Where its message begins in the index. */
+  readonly offset: number;
+}
 
 /** The texts of a request that may be quoted: those of its user and tool messages. */
 export class QuoteSource {
@@ -26,56 +30,38 @@ export class QuoteSource {
     return this.#texts.reduce((sum, { length }) => sum + length, 0);
   }
 
-  /**
-   * Where each string stands. One that is no excerpt is left out.
-   *
-   * Equal excerpts may stand in many places, and the model does not say which it meant. The strings of one object
-   * tend to stand together, and objects in the order of the text. So the rarest string of an object takes its
-   * next free place, and the others the nearest to that.
-   */
-  locate(strings: readonly MarkedString[]): Quote[] {
-    const groups = new Map<string, { path: string; places: Place[] }[]>();
+  /** Where each string stands, in the latest message that holds it whole. One that is no excerpt is left out. */
+  locate(strings: readonly Pick<MarkedString, "path" | "text">[]): Quote[] {
+    const records = new Map<string, Located[]>();
     for (const { path, text } of strings) {
-      const string = { path, places: this.#placesOf(text) };
-      const owner = /\/\d+$/.test(path) ? path : path.slice(0, path.lastIndexOf("/"));
-      if (string.places.length > 0 && !groups.get(owner)?.push(string)) groups.set(owner, [string]);
+      const located = this.#find(path, text);
+      // A record is an item of a list, or else the whole value.
+      const owner = /^.*\/\d+(?=\/|$)/.exec(path)?.[0] ?? "";
+      if (located && !records.get(owner)?.push(located)) records.set(owner, [located]);
     }
-    const chosen = new Map<string, Place>();
-    const taken = new Set<string>();
-    let previous: Place | undefined;
-    for (const group of groups.values()) {
-      const { places } = group.reduce((a, b) => (b.places.length < a.places.length ? b : a));
-      const free = places.filter((place) => !taken.has(keyOf(place)));
-      const anchor = free.find(({ start }) => start >= (previous?.start ?? 0)) ?? free[0] ?? places[0];
-      for (const string of group) chosen.set(string.path, nearest(string.places, anchor));
-      taken.add(keyOf(anchor));
-      previous = anchor;
-    }
-    return strings.flatMap(({ path }) => {
-      const place = chosen.get(path);
-      return place ? { path, ...place } : [];
+    if (records.size === 0) return [];
+    const starts = placeExcerpts(this.index().text, [...records.values()]).flat();
+    const quotes = [...records.values()].flat().map(({ path, message, offset, length }, index) => {
+      const start = starts[index] - offset;
+      return [path, { path, message, start, end: start + length }] as const;
     });
+    const byPath = new Map(quotes);
+    return strings.flatMap(({ path }) => byPath.get(path) ?? []);
   }
 
-  /** In the latest message that holds the excerpt whole. */
-  #placesOf(excerpt: string): Place[] {
+  #find(path: string, excerpt: string): Located | undefined {
     const starts = [...this.index().placesOf(excerpt).sort()];
-    if (starts.length === 0) return [];
+    if (starts.length === 0) return undefined;
     // In the index, one separator follows each text.
     let [message, offset] = [0, 0];
     while (offset + this.#texts[message].length < starts[starts.length - 1])
       offset += this.#texts[message++].length + 1;
-    return starts
-      .filter((start) => start >= offset)
-      .map((start) => ({ message, start: start - offset, end: start - offset + excerpt.length }));
+    return {
+      path,
+      message,
+      offset,
+      length: excerpt.length,
+      starts: starts.filter((start) => start >= offset),
+    };
   }
-}
-
-function keyOf({ message, start, end }: Place): string {
-  return `${message} ${start} ${end}`;
-}
-
-function nearest(places: readonly Place[], anchor: Place): Place {
-  const gap = ({ start, end }: Place): number => Math.max(start - anchor.end, anchor.start - end, 0);
-  return places.reduce((best, place) => (gap(place) < gap(best) ? place : best));
 }
