@@ -86,8 +86,9 @@ function standTogether(one: Found, other: Found): boolean {
   return pairs.length > 0 && !pairs.includes(false);
 }
 
-/** Whether one of the item's quotations can be nowhere else in the piece. */
+/** Whether all of the item stands in the shared text, and one of its quotations can be nowhere else in the piece. */
 function standsOnlyIn(shared: string, { text, start: offset }: Piece, item: Found): boolean {
+  if (marksOf(item).some(({ end }) => end > offset + shared.length)) return false;
   return marksOf(item).some(({ start, end }) => {
     if (start < offset) return false;
     const excerpt = text.slice(start - offset, end - offset);

@@ -9,8 +9,8 @@ export interface Excerpt {
   readonly length: number;
 }
 
-/** Characters only break ties: the closer together, and then the earlier. */
-const COST = { barrier: 4, outOfOrder: 3, overlap: 1, character: 1e-4, offset: 1e-13 };
+/** The last three only break ties: in the order of the record's keys, closer together, and earlier. */
+const COST = { barrier: 4, outOfOrder: 3, overlap: 1, againstKeys: 0.01, character: 1e-4, offset: 1e-13 };
 
 const BARRIER = /\n|\p{Surrogate}|\p{Sentence_Terminal}(?=\s)|[。！？]/gu;
 
@@ -62,7 +62,8 @@ function placementsOf(
       });
       const start = Math.min(...starts);
       const end = Math.max(...starts.map((each, index) => each + record[index].length));
-      return { starts, start, end, cost: costOf(start, end) };
+      const isAgainstKeys = starts.some((each, index) => each < starts[index - 1]);
+      return { starts, start, end, cost: costOf(start, end) + (isAgainstKeys ? COST.againstKeys : 0) };
     }),
   );
 }

@@ -23,8 +23,8 @@ const LAYOUTS = [
     read: /(?<sum>\d+) from (?<who>Anna|Bo|Cem)/g,
   },
   {
-    write: (who: string, sum: number) => `Name: ${who}\nSum: ${sum}`,
-    read: /Name: (?<who>\w+)\nSum: (?<sum>\d+)/g,
+    write: (who: string, sum: number) => `Name: ${who}\nSum paid: ${sum}\n`,
+    read: /Name: (?<who>\w+)\nSum paid: (?<sum>\d+)/g,
   },
   {
     write: (who: string, sum: number) => `${who}付了${sum}元。`,
