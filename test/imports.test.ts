@@ -53,14 +53,14 @@ const OWN_CODE: readonly [RegExp, readonly string[]][] = [
   [/^src\/eval\//, ["eval", "chat"]],
   [/^src\/extract\/job\//, ["extract"]],
   [/^src\/integrations\/queue\//, ["batch", "worker"]],
-  [/^src\/(jobs\/table|batch\/output)\//, ["batch", "extract"]],
+  [/^src\/(jobs\/(table|workbook)|batch\/output)\//, ["batch", "extract"]],
   [/^src\/prompters\/inspect/, ["inspect", "models"]],
   [/^src\/integrations\/mcp\/|^@modelcontextprotocol\//, ["chat"]],
 ];
 
 /** Large or native, so they load at the moment that they are used. */
 const ON_DEMAND =
-  /^(node-llama-cpp|@huggingface\/transformers|bullmq|ioredis|json-schema-to-typescript|csv-|read-excel)/;
+  /^(node-llama-cpp|@huggingface\/transformers|bullmq|ioredis|json-schema-to-typescript|csv-|numfmt|saxes|yauzl|yazl)/;
 
 it('loads only what the library needs with `import "surecall"`', () => {
   const loaded = loadedWith("src/index.ts");

@@ -109,3 +109,26 @@ export const MAX_STORED_ITEMS = 10_000;
 
 /** Pages of its list of tools. It stops a server whose cursor never ends. */
 export const MAX_TOOL_PAGES = 1000;
+
+// The input of a batch. Sizes count unpacked bytes, since a small file can unpack to any size.
+
+/** For a row of a table, and for a line of JSON. */
+export const MAX_ROW_BYTES = 4 * 2 ** 20;
+/** An empty cell is one byte of CSV, and takes many more in memory. A spreadsheet has an eighth as many columns. */
+export const MAX_CSV_CELLS = 2 ** 17;
+/** The packed file, which is held in memory. */
+export const MAX_WORKBOOK_BYTES = 50 * 2 ** 20;
+/** All its parts. Sheets are streamed, so this bounds the time. */
+export const MAX_UNPACKED_WORKBOOK_BYTES = 512 * 2 ** 20;
+/** A part that is held in memory, such as the texts that the sheets share. */
+export const MAX_HELD_PART_BYTES = 128 * 2 ** 20;
+/** Elements inside each other, which the parser keeps. A workbook needs about ten. */
+export const MAX_XML_LEVELS = 100;
+/** Past this, a sheet's empty columns are left out. Otherwise one stray note would widen every row. */
+export const MAX_EMPTY_COLUMNS = 1000;
+
+// What Excel opens.
+
+export const MAX_SHEET_ROWS = 2 ** 20;
+export const MAX_SHEET_COLUMNS = 2 ** 14;
+export const MAX_CELL_CHARACTERS = 32_767;

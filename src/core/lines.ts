@@ -1,6 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import { InputFileError } from "./errors.ts";
 import { isJsonArray, itemsAsLines } from "./json-array.ts";
 import { type TextFile, unreadable } from "./text-file.ts";
@@ -22,40 +20,50 @@ export async function* jsonLines(file: TextFile, maxBytes?: number): AsyncGenera
   }
 }
 
-/** Splits before decoding, so that bad bytes spoil only their line. */
+/**
+ * Splits before decoding, so that bad bytes spoil only their line. Of a line that is too long it keeps only the
+ * length, which `readline` cannot do.
+ */
 export async function* splitLines(chunks: Chunks, maxBytes = Infinity): AsyncGenerator<Line> {
-  const input = Readable.from(asLatin1(chunks));
-  let number = 0;
-  try {
-    for await (const line of createInterface({ input, crlfDelay: Infinity })) {
-      number++;
-      const bytes = Buffer.from(line, "latin1");
-      const text = bytes.toString().trim();
-      if (bytes.length > maxBytes)
-        yield { number, fault: `The line has ${bytes.length} bytes, and the limit is ${maxBytes}.` };
-      else if (!isUtf8(bytes)) yield { number, fault: NOT_UTF8 };
-      else if (text !== "") yield { number, text };
-    }
-  } finally {
-    // Otherwise it would read on after a reader has stopped early, and fail on the closed file.
-    input
-      .removeAllListeners("error")
-      .on("error", () => {})
-      .destroy();
+  let parts: Buffer[] = [];
+  let [number, length] = [0, 0];
+  /** The carriage returns that were read last. */
+  let returns = 0;
+
+  function add(part: Buffer): void {
+    if (part.length === 0) return;
+    // Each return but the first ended a blank line.
+    number += Math.max(0, returns - 1);
+    returns = 0;
+    length += part.length;
+    if (length <= maxBytes) parts.push(part);
   }
+
+  function* endLine(): Generator<Line> {
+    const [bytes, size] = [Buffer.concat(parts), length];
+    [parts, length] = [[], 0];
+    number++;
+    const text = bytes.toString().trim();
+    if (size > maxBytes) yield { number, fault: `The line has ${size} bytes, and the limit is ${maxBytes}.` };
+    else if (!isUtf8(bytes)) yield { number, fault: NOT_UTF8 };
+    else if (text !== "") yield { number, text };
+  }
+
+  for await (const chunk of chunks) {
+    let start = 0;
+    for (const { 0: ending, index } of chunk.toString("latin1").matchAll(/\r+|\n/g)) {
+      add(chunk.subarray(start, index));
+      start = index + ending.length;
+      // `\r\r\n`, from a file that was converted twice, is one line ending.
+      if (returns === 0) yield* endLine();
+      returns = ending === "\n" ? 0 : returns + ending.length;
+    }
+    add(chunk.subarray(start));
+  }
+  yield* endLine();
 }
 
 async function* asUtf8(file: TextFile): AsyncGenerator<Buffer> {
   if (file.encoding === "utf-8") yield* file.bytes();
   else for await (const text of file.text()) yield Buffer.from(text);
-}
-
-/** A character for each byte. `\r\r\n`, from a file that was converted twice, becomes one line ending. */
-async function* asLatin1(chunks: Chunks): AsyncGenerator<string> {
-  let returns = "";
-  for await (const chunk of chunks) {
-    const text = returns + chunk.toString("latin1");
-    returns = text.slice(text.search(/\r*$/));
-    yield text.slice(0, text.length - returns.length).replace(/\r+\n/g, "\n");
-  }
 }

@@ -98,3 +98,14 @@ it("reads no further than its reader, who may stop early and close the file", as
   await setTimeout(50);
   expect(chunksRead).toBeLessThan(30);
 });
+
+it("keeps only the length of a line that is longer than any string", async () => {
+  const chunk = Buffer.alloc(2 ** 20, "x");
+  const lines: Line[] = [];
+  for await (const line of splitLines([...Array(520).fill(chunk), Buffer.from("\nnext")], 100))
+    lines.push(line);
+  expect(lines).toEqual([
+    { number: 1, fault: `The line has ${520 * 2 ** 20} bytes, and the limit is 100.` },
+    { number: 2, text: "next" },
+  ]);
+});

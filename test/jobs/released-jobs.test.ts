@@ -25,6 +25,7 @@ function outputs(name: string) {
 it.each([
   ["table/rows.csv", "table/out.csv", [5, 6]],
   ["array/rows.txt", "array/out.jsonl", [3, 4]],
+  ["workbook/rows.xlsx", "workbook/out.csv", [7, 8]],
 ])("resumes the batch of %s", async (input, name, left) => {
   const { resumed, fresh } = outputs(name);
   const { functions, options, schema, keyOrder } = await readCallFlags({

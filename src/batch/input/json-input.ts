@@ -1,6 +1,7 @@
 import { reasonOf } from "../../core/errors.ts";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import { isJsonObject } from "../../core/json-schema.ts";
+import { MAX_ROW_BYTES, MAX_SHEET_COLUMNS } from "../../core/limits.ts";
 import { jsonLines, type Line, NOT_UTF8 } from "../../core/lines.ts";
 import { type TextFile, unreadable } from "../../core/text-file.ts";
 import { type Entry, Fingerprint } from "../../jobs/fingerprint.ts";
@@ -10,21 +11,17 @@ import { type Row, RowReader, readId } from "../rows.ts";
 import type { Input, InputOptions, InputRow } from "./input.ts";
 import { NOTHING_TO_ASK, PromptTemplate } from "./prompt-template.ts";
 
-export const MAX_LINE_BYTES = 4 * 2 ** 20;
-/** As many as a spreadsheet has. */
-const MAX_COLUMNS = 2 ** 14;
-
 /** JSON Lines or a JSON array. Its columns are the members of all its rows. */
 export async function jsonInput(file: TextFile, { prompt, keepsCells }: InputOptions): Promise<Input> {
-  const lines = (): AsyncIterable<Line> => jsonLines(file, MAX_LINE_BYTES);
+  const lines = (): AsyncIterable<Line> => jsonLines(file, MAX_ROW_BYTES);
   const fingerprint = new Fingerprint("line");
   const members = new Set<string>();
   for await (const line of lines()) {
     fingerprint.add(entryOf(line));
     if (keepsCells || prompt !== undefined)
       for (const key of Object.keys(objectIn(parse(line)))) members.add(key);
-    if (members.size > MAX_COLUMNS)
-      throw unreadable(file.path, `Its rows have over ${MAX_COLUMNS} different members.`);
+    if (members.size > MAX_SHEET_COLUMNS)
+      throw unreadable(file.path, `Its rows have over ${MAX_SHEET_COLUMNS} different members.`);
   }
   const keys = [...members];
   const fill =

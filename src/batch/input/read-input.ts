@@ -2,7 +2,7 @@ import { InvalidArgumentError } from "../../core/errors.ts";
 import type { TextFile } from "../../core/text-file.ts";
 import { openCsv } from "../../jobs/table/csv-table.ts";
 import { isBlank } from "../../jobs/table/table.ts";
-import { isWorkbook, openXlsx } from "../../jobs/table/xlsx-table.ts";
+import { isWorkbook, openXlsx } from "../../jobs/workbook/xlsx-table.ts";
 import type { Input, InputOptions } from "./input.ts";
 import { jsonInput } from "./json-input.ts";
 import { tableInput } from "./table-input.ts";

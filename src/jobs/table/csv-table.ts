@@ -1,9 +1,9 @@
+import { MAX_ROW_BYTES } from "../../core/limits.ts";
 import { type TextFile, unreadable } from "../../core/text-file.ts";
-import { type FoundHeader, findHeader, SAMPLE_ROWS } from "./find-header.ts";
+import { type FoundHeader, findHeader, takeSample } from "./find-header.ts";
 import { MalformedCsv, parseCsv } from "./parse-csv.ts";
 import type { CsvStyle, Table, TableRow } from "./table.ts";
 
-const MAX_ROW_BYTES = 4 * 2 ** 20;
 const DELIMITERS = [",", ";", "\t", "|"];
 const SEPARATOR_LINE = /^"?sep=([^\r\n"])"?[,;\t]*(\r\n|\r|\n)/i;
 
@@ -67,8 +67,7 @@ async function readStart(
   const sample: TableRow[] = [];
   let fault: MalformedCsv | undefined;
   try {
-    for await (const row of parseCsv(text, delimiter, MAX_ROW_BYTES))
-      if (sample.push(row) === SAMPLE_ROWS) break;
+    await takeSample(parseCsv(text, delimiter, MAX_ROW_BYTES), sample);
   } catch (error) {
     if (!(error instanceof MalformedCsv)) throw error;
     fault = error;

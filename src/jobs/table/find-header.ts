@@ -1,13 +1,27 @@
+import { MAX_ROW_BYTES } from "../../core/limits.ts";
 import { foldName, isBlank, type TableRow } from "./table.ts";
 
 /** The header must be among this many rows that are not empty. */
-export const SAMPLE_ROWS = 100;
+const SAMPLE_ROWS = 100;
 
 export interface FoundHeader {
   readonly header: TableRow;
   /** How many of the wanted names it has. */
   readonly matches: number;
   readonly notes: readonly string[];
+}
+
+/** Adds the first rows to `sample`, where they stay if the reading fails. Of very long rows it takes fewer. */
+export async function takeSample(
+  rows: AsyncIterable<TableRow>,
+  sample: TableRow[] = [],
+): Promise<TableRow[]> {
+  let size = 0;
+  for await (const row of rows) {
+    for (const cell of row.cells) size += cell.length + 1;
+    if (sample.push(row) === SAMPLE_ROWS || size > MAX_ROW_BYTES) break;
+  }
+  return sample;
 }
 
 const filledIn = ({ cells }: TableRow): number => cells.filter((cell) => !isBlank(cell)).length;

@@ -1,4 +1,5 @@
 import { finished } from "node:stream/promises";
+import { MAX_CSV_CELLS } from "../../core/limits.ts";
 import { isBlank, type TableRow } from "./table.ts";
 
 /** The end of a row cannot be found, so nothing after it can be read. */
@@ -32,6 +33,9 @@ export async function* parseCsv(
   const unclosed = (row: number): MalformedCsv =>
     new MalformedCsv(`A cell in row ${row} starts with a quote that is not closed.`);
 
+  const tooLong = (): MalformedCsv =>
+    new MalformedCsv(`Row ${number + 1} has over ${maxRowBytes} bytes, or a quote that is not closed.`);
+
   /** A stray opening quote is closed by the next quote, rows later, and would swallow the rows between. */
   function swallowsRows(cells: readonly string[], raw: string): boolean {
     if (!cells.some((cell) => cell.startsWith('"') && /[\r\n]/.test(cell))) return false;
@@ -47,15 +51,23 @@ export async function* parseCsv(
     for (const { record: cells, raw } of ready.splice(0)) {
       number++;
       if (swallowsRows(cells, raw)) throw unclosed(number);
+      if (maxRowBytes > 0 && cells.length > MAX_CSV_CELLS)
+        throw new MalformedCsv(`Row ${number} has over ${MAX_CSV_CELLS} cells.`);
       if (!cells.every(isBlank)) yield { number, cells };
     }
     if (!error) return;
-    if (Object(error).code !== "CSV_MAX_RECORD_SIZE") throw unclosed(number + 1);
-    throw new MalformedCsv(`Row ${number + 1} has over ${maxRowBytes} bytes, or a quote that is not closed.`);
+    throw Object(error).code === "CSV_MAX_RECORD_SIZE" ? tooLong() : unclosed(number + 1);
   }
 
   try {
-    for await (const piece of text) yield* flush(await new Promise((done) => parser.write(piece, done)));
+    // The library's limit counts only what is inside the cells, and so not a row of delimiters.
+    let unfinished = 0;
+    for await (const piece of text) {
+      const error = await new Promise((done) => parser.write(piece, done));
+      unfinished = ready.length > 0 ? 0 : unfinished + piece.length;
+      yield* flush(error);
+      if (maxRowBytes > 0 && unfinished > maxRowBytes) throw tooLong();
+    }
     parser.end();
     yield* flush(await ended);
   } finally {
