@@ -41,8 +41,10 @@ export type { CallbackConstraint } from "./engine/decode/callback-cursor.ts";
 export { BudgetTooSmallError, type CutCause, DeadEndError, TruncatedOutputError } from "./engine/errors.ts";
 export type { DecodeOptions, TracedToken } from "./engine/options.ts";
 export type { Usage } from "./engine/request-decoder.ts";
+export type { DocumentText, PagedQuote } from "./extract/documents/document-text.ts";
 export { type ExtractedItem, type ExtractOptions, extract } from "./extract/extract.ts";
-export type { ExtractorOptions } from "./extract/extractor.ts";
+export type { ExtractorOptions } from "./extract/piece-asker.ts";
+export { type ExtractOneOptions, extractOne, NoRecordError } from "./extract/record/extract-one.ts";
 export type { RejectedItem } from "./extract/rejected-items.ts";
 export { Constrainer, type Constraint } from "./generator/constrainer.ts";
 export {

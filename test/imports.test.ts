@@ -60,7 +60,7 @@ const OWN_CODE: readonly [RegExp, readonly string[]][] = [
 
 /** Large or native, so they load at the moment that they are used. */
 const ON_DEMAND =
-  /^(node-llama-cpp|@huggingface\/transformers|bullmq|ioredis|json-schema-to-typescript|csv-|numfmt|saxes|yauzl|yazl)/;
+  /^(node-llama-cpp|@huggingface\/transformers|bullmq|ioredis|json-schema-to-typescript|csv-|unpdf|mammoth|postal-mime|html|numfmt|saxes|yauzl|yazl)/;
 
 it('loads only what the library needs with `import "surecall"`', () => {
   const loaded = loadedWith("src/index.ts");

@@ -18,6 +18,7 @@ interface Flags extends ModelFlags {
   readonly schema: string;
   readonly out: string;
   readonly html?: string;
+  readonly onePerFile?: boolean;
   readonly description?: string;
   readonly pieceTokens?: number;
   readonly overlapTokens?: number;
@@ -27,13 +28,21 @@ interface Flags extends ModelFlags {
 
 export function extractCommand(): Command {
   const command = new Command("extract")
-    .description("find every item of a schema in text files, and resume where an earlier run stopped")
-    .argument("<paths...>", "text files, folders of them, or - for the standard input")
+    .description("find every item of a schema in documents, and resume where an earlier run stopped")
+    .argument(
+      "<paths...>",
+      "text, PDF, Word, HTML or mail files, folders of them, or - for the standard input",
+    )
     .requiredOption("--schema <file>", "the JSON Schema of one item")
     .requiredOption("-o, --out <file>", "where the items go: a .csv or .tsv file, or else JSON Lines")
     .option("--html <file>", "also write a page with the quotations marked in the text")
+    .option("--one-per-file", "give exactly one record for each document")
     .option("--description <text>", "what counts as an item")
-    .option("--piece-tokens <count>", "the most tokens of text in one prompt (default: 512)", parseNumber)
+    .option(
+      "--piece-tokens <count>",
+      "the most tokens of text in one prompt (default: 512, or 2048 with --one-per-file)",
+      parseNumber,
+    )
     .option(
       "--overlap-tokens <count>",
       "tokens that neighbouring pieces share (default: an eighth)",
@@ -45,7 +54,8 @@ export function extractCommand(): Command {
 }
 
 async function runExtract(paths: string[], flags: Flags): Promise<void> {
-  const { out, html, encoding, description, pieceTokens, overlapTokens, coerce, prompter } = flags;
+  const { out, html, encoding, onePerFile, description, pieceTokens, overlapTokens, coerce, prompter } =
+    flags;
   if (out === "-") throw new InvalidArgumentError("--out must be a file, since a job resumes from it.");
   if (html === "-") throw new InvalidArgumentError("--html must be a file.");
   const options = { description, pieceTokens, overlapTokens, coerce };
@@ -55,11 +65,18 @@ async function runExtract(paths: string[], flags: Flags): Promise<void> {
 
   const files = { paths, encoding, schemaPath: flags.schema, out, html };
   const reporting = { note, monitor: terminalMonitor(extractionReport(out)) };
-  const { gaps, rejected } = await runExtraction(
-    { ...files, ...reporting, schema, options: { ...options, prompter }, model: await identifyModel(flags) },
+  const { gaps, rejected, skipped } = await runExtraction(
+    {
+      ...files,
+      ...reporting,
+      schema,
+      onePerFile,
+      options: { ...options, prompter },
+      model: await identifyModel(flags),
+    },
     modelBackend(() => loadFromFlags(flags)),
   );
-  if (gaps + rejected > 0) process.exitCode ??= SOME_PARTS_FAILED;
+  if (gaps + rejected + skipped > 0) process.exitCode ??= SOME_PARTS_FAILED;
 }
 
 function extractionReport(out: string): JobReport<ExtractionTally> {
@@ -69,7 +86,9 @@ function extractionReport(out: string): JobReport<ExtractionTally> {
     status: (tally) => `${share(tally)}, ${counted(tally.items, "item")}`,
     summary(tally) {
       const leftOut = tally.rejected > 0 ? `, and ${tally.rejected} left out` : "";
+      const unread = `${counted(tally.skipped, "file")} could not be read, in whole or in part.`;
       return [
+        ...(tally.skipped > 0 ? [unread] : []),
         `${counted(tally.items, "item")} in ${out}${tally.done < tally.total ? `, from ${share(tally)}` : leftOut}.`,
       ];
     },

@@ -132,3 +132,12 @@ export const MAX_EMPTY_COLUMNS = 1000;
 export const MAX_SHEET_ROWS = 2 ** 20;
 export const MAX_SHEET_COLUMNS = 2 ** 14;
 export const MAX_CELL_CHARACTERS = 32_767;
+
+// A document to extract from.
+
+/** Of a PDF, Word, HTML or mail file, after gzip. Their libraries need the whole file in memory. */
+export const MAX_DOCUMENT_BYTES = 2 ** 28;
+/** Of the unpacked XML of a Word file. Its parsed tree takes many times as much memory. */
+export const MAX_WORD_XML_BYTES = 2 ** 24;
+/** Mails attached to mails. Each level holds its own copy of those inside it. */
+export const MAX_ATTACHMENT_DEPTH = 5;

@@ -4,14 +4,15 @@ import { checkOptions, integerFrom, ofType, type Rules } from "../core/option-ru
 import { logWarning } from "../core/terminal.ts";
 import { read } from "../generator/checked-schema.ts";
 import { CALL_RULES, GENERATOR_RULES } from "../generator/options.ts";
-import type { Quote } from "../generator/results.ts";
 import type { Model } from "../models/model.ts";
 import { requestsInFlight } from "../models/requests-in-flight.ts";
 import { defaultSettings, modelOf, SETTINGS_RULES } from "../programs/settings.ts";
 import type { Infer } from "../schema/infer.ts";
 import { parseWith, type Schema } from "../schema/standard-schema.ts";
-import { Extractor, type ExtractorOptions, LEAST_PIECE_TOKENS } from "./extractor.ts";
+import { type DocumentText, type PagedQuote, withPages } from "./documents/document-text.ts";
+import { Extractor } from "./extractor.ts";
 import { type Found, type Held, merge } from "./overlap.ts";
+import { type ExtractorOptions, LEAST_PIECE_TOKENS } from "./piece-asker.ts";
 import { describeRejected, type RejectedItem, splitRejected } from "./rejected-items.ts";
 
 export interface ExtractOptions extends ExtractorOptions {
@@ -26,7 +27,7 @@ export interface ExtractOptions extends ExtractorOptions {
 export interface ExtractedItem<Value = unknown> {
   value: Value;
   /** Paths start at the item, and offsets count in the whole text. */
-  quotes: Quote[];
+  quotes: PagedQuote[];
   /** The probability that the model gave to the item as it is written. */
   confidence: number;
   /** JSON pointers to the values that are not what the model set out to write, if there are any. */
@@ -49,21 +50,17 @@ export const EXTRACT_RULES: Rules<ExtractOptions> = {
 
 /** Every item that a text of any length holds, in the text's order. `schema` describes one item. */
 export async function extract<const Item extends Schema>(
-  text: string,
+  source: string | DocumentText,
   schema: Item,
   options: ExtractOptions = {},
 ): Promise<ExtractedItem<Infer<Item>>[]> {
-  if (typeof text !== "string") throw new InvalidArgumentError("The text to extract from must be a string.");
-  checkOptions(options, EXTRACT_RULES);
-  // A mistake should not have to wait for a download to show.
-  read(schema);
+  const { text, pageStarts, model } = await begin(source, schema, options, EXTRACT_RULES);
   const {
-    model: source = defaultSettings().model,
+    model: _,
     onWarning = logWarning,
     onRejected = (item: RejectedItem) => onWarning(describeRejected(item)),
     ...rest
   } = options;
-  const model = await modelOf({ model: source });
   const extractor = new Extractor(schema, model, rest);
   const results = mapInOrder(
     extractor.pieces([text]),
@@ -83,10 +80,32 @@ export async function extract<const Item extends Schema>(
     for (const item of rejected) onRejected(item);
     found.push(...settled);
   }
-  return Promise.all(found.map((item) => toItem(item, schema))) as Promise<ExtractedItem<Infer<Item>>[]>;
+  return Promise.all(found.map((item) => toItem(withPages(item, pageStarts), schema))) as Promise<
+    ExtractedItem<Infer<Item>>[]
+  >;
 }
 
-async function toItem({ json, quotes, confidence, coerced }: Found, schema: Schema): Promise<ExtractedItem> {
+/** Checks the arguments, and then loads the model. */
+export async function begin(
+  source: string | DocumentText,
+  schema: Schema,
+  options: Pick<ExtractOptions, "model">,
+  rules: Rules<Pick<ExtractOptions, "model">>,
+): Promise<DocumentText & { model: Model }> {
+  const { text, pageStarts = [] } = typeof source === "string" ? { text: source } : { ...source };
+  if (typeof text !== "string" || !Array.isArray(pageStarts)) {
+    throw new InvalidArgumentError("The text to extract from must be a string, or what readDocument gives.");
+  }
+  checkOptions(options, rules);
+  // A mistake should not have to wait for a download to show.
+  read(schema);
+  return { text, pageStarts, model: await modelOf({ model: options.model ?? defaultSettings().model }) };
+}
+
+export async function toItem(
+  { json, quotes, confidence, coerced }: Found,
+  schema: Schema,
+): Promise<ExtractedItem> {
   const verdict = await parseWith(schema, JSON.parse(json));
   if ("problem" in verdict) {
     throw new InvalidArgumentError(

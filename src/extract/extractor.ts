@@ -1,29 +1,12 @@
-import { stringifyExactJson } from "../core/exact-json.ts";
-import type { Message } from "../core/messages.ts";
 import { ValidationError, ValueRejectedError } from "../generator/errors.ts";
-import type { FunctionDefinition } from "../generator/functions.ts";
-import { Generator } from "../generator/generator.ts";
-import { type CallOptions, type GeneratorOptions, splitGeneratorOptions } from "../generator/options.ts";
-import type { Problem, Reply } from "../generator/results.ts";
-import { ContextOverflowError } from "../models/errors.ts";
 import type { Model } from "../models/model.ts";
 import { parseWith, type Schema, toJsonSchema } from "../schema/standard-schema.ts";
-import { itemsIn, shownText, within, withoutRepeats } from "./answer-items.ts";
-import { isMadeUp, mostCopiesIn } from "./item-words.ts";
+import { itemsIn, within, withoutRepeats } from "./answer-items.ts";
+import { isMadeUp } from "./item-words.ts";
 import { listOf } from "./list-schema.ts";
 import { type Found, type Held, merge } from "./overlap.ts";
-import { type Piece, type PieceSize, piecesOf, type TextSource, wordEnd } from "./pieces.ts";
-
-export interface ExtractorOptions
-  extends Pick<GeneratorOptions, "prompter" | "templateVariables">,
-    Omit<CallOptions, "maxTokens" | "maxLength"> {
-  /** What counts as an item, such as "Each payment, with its payer". */
-  readonly description?: string | undefined;
-  /** The most tokens of the text in one prompt. Default: 512, or less where the context is small. */
-  readonly pieceTokens?: number | undefined;
-  /** About how many tokens neighbouring pieces share. Default: an eighth of a piece. At most: a quarter. */
-  readonly overlapTokens?: number | undefined;
-}
+import { type ExtractorOptions, notValid, PieceAsker, UNENDED } from "./piece-asker.ts";
+import { type Piece, piecesOf, type TextSource, wordEnd } from "./pieces.ts";
 
 /** A part of the text whose items may be incomplete. */
 export interface Gap {
@@ -45,15 +28,8 @@ interface Answer {
   readonly isStuck?: boolean;
 }
 
-/** Small models overlook more in a longer piece. */
-const DEFAULT_PIECE_TOKENS = 512;
-export const LEAST_PIECE_TOKENS = 16;
 /** An answer that outgrows a piece this short has lost its way, and halving the piece would not help. */
 const LEAST_SPLIT_TOKENS = 96;
-/** JSON is often this many times as long as the dense text that it comes from. */
-const ANSWER_RATIO = 3;
-/** An answer is stopped at this many times the length of its piece and schema. */
-const MAX_ANSWER_RATIO = 10;
 
 const INSTRUCTION =
   "Extract every matching item from the user's text, in the order of the text. Use only what the text says, " +
@@ -61,33 +37,16 @@ const INSTRUCTION =
 
 /** Finds the items of one schema in pieces of text. */
 export class Extractor {
-  readonly #generator: Generator;
+  readonly #asker: PieceAsker;
   readonly #output: Schema;
-  readonly #system: Message;
-  readonly #decoding: CallOptions;
-  readonly #size: PieceSize;
-  readonly #schemaLength: number;
 
   constructor(schema: Schema, model: Model, options: ExtractorOptions) {
-    const { description, pieceTokens = DEFAULT_PIECE_TOKENS, overlapTokens, ...rest } = options;
-    const [own, decoding] = splitGeneratorOptions(rest);
-    this.#generator = new Generator<readonly FunctionDefinition[]>([], model, own);
     this.#output = listOf(schema);
-    this.#system = { role: "system", content: [INSTRUCTION, description].filter(Boolean).join("\n\n") };
-    this.#decoding = decoding;
-    this.#schemaLength = stringifyExactJson(toJsonSchema(this.#output)).length;
-
-    const fixed = this.#generator.countTokens(this.#messages("."), { output: this.#output });
-    const tokens = Math.min(pieceTokens, Math.floor((model.contextSize - fixed) / (1 + ANSWER_RATIO)));
-    if (tokens < LEAST_PIECE_TOKENS) {
-      throw new ContextOverflowError(fixed + LEAST_PIECE_TOKENS * (1 + ANSWER_RATIO), model.contextSize);
-    }
-    const overlap = Math.min(overlapTokens ?? tokens / 8, tokens / 4);
-    this.#size = { tokens, overlap, countTokens: (text) => model.tokenize(text).length };
+    this.#asker = new PieceAsker(INSTRUCTION, this.#output, model, options);
   }
 
   pieces(source: TextSource, from?: number): AsyncGenerator<Piece> {
-    return piecesOf(source, this.#size, from);
+    return this.#asker.pieces(source, from);
   }
 
   /** Where the answer does not fit or is not valid, smaller pieces are read in its place. */
@@ -96,7 +55,7 @@ export class Extractor {
     if (failure === undefined) return { items, gaps: [] };
     const isPlaced = items.length > 0 && items.every(({ quotes }) => quotes.length > 0);
     if (isStuck && isPlaced) return this.#readAfter(items, piece, signal);
-    const tokens = this.#size.countTokens(piece.text);
+    const tokens = this.#asker.size.countTokens(piece.text);
     if (tokens >= LEAST_SPLIT_TOKENS) return this.#readInParts(piece, Math.ceil(0.6 * tokens), signal);
     return { items, gaps: [{ start: piece.start, end: piece.start + piece.text.length, reason: failure }] };
   }
@@ -118,7 +77,7 @@ export class Extractor {
     signal: AbortSignal,
   ): Promise<PieceResult> {
     const result = { items: [] as Found[], gaps: [] as Gap[] };
-    const size = { ...this.#size, tokens, overlap: Math.min(this.#size.overlap, tokens / 4) };
+    const size = { ...this.#asker.size, tokens, overlap: Math.min(this.#asker.size.overlap, tokens / 4) };
     let held: Held | undefined;
     for await (const inner of piecesOf([text], size)) {
       const own = inner.header && { ...inner.header, start: start + inner.header.start };
@@ -147,23 +106,13 @@ export class Extractor {
 
   /** A rejected value costs only its item. It throws if the closest list fails a refinement too. */
   async #answer(piece: Piece, output: Schema, signal: AbortSignal): Promise<Answer> {
-    const maxLength = MAX_ANSWER_RATIO * (piece.text.length + this.#schemaLength);
-    const maxCopies = (json: string): number => mostCopiesIn(piece.text, json);
-    const options = { ...this.#decoding, maxLength, output, signal };
-    let problems: readonly Problem[] = [];
-    const reply: Reply<unknown> = await this.#generator
-      .respond(this.#messages(shownText(piece)), options, maxCopies)
-      .catch((error: unknown) => {
-        if (!(error instanceof ValueRejectedError && error.closest)) throw error;
-        problems = error.problems;
-        return error.closest;
-      });
+    const { reply, problems } = await this.#asker.ask(piece, output, signal);
     const items = itemsIn(reply, problems, piece);
     if (reply.finishReason === "length") {
       // The last item may have been closed before its end.
       const whole = withoutRepeats(items.slice(0, -1), { unquoted: true });
       const isStuck = reply.cutBy === "repetition";
-      return { items: whole, failure: "the model's answer did not come to an end", isStuck };
+      return { items: whole, failure: UNENDED, isStuck };
     }
     const ofList = problems.find((problem) =>
       items.every((_, index) => within(index, [problem]).length === 0),
@@ -186,12 +135,4 @@ export class Extractor {
     }
     return { ...answer, items, failure };
   }
-
-  #messages(text: string): Message[] {
-    return [this.#system, { role: "user", content: text }];
-  }
-}
-
-function notValid(problem: string): string {
-  return `the model's answer was not valid: ${problem.replace(/\.$/, "")}`;
 }

@@ -16,6 +16,8 @@ export interface Found {
   /** From its first quotation to its last, or else the piece that it was found in. */
   readonly start: number;
   readonly end: number;
+  /** The page of `start`, in a document that has pages. */
+  readonly page?: number | undefined;
   /** Pointers to the values that are not what the model set out to write. */
   readonly coerced?: readonly string[];
   /** With these it is no record, and `json` only serves to know it again. */

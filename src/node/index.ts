@@ -1,3 +1,4 @@
+export { InputFileError } from "../core/errors.ts";
 export { EvalSetError } from "../eval/errors.ts";
 export type { AcceptedArguments, EvalAnswer, EvalCall, EvalCase, ExpectedCall } from "../eval/eval-case.ts";
 export { type EvalReport, type EvaluateOptions, evaluate } from "../eval/evaluate.ts";
@@ -17,4 +18,5 @@ export type {
 export { type RunningServer, type ServerOptions, startServer } from "../server/http-server.ts";
 export { PluginLoadError, StoreError } from "./errors.ts";
 export { loadPlugin } from "./load-plugin.ts";
+export { type ReadDocumentOptions, readDocument } from "./read-document.ts";
 export { SqliteStore } from "./sqlite-store.ts";

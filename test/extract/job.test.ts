@@ -10,10 +10,21 @@ import {
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
+import { pdfFile } from "../../bench/extraction/write-documents.ts";
 import { runExtraction } from "../../src/extract/job/extraction.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
-import { capped, finder, ledger, numberFinder, PAYMENT, payments } from "./ledger.ts";
+import {
+  capped,
+  finder,
+  INVOICE,
+  invoice,
+  invoiceFinder,
+  ledger,
+  numberFinder,
+  PAYMENT,
+  payments,
+} from "./ledger.ts";
 
 function job(files, name = "out.jsonl") {
   const folder = temporaryFolder(files);
@@ -70,13 +81,14 @@ test("reads the text files of a folder, however they were saved, and gives each 
     items: 24,
     rejected: 0,
     gaps: 0,
+    skipped: 1,
   });
   expect(lines().map(({ file, value }) => [file, value])).toEqual(
     ["a.txt", "b/c.md"].flatMap((file) => payments(12).map((value) => [file, value])),
   );
   for (const { start, end, value } of lines())
     expect(text.slice(start, end)).toBe(`${value.payer} paid ${value.sum}`);
-  expect(notes).toEqual([expect.stringContaining("d.png is not text")]);
+  expect(notes).toEqual([expect.stringContaining("d.png: It holds NUL bytes")]);
 });
 
 test.each(["out.jsonl", "out.csv"])(
@@ -197,4 +209,40 @@ test.each([
   await run({ schema: capped(1001), model: numberFinder(), options: { coerce: true } });
   expect(read()).toMatch(expected);
   expect(read(html).match(/Not what the model meant: sum/g)).toHaveLength(1);
+});
+
+test("an item of a PDF has its page, and a file that cannot be read is named and counted", async () => {
+  const files = {
+    "a.pdf": await pdfFile((pdf) => pdf.text("Payments").addPage().text(ledger(1))),
+    "b.html": `<p><b>${ledger(1)}</b>`,
+    "c.pdf": await pdfFile((pdf) => pdf.text("a"), { userPassword: "secret" }),
+  };
+  const [table, json] = [job(files, "out.csv"), job(files)];
+  expect(await table.run()).toMatchObject({ items: 2, skipped: 1 });
+  expect(parse(table.read(), { bom: true }).map((row) => row.slice(0, 3).join())).toEqual([
+    "file,page,start",
+    "a.pdf,2,10",
+    "b.html,,0",
+  ]);
+  expect(table.notes).toEqual([expect.stringMatching(/c\.pdf: It is a PDF with a password/)]);
+  expect(table.read(table.html)).toMatch(/with a password.*Page 1.*Payments.*Page 2<\/small><mark/s);
+  await json.run({ paths: Object.keys(files).map((name) => join(json.folder, name)) });
+  expect(json.lines()[0]).toMatchObject({ page: 2, quotes: [{ page: 2 }, { page: 2 }] });
+  await expect(json.run({ paths: [join(json.folder, "c.pdf")] })).rejects.toThrow("with a password");
+});
+
+test("one record for each file, also after stops inside a long one", async () => {
+  const files = { "a.txt": invoice(20), "b.txt": invoice(1), "c.txt": " " };
+  const [whole, stopped] = [job(files), job(files)];
+  const [once, again] = [invoiceFinder(), invoiceFinder()];
+  const settings = { schema: INVOICE, onePerFile: true };
+  expect(await whole.run({ ...settings, model: once })).toMatchObject({ items: 2, skipped: 1 });
+  expect(whole.lines().map(({ value }) => value)).toEqual(
+    [20, 1].map((count) => ({ number: "KX-17", total: 999, lines: payments(count) })),
+  );
+  for (const steps of [1, 2, Infinity]) await stopped.run({ ...settings, model: again, steps });
+  expect([stopped.read(), stopped.read(stopped.html)]).toEqual([whole.read(), whole.read(whole.html)]);
+  expect(again.prompts).toEqual(once.prompts);
+  expect(whole.read(whole.html).match(/<mark/g)).toHaveLength(44);
+  await expect(whole.run({ schema: INVOICE })).rejects.toThrow("another job");
 });

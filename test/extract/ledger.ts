@@ -35,3 +35,24 @@ export const numberFinder = () =>
   scriptedModel((prompt) => ({
     output: paymentsIn(prompt).map(({ payer, sum }) => ({ payer, ...(sum && { sum: Number(sum) }) })),
   }));
+
+export const INVOICE = {
+  type: "object",
+  properties: { number: QUOTED, total: { type: "integer" }, lines: { type: "array", items: PAYMENT } },
+  required: ["number", "total", "lines"],
+} as const;
+
+export const invoice = (lines: number) => `Invoice KX-17\n${ledger(lines, "\n")}\nTotal 999`;
+
+/** Gives only what its piece holds of an invoice. */
+export const invoiceFinder = (options?) =>
+  scriptedModel((prompt) => {
+    const [number, total] = [/KX-\d+/.exec(prompt)?.[0], /Total (\d+)/.exec(prompt)?.[1]];
+    return {
+      output: {
+        ...(number && { number }),
+        ...(total && { total: Number(total) }),
+        lines: paymentsIn(prompt),
+      },
+    };
+  }, options);

@@ -1,42 +1,52 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { InputFileError } from "../../core/errors.ts";
 import { fileIdentity } from "../../core/file-identity.ts";
 import { fileStartsWith, TextFile, unreadable } from "../../core/text-file.ts";
-import { Fingerprint } from "../../jobs/fingerprint.ts";
+import { type Entry, Fingerprint } from "../../jobs/fingerprint.ts";
+import { type DocumentKind, holdsNul } from "../documents/kinds.ts";
+import { NoTextError, type Section } from "../documents/section.ts";
+import { kindOfFile, sectionsOf } from "../documents/sections.ts";
 import { PAGE_START } from "./review-file.ts";
 
-const NOT_TEXT =
-  "It is a PDF or holds NUL bytes, so it is not text. Convert a PDF or a Word file to text first. " +
-  "For UTF-16 without a byte-order mark, give --encoding utf-16le.";
-
-/** A text file that has been read through once, so that a fault in it shows before the model is loaded. */
+/** A file that has been read through once, so that a fault in it shows before the model is loaded. */
 export class Document {
   /** In UTF-16 units, as offsets count. */
   length = 0;
+  isBlank = true;
+  readonly pageStarts: number[] = [];
+  /** A sentence for each page or attachment that has no text to read. */
+  readonly unread: string[] = [];
   readonly #fingerprint = new Fingerprint("line");
 
   private constructor(
     readonly name: string,
+    readonly kind: DocumentKind,
     private readonly encoding: string | undefined,
     /** The copy of a pipe, which cannot be opened again. */
     private readonly copy: TextFile | undefined,
   ) {}
 
-  /** Undefined for a file that is not text. */
-  static async open(path: string, encoding: string | undefined): Promise<Document | undefined> {
+  static async open(path: string, { encoding, kindOf = kindOfFile }: DocumentOptions): Promise<Document> {
     const isFile = (await stat(path).catch(() => undefined))?.isFile();
     const file = await TextFile.open(path, encoding);
-    const document = new Document(path, encoding, isFile ? undefined : file);
     try {
-      if (!isText(file)) return undefined;
-      for await (const chunk of numbered(file.text())) {
-        document.#fingerprint.add(chunk);
-        document.length += chunk.content.length;
-      }
-      return document;
-    } finally {
+      const document = new Document(path, kindOf(file), encoding, isFile ? undefined : file);
+      for await (const section of numbered(sectionsOf(file, document.kind))) document.#add(section);
       if (isFile) await file.close();
+      return document;
+    } catch (error) {
+      await file.close();
+      throw error;
     }
+  }
+
+  #add(section: Section & Entry): void {
+    this.#fingerprint.add(section);
+    if (section.page) this.pageStarts.push(this.length);
+    if (section.unread) this.unread.push(section.unread);
+    this.length += section.text.length;
+    this.isBlank &&= section.text.trim() === "";
   }
 
   get digest(): string {
@@ -47,9 +57,8 @@ export class Document {
   async *text(): AsyncGenerator<string> {
     const file = this.copy ?? (await TextFile.open(this.name, this.encoding));
     try {
-      for await (const { content } of this.#fingerprint.unchanged(numbered(file.text()), (each) => each)) {
-        yield content;
-      }
+      const sections = numbered(sectionsOf(file, this.kind));
+      for await (const { text } of this.#fingerprint.unchanged(sections, (each) => each)) yield text;
     } finally {
       if (!this.copy) await file.close();
     }
@@ -64,16 +73,19 @@ export interface DocumentOptions {
   readonly encoding?: string | undefined;
   /** The job's own files, which may lie in a folder that it reads. */
   readonly own: readonly string[];
-  readonly note: (text: string) => void;
+  readonly kindOf?: (file: TextFile) => DocumentKind;
 }
 
-/** The named files, and the text files in the named folders in the order of their names. Each comes once. */
-export async function openDocuments(
-  paths: readonly string[],
-  { encoding, own, note }: DocumentOptions,
-): Promise<Document[]> {
-  const documents: Document[] = [];
-  const ownFiles = new Set(await Promise.all(own.map(fileIdentity)));
+export interface Opened {
+  readonly documents: Document[];
+  /** Why each of the other files cannot be read. */
+  readonly skipped: string[];
+}
+
+/** The named files, and those in the named folders in the order of their names. Each comes once. */
+export async function openDocuments(paths: readonly string[], options: DocumentOptions): Promise<Opened> {
+  const opened: Opened = { documents: [], skipped: [] };
+  const ownFiles = new Set(await Promise.all(options.own.map(fileIdentity)));
   const seen = new Set<string>();
   for (const given of paths) {
     const isFolder = (await stat(given).catch(() => undefined))?.isDirectory();
@@ -85,14 +97,22 @@ export async function openDocuments(
       )
         continue;
       seen.add(identity);
-      const document = await Document.open(path, encoding);
-      if (document) documents.push(document);
-      else if (isFolder) note(`${path} is not text, and is left out.`);
-      else throw unreadable(path, NOT_TEXT);
+      try {
+        opened.documents.push(await Document.open(path, options));
+      } catch (error) {
+        // A wrong path or encoding is the command's fault, and mending it would make this another job.
+        if (!(error instanceof InputFileError && error.cause instanceof NoTextError)) throw error;
+        opened.skipped.push(error.message);
+      }
     }
   }
-  if (documents.length === 0) throw unreadable(paths.join(", "), "There is no text file.");
-  return documents;
+  return opened;
+}
+
+/** Release 0.1 left out what was not text, and read HTML and mail as they are written. */
+export function kindInFirstRelease(file: TextFile): DocumentKind {
+  if (!holdsNul(file) && !file.startText.startsWith("%PDF-")) return "text";
+  throw unreadable(file.path, new NoTextError("The job began in a release that read only text."));
 }
 
 /** Hidden files and links to folders are passed over. */
@@ -110,15 +130,11 @@ async function filesIn(folder: string): Promise<string[]> {
   return files;
 }
 
-function isText({ start, encoding }: TextFile): boolean {
-  return encoding.startsWith("utf-16") || !(start.includes(0) || start.subarray(0, 5).toString() === "%PDF-");
-}
-
-/** Each chunk with the number of the line that it starts in. */
-async function* numbered(chunks: AsyncIterable<string>): AsyncGenerator<{ number: number; content: string }> {
+/** Each section with the number of the line that it starts in. */
+async function* numbered(sections: AsyncIterable<Section>): AsyncGenerator<Section & Entry> {
   let number = 1;
-  for await (const content of chunks) {
-    yield { number, content };
-    number += content.split("\n").length - 1;
+  for await (const section of sections) {
+    yield { ...section, number, content: section.text };
+    number += section.text.split("\n").length - 1;
   }
 }

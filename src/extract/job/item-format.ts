@@ -15,21 +15,26 @@ export interface ItemFormat {
 
 const JSON_LINES: ItemFormat = {
   head: new Uint8Array(),
-  encode(file, { json, quotes, coerced, confidence, start, end }) {
+  encode(file, { json, quotes, coerced, confidence, page, start, end }) {
     const places = quotes.map(({ message, ...quote }) => quote);
-    const before = JSON.stringify({ file, start, end }).slice(0, -1);
+    const before = JSON.stringify({ file, page, start, end }).slice(0, -1);
     const after = JSON.stringify({ quotes: places, coerced, confidence }).slice(1);
     // The value stays text, because parsing would round long numbers.
     return Buffer.from(`${before},"value":${json},${after}\n`);
   },
 };
 
-/** A table has the column `coerced` only with `coerce`, so a job of an earlier release keeps its columns. */
-export async function itemFormat(kind: OutputKind, schema: JsonSchema, coerce = false): Promise<ItemFormat> {
+/** A table has `coerced` and `page` only where they apply, so a job of an earlier release keeps its columns. */
+export async function itemFormat(
+  kind: OutputKind,
+  schema: JsonSchema,
+  coerce = false,
+  hasPages = false,
+): Promise<ItemFormat> {
   if (kind === "jsonl") return JSON_LINES;
   const writer = await csvWriter({ ...EXCEL_CSV, delimiter: kind === "tsv" ? "\t" : "," });
   const fields = fieldsOf([readSchema(schema)]);
-  const place = ["file", "start", "end"];
+  const place = ["file", ...(hasPages ? ["page"] : []), "start", "end"];
   const marks = coerce ? ["coerced", "confidence"] : ["confidence"];
   const names = distinctHeadings(
     fields.map(({ name }) => name),
@@ -37,10 +42,10 @@ export async function itemFormat(kind: OutputKind, schema: JsonSchema, coerce = 
   );
   return {
     head: writer.head([...place, ...names, ...marks]),
-    encode(file, { json, coerced, confidence, start, end }) {
+    encode(file, { json, coerced, confidence, page, start, end }) {
       const value = parseExactJson(json);
       return writer.row([
-        ...[asText(file), String(start), String(end)],
+        ...[asText(file), ...(hasPages ? [String(page ?? "")] : []), String(start), String(end)],
         ...fields.map((field) => cellOf(valueAt(value, field), writer.style)),
         ...(coerce ? [fieldNamesCell(coerced)] : []),
         confidenceCell(confidence, writer.style),

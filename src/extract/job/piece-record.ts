@@ -1,5 +1,6 @@
 import type { Gap } from "../extractor.ts";
 import type { Found, Held } from "../overlap.ts";
+import type { DraftStep } from "../record/draft.ts";
 import type { RejectedItem } from "../rejected-items.ts";
 
 /** What one piece added to a job. The job's log holds these, and every output is written from them. */
@@ -14,5 +15,7 @@ export interface PieceRecord {
   /** Absent in the log of an earlier release. */
   readonly rejected?: readonly RejectedItem[];
   readonly held?: Held | undefined;
+  /** With one record for each document: what this piece added to it. */
+  readonly step?: DraftStep | undefined;
   readonly gaps: readonly Gap[];
 }

@@ -1,6 +1,6 @@
 // One page, with no script and nothing to fetch, that shows each document beside the items found in it.
 
-import { html, raw } from "hono/html";
+import { html } from "hono/html";
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import { isJsonObject } from "../../core/json-schema.ts";
 import { fieldNamesCell } from "../../jobs/table/cells.ts";
@@ -20,6 +20,7 @@ const HEAD = `${PAGE_START}<meta name="viewport" content="width=device-width, in
   section { display: grid; grid-template-columns: 3fr 2fr; gap: 0 2rem; }
   @media (max-width: 45rem) { section { grid-template-columns: 1fr; } }
   .text { white-space: pre-wrap; }
+  .page { display: block; border-top: 1px solid gray; font-size: 0.8rem; }
   mark { color: black; background: #ffe58a; scroll-margin: 30vh; }
   mark:target { background: #ffab5e; }
   article, .gap { margin: 0 0 0.5rem; padding: 0.25rem 0.75rem; border-left: 3px solid gray; }
@@ -41,16 +42,18 @@ interface Mark {
 export async function* reviewPage(
   documents: readonly Document[],
   records: AsyncIterable<PieceRecord>,
+  skipped: readonly string[],
 ): AsyncGenerator<string> {
   yield HEAD;
+  for (const sentence of skipped) yield `${await html`<p class="gap">${sentence}</p>`}\n`;
   let reader: MarkingReader | undefined;
   let [count, leftOut] = [0, 0];
-  for await (const { document, start, next, settled, rejected = [], gaps } of records) {
+  let cards: unknown[] = [];
+  for await (const { document, start, next, settled, rejected = [], gaps, step } of records) {
     if (!reader) {
-      reader = new MarkingReader(documents[document].text(), document);
+      reader = new MarkingReader(documents[document].text(), document, documents[document].pageStarts);
       yield `${await html`<h2>${documents[document].name}</h2>`}\n`;
     }
-    const cards = [];
     for (const item of settled) {
       count++;
       reader.mark(item.quotes.map((quote) => ({ ...quote, title: `Item ${count}: ${quote.path.slice(1)}` })));
@@ -58,18 +61,23 @@ export async function* reviewPage(
     }
     leftOut += rejected.length;
     for (const item of rejected) cards.push(html`<p class="gap">${describeRejected(item)}</p>`);
-    const warnings = gaps.map(
-      (gap) =>
-        html`<p class="gap">Items from offset ${gap.start} to ${gap.end} may be missing: ${gap.reason}.</p>`,
-    );
-    const text = raw(await reader.readTo(next === undefined ? Infinity : start));
-    yield `${await html`<section><div class="text" dir="auto">${text}</div><div>${cards}${warnings}</div></section>`}\n`;
+    for (const doubt of step?.doubts ?? []) cards.push(html`<p class="gap">${doubt}</p>`);
+    for (const gap of gaps) {
+      const what = `${step ? "Values" : "Items"} from offset ${gap.start} to ${gap.end}`;
+      cards.push(html`<p class="gap">${what} may be missing: ${gap.reason}.</p>`);
+    }
+    // A document's one record comes with its last piece, and has marks in all of them.
+    if (step && next !== undefined) continue;
+    yield '<section><div class="text" dir="auto">';
+    yield* reader.readTo(next === undefined ? Infinity : start);
+    yield `${await html`</div><div>${cards}</div></section>`}\n`;
+    cards = [];
     if (next === undefined) reader = undefined;
   }
   yield `<p>${count} ${count === 1 ? "item" : "items"}${leftOut > 0 ? `, and ${leftOut} left out` : ""}.</p>\n`;
 }
 
-function card({ json, quotes, confidence, coerced }: Found, number: number, document: number): unknown {
+function card({ json, quotes, confidence, coerced, page }: Found, number: number, document: number): unknown {
   const value = parseExactJson(json);
   const isRecord = isJsonObject(value);
   const rows = (isRecord ? Object.entries(value) : [["value", value] as const]).map(([key, member]) => {
@@ -80,7 +88,7 @@ function card({ json, quotes, confidence, coerced }: Found, number: number, docu
   });
   const percent = Math.floor(100 * confidence);
   const mark = coerced && html`<p class="gap">Not what the model meant: ${fieldNamesCell(coerced)}</p>`;
-  return html`<article><small>Item ${number}, confidence ${percent}%</small><dl>${rows}</dl>${mark}</article>`;
+  return html`<article><small>Item ${number}, ${page && `page ${page}, `}confidence ${percent}%</small><dl>${rows}</dl>${mark}</article>`;
 }
 
 function anchorOf(document: number, offset: number): string {
@@ -96,20 +104,26 @@ class MarkingReader {
   constructor(
     private readonly chunks: AsyncIterator<string>,
     private readonly document: number,
+    private readonly pageStarts: readonly number[],
   ) {}
 
   mark(marks: readonly Mark[]): void {
     this.#marks.push(...marks);
   }
 
-  async readTo(limit: number): Promise<string> {
-    while (this.#offset + this.#buffer.length < limit) {
-      const { done, value } = await this.chunks.next();
-      if (done) break;
-      this.#buffer += value;
+  async *readTo(limit: number): AsyncGenerator<string> {
+    while (this.#offset < limit) {
+      if (this.#buffer === "") {
+        const { done, value } = await this.chunks.next();
+        if (done) return;
+        this.#buffer = value;
+      }
+      yield await this.#take(Math.min(limit, this.#offset + this.#buffer.length));
     }
+  }
+
+  async #take(to: number): Promise<string> {
     const from = this.#offset;
-    const to = Math.min(limit, from + this.#buffer.length);
     const inner = this.#marks.flatMap(({ start, end }) => [start, end]).filter((at) => at > from && at < to);
     const cuts = [...new Set([from, ...inner, to])].sort((a, b) => a - b);
     const parts = cuts.slice(1).map((end, index) => {
@@ -124,6 +138,8 @@ class MarkingReader {
     this.#marks = this.#marks.filter(({ end }) => end > to);
     this.#buffer = this.#buffer.slice(to - from);
     this.#offset = to;
-    return String(await html`${parts}`);
+    // Each page is a chunk of its own. Of several that start here, only the last has text.
+    const page = to > from ? this.pageStarts.lastIndexOf(from) + 1 : 0;
+    return String(await html`${page > 0 && html`<small class="page">Page ${page}</small>`}${parts}`);
   }
 }
