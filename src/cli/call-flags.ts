@@ -9,6 +9,7 @@ import type { GeneratorSettings } from "../jobs/generator-settings.ts";
 import { coerceOption } from "./coerce-flag.ts";
 import { parseNumber } from "./number-flag.ts";
 import { readFunctionsAndWarn, readSchemaAndWarn } from "./read-functions.ts";
+import { localeOption, nowOption } from "./reading-flags.ts";
 
 export interface CallFlags extends GenerateOptions, GeneratorSettings {
   readonly functions?: string;
@@ -37,6 +38,8 @@ export function addCallFlags(command: Command): Command {
     .option("--system <text>", "a system message")
     .optionsGroup("Decoding:")
     .addOption(coerceOption())
+    .addOption(nowOption())
+    .addOption(localeOption())
     .option("--max-tokens <count>", "the most tokens in the call (default: the context)", parseNumber)
     .option("--max-length <count>", "the most characters in the arguments", parseNumber)
     .option("--temperature <number>", "above 0, tokens are sampled (default: 0)", parseNumber)
@@ -47,8 +50,9 @@ export function addCallFlags(command: Command): Command {
 
 /** Checks all that can be checked without the model, since loading it may mean a download. */
 export async function readCallFlags(flags: CallFlags): Promise<CallSettings> {
-  const { functionCall, maxTokens, maxLength, temperature, topK, topP, seed, coerce, keyOrder } = flags;
-  const options = { functionCall, maxTokens, maxLength, temperature, topK, topP, seed, coerce };
+  const { functionCall, maxTokens, maxLength, temperature, topK, topP, seed, coerce, now, locale, keyOrder } =
+    flags;
+  const options = { functionCall, maxTokens, maxLength, temperature, topK, topP, seed, coerce, now, locale };
   checkOptions(options, GENERATE_RULES);
   if (flags.schema !== undefined) {
     const schema = await readSchemaAndWarn(flags.schema);

@@ -8,6 +8,7 @@ import { formatRecord } from "../server/request-meter.ts";
 import { firstSignal } from "./interruption.ts";
 import { addModelFlags, loadFromFlags, type ModelFlags } from "./model-flags.ts";
 import { parseNumber } from "./number-flag.ts";
+import { localeOption, nowOption } from "./reading-flags.ts";
 
 type ServeFlags = ModelFlags & Omit<ServerOptions, "prompter"> & { readonly quiet?: boolean };
 
@@ -23,6 +24,8 @@ export function serveCommand(): Command {
     .option("--allow-host <names...>", "names to answer to on loopback, besides localhost")
     .option("--stream-calls", "send calls and structured answers as they are written")
     .option("--coerce", "give the closest valid value in place of a problem, unless a request says otherwise")
+    .addOption(nowOption())
+    .addOption(localeOption())
     .option("-q, --quiet", "print no line for each request")
     .optionsGroup("Limits:")
     .option(
@@ -48,6 +51,8 @@ async function serve(flags: ServeFlags): Promise<void> {
       ...generatorOptions(flags),
       streamCalls: flags.streamCalls,
       coerce: flags.coerce,
+      now: flags.now,
+      locale: flags.locale,
       onRequest: flags.quiet ? undefined : (record) => console.error(formatRecord(record)),
     });
     const signalled = firstSignal();

@@ -4,11 +4,14 @@ import type { JsonSchemaObject } from "../core/json-schema.ts";
 import { MAX_QUOTING_STEPS, MAX_QUOTING_STEPS_PER_CHARACTER } from "../core/limits.ts";
 import { withFuel } from "../core/work.ts";
 import type { DocumentSchema } from "../engine/script/script.ts";
+import { readSchema } from "../schema/read-schema.ts";
 import type { SchemaNode } from "../schema/schema-node.ts";
-import { parseWith, type Schema, toJsonSchema } from "../schema/standard-schema.ts";
+import { type Schema, toJsonSchema } from "../schema/standard-schema.ts";
 import { inWords } from "../schema/validation/explain.ts";
+import type { MarkedString } from "../schema/validation/marked-strings.ts";
 import { isPlainZod } from "./plain-zod.ts";
 import type { QuoteSource } from "./quote-source.ts";
+import { copyOf, type QuotedValue, quotedValuesIn, withStrings } from "./quoted-values/string-schema.ts";
 import type { Quote } from "./results.ts";
 import { type CompiledSchema, compileSchema, contentOf, readRoot } from "./schema-cache.ts";
 
@@ -22,22 +25,36 @@ export interface ReadSchema {
   readonly content: string | undefined;
   /** Whose parameters it describes. Absent for a structured answer. */
   readonly functionName: string | undefined;
+  /** As the model is shown it. */
+  readonly shown: JsonSchemaObject;
+  /** Where it has quoted numbers or dates: those, and the schema that the mask holds their words to. */
+  readonly quoted?: { readonly values: ReadonlyMap<string, QuotedValue>; readonly masked: ReadSchema };
 }
 
 export function read(given: Schema, functionName?: string): ReadSchema {
+  const source = readAsGiven(given, functionName);
+  let values = source.content?.includes('"x-quote"') === false ? undefined : quotedValuesIn(source.root);
+  if (!values?.size) return source;
+  // An object that stands in two places is one node, unless the schema was read from its text.
+  if (source.content === undefined) values = quotedValuesIn(readSchema(copyOf(source.json)));
+  const masked = readAsGiven(withStrings(source.json, values, "mask"), functionName);
+  return { ...source, shown: withStrings(source.json, values, "model"), quoted: { values, masked } };
+}
+
+function readAsGiven(given: Schema, functionName: string | undefined): ReadSchema {
   const json = toJsonSchema(given, { functionName });
   const content = contentOf(json);
+  const object = typeof json === "boolean" ? {} : json;
   return {
     given,
     isStandard: json !== given,
-    json: typeof json === "boolean" ? {} : json,
+    json: object,
+    shown: object,
     root: readRoot(json, content, functionName),
     content,
     functionName,
   };
 }
-
-export type Verdict = { value: unknown; quotes: Quote[] } | { problem: string };
 
 interface Style {
   readonly keyOrder: "any" | "schema";
@@ -48,8 +65,10 @@ interface Style {
 export class CheckedSchema implements DocumentSchema {
   readonly grammar: JsonGrammar;
   readonly keys: readonly string[];
-  /** Whether a stream holds a result back until it has been validated, so that it can still be retried. */
+  /** Whether a stream holds a result back until it has been validated, since a retry or a quoted value may change it. */
   readonly isHeld: boolean;
+  /** What the model's own text is held to. */
+  readonly masked: ReadSchema;
   private readonly compiled: CompiledSchema;
 
   constructor(
@@ -57,7 +76,8 @@ export class CheckedSchema implements DocumentSchema {
     private readonly style: Style,
     private readonly quotable?: QuoteSource,
   ) {
-    const { content, root, functionName } = source;
+    this.masked = source.quoted?.masked ?? source;
+    const { content, root, functionName } = this.masked;
     const options = {
       ...style,
       extraKeys: false,
@@ -73,7 +93,10 @@ export class CheckedSchema implements DocumentSchema {
       ? new JsonGrammar(grammar.root, { ...options, source: quotable.index() })
       : grammar;
     this.keys = Object.keys(source.json.properties ?? {});
-    this.isHeld = this.grammar.unenforced.length > 0 || (source.isStandard && !isPlainZod(source.given));
+    this.isHeld =
+      source.quoted !== undefined ||
+      this.grammar.unenforced.length > 0 ||
+      (source.isStandard && !isPlainZod(source.given));
   }
 
   /** Whether the mask can let a bad result through. A Standard Schema does not show its refinements. */
@@ -105,14 +128,18 @@ export class CheckedSchema implements DocumentSchema {
     return this.compiled.findProblem(json);
   }
 
-  async check(json: string): Promise<Verdict> {
-    const { findQuotes } = this.compiled;
+  /** The marked strings of a text that is valid by JSON Schema. */
+  markedIn(json: string): MarkedString[] {
+    return (this.quotable && this.compiled.findQuotes?.(json)) ?? [];
+  }
+
+  /** Checks the model's own text. */
+  check(json: string): { quotes: Quote[] } | { problem: string } {
     const problem = this.findProblem(json);
     if (problem) return { problem: inWords(problem) };
-    const marked = (this.quotable && findQuotes?.(json)) ?? [];
+    const marked = this.markedIn(json);
     const madeUp = marked.find(({ text, mustQuote }) => mustQuote && !this.quotable?.index().holds(text));
     if (madeUp) return { problem: `${madeUp.path || "the value"} must be an exact excerpt of the request` };
-    const parsed = await parseWith(this.source.given, JSON.parse(json));
-    return "value" in parsed ? { ...parsed, quotes: this.quotable?.locate(marked) ?? [] } : parsed;
+    return { quotes: this.quotable?.locate(marked) ?? [] };
   }
 }

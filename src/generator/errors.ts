@@ -66,7 +66,7 @@ export class ValueRejectedError extends ValidationError {
     /** The closest valid value. It is not what the model meant. */
     json: string,
     readonly usage: Usage,
-    /** For a structured answer: the reply that `coerce` would have given, if that passes its checks. */
+    /** For a structured answer: the reply that `coerce` would have given, if that passes its checks. Quoted words with no valid value stay words. */
     readonly closest?: Reply,
   ) {
     super(json, problems.map(({ message }) => message).join(" "), problems[0].name, 1);

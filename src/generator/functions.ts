@@ -65,7 +65,7 @@ export function readFunctions(definitions: readonly FunctionDefinition[]): ReadF
 }
 
 export function describeFunction({ name, description, parameters }: ReadFunction): FunctionDescription {
-  return { name, description, parameters: parameters.json };
+  return { name, description, parameters: parameters.shown };
 }
 
 /** A typo, or another API's name for the schema. Ignoring it would quietly give calls with no arguments. */

@@ -4,6 +4,7 @@ import { DECODE_RULES, type DecodeOptions } from "../engine/options.ts";
 import type { FunctionDescription, TextPrompter } from "../prompters/prompter.ts";
 import { OWN_VARIABLES } from "../prompters/template/renderer.ts";
 import type { Schema } from "../schema/standard-schema.ts";
+import { readNow } from "./quoted-values/now.ts";
 
 export const DEFAULT_RETRIES = 2;
 export const DEFAULT_IDENTICAL_CALLS = 2;
@@ -42,6 +43,13 @@ export interface CallOptions extends DecodeOptions {
   readonly coerce?: boolean | undefined;
   /** What `x-quote` strings are taken from. `"turn"` is the user's latest message and the results after it. Default: `"conversation"`. */
   readonly quoteFrom?: "conversation" | "turn" | undefined;
+  /**
+   * The present, for a quoted date such as "tomorrow", and the time zone of quoted times: a `Date`, in the system's
+   * zone, or text such as `"2026-03-03T09:00+01:00"` or `"2026-03-03T09:00[Europe/Oslo]"`. Default: none.
+   */
+  readonly now?: Date | string | undefined;
+  /** How quoted numbers and dates are written, such as `"de"` or `"en-GB"`. It settles `1.234` and `04/02/2026`. Default: none. */
+  readonly locale?: string | undefined;
 }
 
 export interface GenerateOptions<Name extends string = string> extends CallOptions {
@@ -80,6 +88,15 @@ export interface RespondOptions<Name extends string = string, Output extends Sch
 
 const isText = (value: unknown): boolean => typeof value === "string" && !/\p{Surrogate}/u.test(value);
 
+/** For a language that it lacks, `Intl` would quietly take the system's. */
+function isLocale(value: unknown): boolean {
+  try {
+    return typeof value === "string" && Intl.DateTimeFormat.supportedLocalesOf(value).length > 0;
+  } catch {
+    return false;
+  }
+}
+
 export const GENERATOR_RULES: Rules<GeneratorOptions> = {
   prompter: ["an object with a prompt() method", (value) => typeof Object(value).prompt === "function"],
   keyOrder: oneOf("any", "schema"),
@@ -105,6 +122,11 @@ export const CALL_RULES: Rules<CallOptions> = {
   retries: integerFrom(0),
   coerce: ofType("boolean"),
   quoteFrom: oneOf("conversation", "turn"),
+  now: [
+    'a date or time such as "2026-03-03T09:00+01:00", or a Date',
+    (value) => readNow(value) !== undefined,
+  ],
+  locale: ['a language tag such as "de" or "en-GB"', isLocale],
 };
 
 export const GENERATE_RULES: Rules<GenerateOptions> = {

@@ -61,6 +61,7 @@ export async function runRequest<T>(
       quotable: new QuoteSource(input, options.quoteFrom),
       retries: options.retries ?? DEFAULT_RETRIES,
       coerce: options.coerce ?? false,
+      reading: { now: options.now, locale: options.locale },
     });
   } catch (error) {
     // Explaining an overflow renders a prompt of the functions.

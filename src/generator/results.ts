@@ -20,9 +20,9 @@ export interface Confidence {
   arguments: Record<string, number>;
 }
 
-/** Where a string marked `x-quote` stands in the request. */
+/** Where the words of a value marked `x-quote` stand in the request. */
 export interface Quote {
-  /** A JSON pointer to the string, in the arguments or the answer. */
+  /** A JSON pointer to the value, in the arguments or the answer. */
   path: string;
   /** The index of the message. 0 where the request is a string. */
   message: number;
@@ -52,7 +52,7 @@ export interface Call<Name extends string = string, Arguments = Record<string, u
   id: string;
   name: Name;
   arguments: Arguments;
-  /** The arguments as the model wrote them, with every digit of a 64-bit integer. */
+  /** The arguments as the model wrote them, with every digit of a 64-bit integer. A quoted number or date is its value. */
   argumentsJson: string;
   finishReason: FinishReason;
   /** With `"length"`, where the cause is no budget of the caller's. */

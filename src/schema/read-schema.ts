@@ -117,10 +117,11 @@ class SchemaReader {
 
   #checkQuoted({ node, parent }: Visit): void {
     const at = `${node.pointer}/x-quote`;
-    if (node.type?.includes("string") === false)
+    const isNumber = node.type?.every((type) => ["number", "integer", "null"].includes(type));
+    if (node.type?.includes("string") === false && !(isNumber && node.type.some((type) => type !== "null")))
       throw this.faults.invalid(
         at,
-        "only a string can be quoted; mark the items or properties that are strings",
+        "only a string or a number can be quoted; mark the items or properties that are such",
       );
     if (parent?.node.propertyNames === node)
       throw this.faults.unsupported(at, "x-quote", "only values can be quoted, and not keys");

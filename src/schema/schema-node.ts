@@ -30,7 +30,7 @@ export interface SchemaNode {
   maxLength?: number;
   pattern?: string;
   format?: string;
-  /** The string is an excerpt of the request. */
+  /** The string is an excerpt of the request. For a number or a date, the generator asks for such a string. */
   "x-quote"?: true;
 
   prefixItems?: readonly SchemaNode[];

@@ -1,5 +1,5 @@
 import { integerFrom, NAME, ofType, type Rules } from "../core/option-rules.ts";
-import { GENERATOR_RULES, type GeneratorOptions } from "../generator/options.ts";
+import { CALL_RULES, GENERATOR_RULES, type GeneratorOptions } from "../generator/options.ts";
 import type { RequestRecord } from "./request-meter.ts";
 
 export const DEFAULT_MAX_BODY_BYTES = 4 * 1024 * 1024;
@@ -21,6 +21,10 @@ export interface FetchOptions extends GeneratorOptions {
   readonly streamCalls?: boolean | undefined;
   /** For a request that does not set `surecall.coerce`: gives the closest valid value in place of a problem. Default: false. */
   readonly coerce?: boolean | undefined;
+  /** For a request that does not set `surecall.now`: the present, for quoted dates. Default: none. */
+  readonly now?: Date | string | undefined;
+  /** For a request that does not set `surecall.locale`: how quoted numbers and dates are written. Default: none. */
+  readonly locale?: string | undefined;
   /** Told, once for each cause, what was mended or ignored in a request. Default: `console.warn`. */
   readonly onWarning?: ((message: string) => void) | undefined;
   /** Sees the tokens and times of each request when it has ended. Default: none. */
@@ -37,6 +41,8 @@ export const FETCH_RULES: Rules<FetchOptions> = {
   maxQueue: integerFrom(1),
   streamCalls: ofType("boolean"),
   coerce: ofType("boolean"),
+  now: CALL_RULES.now,
+  locale: CALL_RULES.locale,
   onWarning: ofType("function"),
   onRequest: ofType("function"),
   onError: ofType("function"),

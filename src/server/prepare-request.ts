@@ -46,6 +46,8 @@ export async function prepareRequest(
       signal,
       onToken,
       coerce: options.coerce ?? settings.coerce,
+      now: options.now ?? settings.now,
+      locale: options.locale ?? settings.locale,
       maxTokens: options.maxTokens ?? defaultBudget(settings.maxTokens, options.think),
       logitBias: withinVocabulary(options.logitBias, model, warn),
     };

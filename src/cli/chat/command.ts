@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError as InvalidFlagError, Option } from "comma
 import { coerceOption } from "../coerce-flag.ts";
 import { addModelFlags, loadFromFlags } from "../model-flags.ts";
 import { parseNumber } from "../number-flag.ts";
+import { localeOption, nowOption } from "../reading-flags.ts";
 import { type ChatFlags, DEFAULT_CONVERSATION, DEFAULT_MAX_STEPS, DEFAULT_START_TIMEOUT } from "./flags.ts";
 
 const LONGEST_START_TIMEOUT = 3600;
@@ -29,6 +30,8 @@ export function chatCommand(): Command {
     .optionsGroup("Decoding:")
     .option("--think", "let the model reason before each reply")
     .addOption(coerceOption())
+    .addOption(nowOption())
+    .addOption(localeOption())
     .option("--max-tokens <count>", "the most tokens in one reply (default: the context)", parseNumber)
     .option("--temperature <number>", "above 0, tokens are sampled (default: 0)", parseNumber)
     .option("--seed <integer>", "makes sampling repeatable", parseNumber);

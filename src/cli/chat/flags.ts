@@ -15,6 +15,8 @@ export interface ChatFlags extends ModelFlags {
   readonly startTimeout: number;
   readonly think?: boolean;
   readonly coerce?: boolean;
+  readonly now?: string;
+  readonly locale?: string;
   readonly maxTokens?: number;
   readonly temperature?: number;
   readonly seed?: number;

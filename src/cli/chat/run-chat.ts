@@ -31,7 +31,8 @@ export async function runChat(
   loadModel: () => Promise<Model>,
 ): Promise<number> {
   const { system, think, ask, maxSteps, maxTokens, temperature, seed, coerce, keyOrder, shortlist } = flags;
-  const settings = { maxSteps, maxTokens, temperature, seed, coerce, keyOrder, shortlist };
+  const { now, locale } = flags;
+  const settings = { maxSteps, maxTokens, temperature, seed, coerce, keyOrder, shortlist, now, locale };
   const options = { ...settings, name: "chat", description: system, thinkThrough: think };
   const id = flags.conversation ?? DEFAULT_CONVERSATION;
   // All that can be checked comes before the model, since loading it may mean a download.

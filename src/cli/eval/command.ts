@@ -11,6 +11,7 @@ import { coerceOption } from "../coerce-flag.ts";
 import { addModelFlags, loadFromFlags, type ModelFlags } from "../model-flags.ts";
 import { parseNumber } from "../number-flag.ts";
 import { print } from "../output.ts";
+import { localeOption, nowOption } from "../reading-flags.ts";
 
 interface EvalFlags extends ModelFlags {
   readonly sample?: number;
@@ -21,6 +22,8 @@ interface EvalFlags extends ModelFlags {
   readonly maxTokens?: number;
   readonly think?: number;
   readonly coerce?: boolean;
+  readonly now?: string;
+  readonly locale?: string;
 }
 
 export function evalCommand(): Command {
@@ -39,14 +42,16 @@ export function evalCommand(): Command {
       ]),
     )
     .addOption(coerceOption())
+    .addOption(nowOption())
+    .addOption(localeOption())
     .option("--max-tokens <count>", "the most tokens in a reply (default: the context)", parseNumber)
     .option("--think <tokens>", "let the model reason first, for this many tokens", parseNumber);
   return addModelFlags(command).action(runEval);
 }
 
 async function runEval(file: string, flags: EvalFlags): Promise<void> {
-  const { toolChoice, maxTokens, think, coerce, sample: size, seed } = flags;
-  const options = { toolChoice, maxTokens, think, coerce, ...generatorOptions(flags) };
+  const { toolChoice, maxTokens, think, coerce, now, locale, sample: size, seed } = flags;
+  const options = { toolChoice, maxTokens, think, coerce, now, locale, ...generatorOptions(flags) };
 
   // All that can be checked without the model is checked first, since loading may mean a download.
   checkOptions(options, EVALUATE_RULES);

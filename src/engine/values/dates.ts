@@ -19,11 +19,13 @@ export const monthNames = once((): ReadonlyMap<string, number> => {
 
 const DATE =
   /^(\p{L}+|\d{1,4})(?:st|nd|rd|th)?[-./ ]+(?:of |de )?(\p{L}+|\d{1,2})(?:st|nd|rd|th)?[-.,/ ]+(?:de )?(\d{1,4})$/u;
+/** It looks ahead, since what only resembles a date may overlap one. */
+const DATES = new RegExp(String.raw`(?<![\p{L}\d])(?=(${DATE.source.slice(1, -1)})(?!\d))`, "giu");
 const TIME = /^(\d{1,2})(?:[:.](\d\d)(?::(\d\d))?)? ?(?:([ap])\.?m\.?)?$/;
 
 const padded = (number: number | string): string => String(number).padStart(2, "0");
 
-/** Each ISO date that a text can stand for. `04/02/2026` has two. A year of two digits has no plain meaning. */
+/** Each ISO date that a text can stand for. `04/02/2026` has two, the one with the day first before the other. A year of two digits has no plain meaning. */
 export function datesMeant(text: string): string[] {
   const day = text
     .trim()
@@ -42,6 +44,11 @@ export function datesMeant(text: string): string[] {
     return isDate ? `${year}-${padded(month)}-${padded(date)}` : [];
   });
   return [...new Set(dates)];
+}
+
+/** The whole dates in a text, as it spells them. */
+export function datesIn(text: string): string[] {
+  return Array.from(text.matchAll(DATES), ([, date]) => date).filter((date) => datesMeant(date).length > 0);
 }
 
 /** The usual spellings of a time of day, such as `7:30 pm`, on the 24-hour clock. */

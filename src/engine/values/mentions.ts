@@ -1,6 +1,6 @@
 import { Boundaries } from "../../constrainer/text/boundaries.ts";
 import { once } from "../../core/once.ts";
-import { numbersMeant } from "./numbers.ts";
+import { NUMERAL, numbersMeant } from "./numbers.ts";
 
 /** Past this many places, an excerpt is common enough to have shown all its spellings. */
 const MAX_PLACES = 64;
@@ -18,7 +18,7 @@ export class Mentions {
   readonly text: () => string;
   readonly folded = once(() => fold(this.text()));
 
-  readonly numerals = once(() => [...new Set(this.text().match(/\d(?:[.,'’_]?\d|\s\d{3}\b)*/g))]);
+  readonly numerals = once(() => [...new Set(this.text().match(new RegExp(NUMERAL, "g")))]);
   readonly #boundaries = once(() => new Boundaries(this.folded()));
 
   constructor(texts: () => readonly string[]) {

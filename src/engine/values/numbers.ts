@@ -1,5 +1,8 @@
 import { parseDecimal } from "../../constrainer/shapes/decimal.ts";
 
+/** The source of a pattern for digits with the marks between them. */
+export const NUMERAL = String.raw`\d(?:[.,'’_]?\d|\s\d{3}(?!\d))*`;
+
 /** Groups of three digits, or India's groups of two before them, then a fraction, then an exponent. */
 const SPELLINGS = [
   /^(?<whole>\d*)(?:\.(?<fraction>\d*))?(?:e(?<exponent>[-+]?\d{1,2}))?$/i,
@@ -11,18 +14,25 @@ const SPELLINGS = [
 /**
  * The JSON of each number that a text can stand for. The text is the model's, written in code where a point is
  * the decimal mark, so `1,200` has one meaning. `1.200` has two, since a request may have spelt 1200 so.
+ * @param decimalMark Where it is known, it leaves one meaning.
  */
-export function numbersMeant(text: string): string[] {
+export function numbersMeant(text: string, decimalMark?: string): string[] {
   const [, sign = "", unsigned = ""] = /^([-−+]?)(.*\d.*)$/.exec(text.trim()) ?? [];
   const readings =
     unsigned === ""
       ? []
       : SPELLINGS.map((spelling) => spelling.exec(unsigned)?.groups).filter((groups) => groups !== undefined);
-  const meant = unsigned.includes(",") ? readings.slice(0, 1) : readings;
+  const mark = decimalMark ?? (unsigned.includes(",") ? "." : undefined);
+  const meant = mark === undefined ? readings : mark === "," ? readings.slice(-1) : readings.slice(0, 1);
   const numbers = meant.map(({ whole, fraction = "", exponent = "0" }) =>
     plain(`${/[-−]/.test(sign) ? "-" : ""}0${whole.replace(/\D/g, "")}.${fraction}0e${exponent}`),
   );
   return [...new Set(numbers)];
+}
+
+/** A number's JSON, times a power of ten. */
+export function scaled(number: string, power: number): string {
+  return plain(`${number}e${power}`);
 }
 
 /** Without an exponent or needless zeros, and with every digit. */
@@ -52,12 +62,13 @@ const ADDED = new Map([
     double: 2,
     couple: 2,
     pair: 2,
-    dozen: 12,
   }),
 ]);
-const SCALES = new Map(Object.entries({ hundred: 100, thousand: 1e3, million: 1e6, billion: 1e9 }));
+const SCALES = new Map(
+  Object.entries({ dozen: 12, hundred: 100, thousand: 1e3, million: 1e6, billion: 1e9 }),
+);
 const WORD = `(?:${[...ADDED.keys(), ...SCALES.keys()].join("|")})\\b`;
-const PHRASE = new RegExp(`\\b${WORD}(?:(?:[ -]|(?<=hundred|thousand) and )${WORD}){0,12}`, "g");
+const PHRASE = new RegExp(`\\b${WORD}(?:(?:[ -]|(?<=hundred|thousand) and )${WORD}){0,20}`, "g");
 
 /** The numbers that a text in lower case gives in English words, such as "twelve hundred". */
 export function numbersInWords(text: string): number[] {
@@ -70,4 +81,34 @@ export function numbersInWords(text: string): number[] {
     }
     return total + group;
   });
+}
+
+const [UNITS, TEENS] = [SMALL.split(" ").slice(1, 10).join("|"), SMALL.split(" ").slice(10).join("|")];
+const BELOW_100 = `(?:(?:${TENS.replaceAll(" ", "|")})(?: (?:${UNITS}))?|${TEENS}|${UNITS})`;
+const GROUP = `(?:(?:${BELOW_100} )?hundred(?: (?:and )?${BELOW_100})?|${BELOW_100})`;
+const LARGE = "(?:thousand|million|billion)";
+const WELL_FORMED = new RegExp(
+  `^(?:zero|half (?:dozen|${LARGE})|(?:${BELOW_100} )?dozen|(?:(?:${GROUP} )?${LARGE}(?: and)?(?: |$))*${GROUP}?)$`,
+);
+const CARDINAL_WORDS = [...SMALL.split(" "), ...TENS.split(" "), ...SCALES.keys()];
+const CARDINAL = `(?:${CARDINAL_WORDS.join("|")})\\b`;
+const CARDINALS = new RegExp(
+  `\\b(?:half an? )?${CARDINAL}(?:(?:[ -]|(?<=hundred|thousand|illion),? (?:and )?)${CARDINAL}){0,20}`,
+  "g",
+);
+
+/** A pattern that the words of every number match. It is short, since the mask searches the request with it. */
+export const HAS_NUMBER = `\\d|${CARDINAL_WORDS.filter((word) => !/^(four|six|seven|eight|nine)./.test(word))
+  .flatMap((word) => [`[${word[0]}${word[0].toUpperCase()}]${word.slice(1)}`, word.toUpperCase()])
+  .join("|")}`;
+
+/** The runs of English words for whole numbers in a text in lower case. */
+export function cardinalsIn(text: string): RegExpExecArray[] {
+  return [...text.matchAll(CARDINALS)];
+}
+
+/** The JSON of such a run. It has none where the words are no one number, as in "twelve fifty". */
+export function cardinalMeant(run: string): string[] {
+  const words = run.replace(/^half an?/, "half").replace(/-|, /g, " ");
+  return WELL_FORMED.test(words) ? numbersInWords(words.replaceAll(" and ", " ")).map(String) : [];
 }

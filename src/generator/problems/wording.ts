@@ -4,11 +4,14 @@ import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import type { JsonSchemaObject, JsonValue } from "../../core/json-schema.ts";
 import { shorten } from "../../core/shorten.ts";
 import type { Disagreement } from "../../engine/decode/decoding.ts";
+import { HAS_NUMBER } from "../../engine/values/numbers.ts";
 import { inWords } from "../../schema/validation/explain.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import type { Problem } from "../results.ts";
 import { annotationsAt } from "./annotations.ts";
 import { type Path, pointerOf, valueAt, withValue } from "./json-paths.ts";
+
+type BrokenRule = NonNullable<ReturnType<CheckedSchema["findProblem"]>>;
 
 /** The validator writes for programmers and models. */
 const PLAINER: readonly (readonly [RegExp, string])[] = [
@@ -33,24 +36,38 @@ export function invalid(schema: CheckedSchema, json: string, disagreement: Disag
   const broken = schema.findProblem(withValue(json, path, value));
   const annotations = annotationsAt(schema.source, path);
   const isQuote = !broken && annotations.some((each) => each["x-quote"] === true);
+  const isNoNumber =
+    broken?.keyword === "pattern" &&
+    annotationsAt(schema.masked, path).some(({ pattern }) => pattern === HAS_NUMBER);
   const format = annotation(annotations, "format");
   const why = (): string => {
     if (meanings.length > 1) return `it could mean ${meanings.join(" or ")}`;
     if (isQuote) return "it must be whole words of the request";
     if (!broken) return "the model's call syntax cannot hold it";
+    if (isNoNumber) return "it is not a number";
     if (format && ["pattern", "format"].includes(String(broken.keyword)))
       return `it is not a valid ${format}`;
-    const rule =
-      broken.path !== "" && broken.path === pointerOf(path) ? `it ${broken.message}` : inWords(broken);
-    return PLAINER.reduce((text, [technical, plain]) => text.replace(technical, plain), rule);
+    return plainRule(path, broken);
   };
-  const keyword = isQuote ? "x-quote" : broken?.keyword;
+  const keyword = isQuote || isNoNumber ? "x-quote" : broken?.keyword;
   const problem = { ...rejection(schema, path, value, why()), ...(keyword !== undefined && { keyword }) };
   if (!items) return problem;
   // Of an item that is a container, only the start is known.
   const { meant: _, ...withoutMeant } = problem;
   const message = `I cannot add ${shown(meant)} to ${labelOf(path) || "the list"}: ${why()}.`;
   return { ...(extraItem === "scalar" ? problem : withoutMeant), message };
+}
+
+/** A value that was read from a quotation, and breaks a rule. */
+export function forbidden(schema: CheckedSchema, path: Path, meant: JsonValue, broken: BrokenRule): Problem {
+  const { keyword } = broken;
+  return { ...rejection(schema, path, meant, plainRule(path, broken)), ...(keyword && { keyword }) };
+}
+
+function plainRule(path: Path, broken: BrokenRule): string {
+  const rule =
+    broken.path !== "" && broken.path === pointerOf(path) ? `it ${broken.message}` : inWords(broken);
+  return PLAINER.reduce((text, [technical, plain]) => text.replace(technical, plain), rule);
 }
 
 export function rejection(schema: CheckedSchema, path: Path, meant: JsonValue, why: string): Problem {

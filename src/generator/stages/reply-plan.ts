@@ -58,7 +58,7 @@ export function planReply(
   const schema = mustCall ? undefined : options.output;
   const output = schema === undefined ? undefined : (extras.output ?? compiler.compileAnswer(schema));
   const parallel = !isNamed && (options.parallel ?? true);
-  const asked: ReplyRequest = { toolChoice, parallel, think: Boolean(think), output: output?.source.json };
+  const asked: ReplyRequest = { toolChoice, parallel, think: Boolean(think), output: output?.source.shown };
   // A prompter opens the answer itself only where neither a call nor reasoning can come first.
   const opensItself = !think && functions.size === 0;
   const begun = resolve(compiler.model, prefix === "" || opensItself ? "" : format.answerCue, prefix);

@@ -1,9 +1,12 @@
 import type { Input, Message } from "../../core/messages.ts";
 import { BudgetTooSmallError } from "../../engine/errors.ts";
 import { ContextOverflowError } from "../../models/errors.ts";
+import { parseWith } from "../../schema/standard-schema.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import { ValidationError } from "../errors.ts";
+import { isPlainZod } from "../plain-zod.ts";
 import { type Judgement, judge, judgeRetry } from "../problems/judge.ts";
+import { readValues } from "../quoted-values/read-values.ts";
 import type { Quote } from "../results.ts";
 import type { WrittenDocument } from "./read-spans.ts";
 import type { ActiveRequest } from "./request.ts";
@@ -35,21 +38,27 @@ export async function retryUntilValid(
   let { input } = request;
   let refusal: string | undefined;
   for (let attempt = first, attempts = 1; ; attempts++) {
-    const judgement = judge(request, schema, attempt, mayAsk);
+    const ofWords = judge(request, schema, attempt, mayAsk);
+    const words = schema.check(attempt.json);
+    const { json, isValid, ...judgement } =
+      "quotes" in words
+        ? await readValues(request, schema, attempt.json, ofWords)
+        : { ...ofWords, json: attempt.json, isValid: false };
+    const checked = { attempt: { ...attempt, json }, ...judgement };
     // A refinement is the user's code, so it is not run on arguments that the caller will never get.
-    if (judgement.problems.length > 0 && functionName !== undefined) return { attempt, ...judgement };
+    if (judgement.problems.length > 0 && functionName !== undefined) return checked;
     // The model is free meanwhile, since a refinement may be slow, or may use the model itself.
-    const verdict = await schema.check(attempt.json);
+    const verdict = "quotes" in words ? await parse(schema, json, isValid, words.quotes) : words;
     options.signal?.throwIfAborted();
     if ("value" in verdict) {
       const retry = refusal === undefined ? undefined : { first: first.json, last: attempt.json, refusal };
       return {
-        attempt,
+        attempt: checked.attempt,
         parsed: verdict,
         ...(retry ? judgeRetry(request, schema, retry, judgement) : judgement),
       };
     }
-    if (judgement.problems.length > 0) return { attempt, ...judgement };
+    if (judgement.problems.length > 0) return checked;
 
     refusal ??= verdict.problem;
     const failure = new ValidationError(attempt.json, verdict.problem, functionName, attempts);
@@ -62,6 +71,17 @@ export async function retryUntilValid(
       throw hasNoRoom ? Object.assign(failure, { cause }) : cause;
     }
   }
+}
+
+/** Words that have no value fail any schema. It is skipped then, unless that would skip a refinement of the other values. */
+async function parse(
+  { source: { given } }: CheckedSchema,
+  json: string,
+  isValid: boolean,
+  quotes: Quote[],
+): Promise<NonNullable<Checked["parsed"]> | { problem: string }> {
+  const parsed = await parseWith(!isValid && isPlainZod(given) ? true : given, JSON.parse(json));
+  return "value" in parsed ? { ...parsed, quotes } : parsed;
 }
 
 /** A string stays a string, because a user's prompter may take nothing else. */

@@ -25,6 +25,8 @@ const CALL_SETTINGS = [
   "retries",
   "coerce",
   "quoteFrom",
+  "now",
+  "locale",
   "maxLength",
   "minP",
   "repetitionPenalty",

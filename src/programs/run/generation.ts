@@ -99,6 +99,8 @@ function requestKey({ messages, options }: ModelRequest): unknown {
     templateVariables: options.templateVariables,
     coerce: options.coerce,
     quoteFrom: options.quoteFrom,
+    // Not `now`, which is often the clock's, and so differs when a run resumes.
+    locale: options.locale,
   };
 }
 
@@ -125,6 +127,7 @@ async function askModel(
     output,
     ...controls,
     ...{ temperature, topK, topP, maxTokens, maxLength, retries, coerce, quoteFrom, onToken },
+    ...{ now: settings.now, locale: settings.locale },
     ...logitControls(settings),
     // Each path gets its own seed, so repeated samples differ and one `seed` reproduces them all.
     seed: seed === undefined ? undefined : Number.parseInt(digest([seed, path]).slice(0, 12), 16),

@@ -8,7 +8,7 @@ type Kind = "number" | "string" | "array" | "object";
 /** The lower and the upper bound come first. Generators put `additionalProperties` on any type, so it is left out. */
 const KEYWORDS_BY_KIND: Readonly<Record<Kind, readonly Keyword[]>> = {
   number: ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"],
-  string: ["minLength", "maxLength", "pattern", "format", "x-quote"],
+  string: ["minLength", "maxLength", "pattern", "format"],
   array: ["minItems", "maxItems", "items", "prefixItems", "uniqueItems", "contains", "unevaluatedItems"],
   object: [
     "minProperties",

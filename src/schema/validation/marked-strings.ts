@@ -9,6 +9,8 @@ export interface MarkedString {
   readonly text: string;
   /** False where the value is also valid without the mark, as under another branch of an `anyOf`. */
   readonly mustQuote: boolean;
+  /** Of the marked subschemas that apply to it. */
+  readonly pointers: readonly string[];
 }
 
 /** The marked strings of a valid value, in the order of its parts. */
@@ -21,7 +23,8 @@ export function markedStrings(root: SchemaNode, top: Slot, check: Check): Marked
     const { value } = slot;
     const [nodes, needed] = [expand(given, slot, false), expand(givenNeeded, slot, true)];
     if (typeof value === "string" && nodes.some(isMarked)) {
-      found.push({ path, text: value, mustQuote: needed.some(isMarked) });
+      const pointers = nodes.filter(isMarked).map(({ pointer }) => pointer);
+      found.push({ path, text: value, mustQuote: needed.some(isMarked), pointers });
     }
     if (typeof value !== "object" || value === null || nodes.length === 0) return;
     const rests = new Map(nodes.map((node) => [node, unevaluatedParts(node, slot, check)]));

@@ -1,0 +1,50 @@
+import { cardinalMeant, cardinalsIn, NUMERAL, numbersMeant, scaled } from "../../engine/values/numbers.ts";
+import { ambiguous, type Reading, type ReadingOptions } from "./reading.ts";
+
+const NUMERALS = new RegExp(String.raw`(?:(?<![\p{L}.])\.)?${NUMERAL}(?:e[-+]?\d\d?\b)?`, "gu");
+const MINUS = /(?:(?<![\p{L}\d])[-−–](?:\p{Sc} ?|[a-z]{3} )?|\b(?:minus|negative) \p{Sc}?)$/u;
+/** Ledgers write `12.50-`. A price such as `12,-` is not negative. */
+const TRAILING_MINUS = /^[-−](?: |$)/;
+
+/** The power of ten that a word after a numeral stands for. */
+const POWERS: readonly (readonly [RegExp, number])[] = [
+  [/^ hundred\b/, 2],
+  [/^(?:k| thousand| tausend| tsd)\b/, 3],
+  [/^ ?(?:mn|mio|mln|million(?:s|en)?|millones|millón|milion[ei]|miljoen|milh(?:ão|ões))(?!\p{L})/u, 6],
+  [/^ ?(?:bn|mrd|billion|milliard(?:s|en?)?|miljard)\b/, 9],
+];
+/** These change a number too. To pass over them, as over a unit, would give a wrong value. */
+const OTHER_SCALES =
+  /[¼-¾⅐-⅞十百千万萬億亿만억]|\b(?:half|halves|quarters?|thirds?|dozens?|hundreds?|thousands?|mil|mila|mille|duizend|lakhs?|crores?|\w*illi(?:on|ard)\w*)\b|тыс|млн|млрд/;
+
+/** The one number in some words, such as "1.234,50 €", "$1.2 million" or "twelve hundred". */
+export function readNumber(words: string, { locale }: ReadingOptions): Reading {
+  const text = words.toLowerCase().replace(/\s+/g, " ");
+  const numerals = [...text.replace(/(?<=\b[ck]?m)[23]\b/g, " ").matchAll(NUMERALS)];
+  const found = numerals.length > 0 ? numerals : cardinalsIn(text);
+  if (found.length === 0) return { doubt: "it is not a number" };
+  if (found.length > 1) return { doubt: "it holds more than one number" };
+
+  const [{ 0: spelt, index }] = found;
+  const [before, after] = [text.slice(0, index), text.slice(index + spelt.length)];
+  // Only beside a currency is `5m` no length.
+  const rest = /\p{Sc} ?$/u.test(before) ? after.replace(/^m\b/, "mn").replace(/^b\b/, "bn") : after;
+  const [scale = /^/, power = 0] = POWERS.find(([word]) => word.test(rest)) ?? [];
+  const others = `${before} ${rest.replace(scale, "")}`;
+  if (OTHER_SCALES.test(others)) return { doubt: "it is not a plain number" };
+
+  const sign = MINUS.test(before) || TRAILING_MINUS.test(after) ? "-" : "";
+  const unsigned = numerals.length > 0 ? numbersMeant(spelt, decimalMarkOf(locale)) : cardinalMeant(spelt);
+  const meanings = unsigned.map((number) => scaled(sign + number, power));
+  const [json] = meanings;
+  if (json === undefined) return { doubt: "it is not a plain number" };
+  if (meanings.length > 1) return ambiguous(meanings, json);
+  if (cardinalsIn(others).length > 0) return { json, doubt: "it holds more than one number" };
+  // Accounts write a loss in brackets, and prose an aside.
+  if (!sign && /^\(.*\)$/.test(text)) return { json, doubt: `it could mean ${json} or -${json}` };
+  return { json };
+}
+
+function decimalMarkOf(locale: string | undefined): string | undefined {
+  return locale && new Intl.NumberFormat(locale, { numberingSystem: "latn" }).format(0.5)[1];
+}
