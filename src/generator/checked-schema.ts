@@ -2,6 +2,7 @@ import { JsonGrammar } from "../constrainer/json-grammar.ts";
 import { NothingToQuoteError, UnsatisfiableSchemaError } from "../core/errors.ts";
 import type { JsonSchemaObject } from "../core/json-schema.ts";
 import { MAX_QUOTING_STEPS, MAX_QUOTING_STEPS_PER_CHARACTER } from "../core/limits.ts";
+import { once } from "../core/once.ts";
 import { withFuel } from "../core/work.ts";
 import type { DocumentSchema } from "../engine/script/script.ts";
 import { readSchema } from "../schema/read-schema.ts";
@@ -11,6 +12,7 @@ import { inWords } from "../schema/validation/explain.ts";
 import type { MarkedString } from "../schema/validation/marked-strings.ts";
 import { isPlainZod } from "./plain-zod.ts";
 import type { QuoteSource } from "./quote-source.ts";
+import type { ValueKind } from "./quoted-values/reading.ts";
 import { copyOf, type QuotedValue, quotedValuesIn, withStrings } from "./quoted-values/string-schema.ts";
 import type { Quote } from "./results.ts";
 import { type CompiledSchema, compileSchema, contentOf, readRoot } from "./schema-cache.ts";
@@ -28,7 +30,12 @@ export interface ReadSchema {
   /** As the model is shown it. */
   readonly shown: JsonSchemaObject;
   /** Where it has quoted numbers or dates: those, and the schema that the mask holds their words to. */
-  readonly quoted?: { readonly values: ReadonlyMap<string, QuotedValue>; readonly masked: ReadSchema };
+  readonly quoted?: {
+    readonly values: ReadonlyMap<string, QuotedValue>;
+    readonly masked: ReadSchema;
+    /** The patterns know the words for dates only in English. */
+    readonly maskedInAnyLanguage: () => ReadSchema;
+  };
 }
 
 export function read(given: Schema, functionName?: string): ReadSchema {
@@ -37,8 +44,12 @@ export function read(given: Schema, functionName?: string): ReadSchema {
   if (!values?.size) return source;
   // An object that stands in two places is one node, unless the schema was read from its text.
   if (source.content === undefined) values = quotedValuesIn(readSchema(copyOf(source.json)));
-  const masked = readAsGiven(withStrings(source.json, values, "mask"), functionName);
-  return { ...source, shown: withStrings(source.json, values, "model"), quoted: { values, masked } };
+  const maskFor = (...kinds: ValueKind[]): ReadSchema =>
+    readAsGiven(withStrings(source.json, values, kinds), functionName);
+  const masked = maskFor("number", "date", "date-time", "time");
+  const quoted = { values, masked, maskedInAnyLanguage: once(() => maskFor("number")) };
+  // The patterns would only puzzle a model.
+  return { ...source, shown: withStrings(source.json, values), quoted };
 }
 
 function readAsGiven(given: Schema, functionName: string | undefined): ReadSchema {
@@ -67,17 +78,16 @@ export class CheckedSchema implements DocumentSchema {
   readonly keys: readonly string[];
   /** Whether a stream holds a result back until it has been validated, since a retry or a quoted value may change it. */
   readonly isHeld: boolean;
-  /** What the model's own text is held to. */
-  readonly masked: ReadSchema;
   private readonly compiled: CompiledSchema;
 
   constructor(
     readonly source: ReadSchema,
     private readonly style: Style,
     private readonly quotable?: QuoteSource,
+    /** What the model's own text is held to. */
+    readonly masked: ReadSchema = source.quoted?.masked ?? source,
   ) {
-    this.masked = source.quoted?.masked ?? source;
-    const { content, root, functionName } = this.masked;
+    const { content, root, functionName } = masked;
     const options = {
       ...style,
       extraKeys: false,
@@ -109,17 +119,24 @@ export class CheckedSchema implements DocumentSchema {
   }
 
   /** The schema for one request, whose texts its `x-quote` strings are excerpts of. @throws NothingToQuoteError */
-  async quoting(quotable: QuoteSource, signal?: AbortSignal): Promise<CheckedSchema> {
+  async quoting(quotable: QuoteSource, signal?: AbortSignal, locale = "en"): Promise<CheckedSchema> {
     if (!this.hasQuotes) return this;
+    const { source, style } = this;
+    const masked = /^en\b/i.test(locale) ? this.masked : (source.quoted?.maskedInAnyLanguage() ?? source);
+    if (masked !== this.masked)
+      return new CheckedSchema(source, style, undefined, masked).quoting(quotable, signal);
     try {
-      const bind = (): CheckedSchema => new CheckedSchema(this.source, this.style, quotable);
+      const bind = (): CheckedSchema => new CheckedSchema(source, style, quotable, masked);
       const steps = MAX_QUOTING_STEPS + MAX_QUOTING_STEPS_PER_CHARACTER * quotable.length;
       return await withFuel({ steps }, signal, async (burn) => {
         await this.grammar.searchAhead(await burn(() => quotable.index()), burn);
         return burn(bind);
       });
     } catch (error) {
-      throw error instanceof UnsatisfiableSchemaError ? new NothingToQuoteError(error.reason, error) : error;
+      if (!(error instanceof UnsatisfiableSchemaError)) throw error;
+      const value = source.quoted?.values.get(error.pointer);
+      const reason = value ? `nothing in it looks like a ${value.kind}` : error.reason;
+      throw new NothingToQuoteError(reason, error);
     }
   }
 

@@ -155,7 +155,7 @@ describe("where the text holds nothing that fits", () => {
 
   test("a required one is an error that names its place", async () => {
     await expect(new Generator([book({ day: DATE })], model).generate("Soon.")).rejects.toThrow(
-      'The request holds no text to quote for the schema of function "book" at #/properties/day: no string meets both "x-quote": true and "format": "date"',
+      'The request holds no text to quote for the schema of function "book" at #/properties/day: nothing in it looks like a date',
     );
     await expect(new Generator([], model).respond("Soon.", { output: DATE })).rejects.toThrow(
       NothingToQuoteError,

@@ -90,17 +90,12 @@ const LARGE = "(?:thousand|million|billion)";
 const WELL_FORMED = new RegExp(
   `^(?:zero|half (?:dozen|${LARGE})|(?:${BELOW_100} )?dozen|(?:(?:${GROUP} )?${LARGE}(?: and)?(?: |$))*${GROUP}?)$`,
 );
-const CARDINAL_WORDS = [...SMALL.split(" "), ...TENS.split(" "), ...SCALES.keys()];
+export const CARDINAL_WORDS = [...SMALL.split(" "), ...TENS.split(" "), ...SCALES.keys()];
 const CARDINAL = `(?:${CARDINAL_WORDS.join("|")})\\b`;
 const CARDINALS = new RegExp(
   `\\b(?:half an? )?${CARDINAL}(?:(?:[ -]|(?<=hundred|thousand|illion),? (?:and )?)${CARDINAL}){0,20}`,
   "g",
 );
-
-/** A pattern that the words of every number match. It is short, since the mask searches the request with it. */
-export const HAS_NUMBER = `\\d|${CARDINAL_WORDS.filter((word) => !/^(four|six|seven|eight|nine)./.test(word))
-  .flatMap((word) => [`[${word[0]}${word[0].toUpperCase()}]${word.slice(1)}`, word.toUpperCase()])
-  .join("|")}`;
 
 /** The runs of English words for whole numbers in a text in lower case. */
 export function cardinalsIn(text: string): RegExpExecArray[] {

@@ -4,11 +4,10 @@ import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import type { JsonSchemaObject, JsonValue } from "../../core/json-schema.ts";
 import { shorten } from "../../core/shorten.ts";
 import type { Disagreement } from "../../engine/decode/decoding.ts";
-import { HAS_NUMBER } from "../../engine/values/numbers.ts";
 import { inWords } from "../../schema/validation/explain.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import type { Problem } from "../results.ts";
-import { annotationsAt } from "./annotations.ts";
+import { annotationsAt, nodesAt } from "./annotations.ts";
 import { type Path, pointerOf, valueAt, withValue } from "./json-paths.ts";
 
 type BrokenRule = NonNullable<ReturnType<CheckedSchema["findProblem"]>>;
@@ -36,20 +35,21 @@ export function invalid(schema: CheckedSchema, json: string, disagreement: Disag
   const broken = schema.findProblem(withValue(json, path, value));
   const annotations = annotationsAt(schema.source, path);
   const isQuote = !broken && annotations.some((each) => each["x-quote"] === true);
-  const isNoNumber =
-    broken?.keyword === "pattern" &&
-    annotationsAt(schema.masked, path).some(({ pattern }) => pattern === HAS_NUMBER);
+  const kind = nodesAt(schema.masked.root, path).flatMap(
+    ({ pointer }) => schema.source.quoted?.values.get(pointer)?.kind ?? [],
+  )[0];
+  const isNoValue = kind !== undefined && broken?.keyword === "pattern";
   const format = annotation(annotations, "format");
   const why = (): string => {
     if (meanings.length > 1) return `it could mean ${meanings.join(" or ")}`;
     if (isQuote) return "it must be whole words of the request";
     if (!broken) return "the model's call syntax cannot hold it";
-    if (isNoNumber) return "it is not a number";
+    if (isNoValue) return `it is not a ${kind.replace("date-time", "date")}`;
     if (format && ["pattern", "format"].includes(String(broken.keyword)))
       return `it is not a valid ${format}`;
     return plainRule(path, broken);
   };
-  const keyword = isQuote || isNoNumber ? "x-quote" : broken?.keyword;
+  const keyword = isQuote || isNoValue ? "x-quote" : broken?.keyword;
   const problem = { ...rejection(schema, path, value, why()), ...(keyword !== undefined && { keyword }) };
   if (!items) return problem;
   // Of an item that is a container, only the start is known.

@@ -20,9 +20,7 @@ const PAST = /last|past|previous|letzt|vorig|vergangen|dernier|pasad|passad|scor
 export async function readDate(words: string, kind: DateKind, options: ReadingOptions): Promise<Reading> {
   if (matchesPattern(`^(?:${FORMAT_PATTERNS.get(kind)})$`, words)) return { json: JSON.stringify(words) };
   const { locale } = options;
-  const chrono = await import("chrono-node");
-  const own: Chrono | undefined = locale && Object(chrono)[new Intl.Locale(locale).language]?.casual;
-  const parsers = own ? [own, chrono.casual] : [chrono.casual];
+  const parsers = await dateParsers(locale);
   const readAt = (now: Now): Reading => readWith(parsers, words, kind, now, locale);
 
   const now = readNow(options.now);
@@ -30,6 +28,13 @@ export async function readDate(words: string, kind: DateKind, options: ReadingOp
   const [one, other] = ANY_DAYS.map((instant) => readAt({ instant }));
   if (one.json === other.json) return one;
   return { doubt: "it depends on the present date, which the option `now` gives" };
+}
+
+/** For the locale's language, if chrono knows it, and for English. */
+export async function dateParsers(locale: string | undefined): Promise<Chrono[]> {
+  const chrono = await import("chrono-node");
+  const own: Chrono | undefined = locale && Object(chrono)[new Intl.Locale(locale).language]?.casual;
+  return [...new Set([own ?? chrono.casual, chrono.casual])];
 }
 
 function readWith(parsers: Chrono[], words: string, kind: DateKind, now: Now, locale?: string): Reading {

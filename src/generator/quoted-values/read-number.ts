@@ -1,5 +1,5 @@
 import { cardinalMeant, cardinalsIn, NUMERAL, numbersMeant, scaled } from "../../engine/values/numbers.ts";
-import { ambiguous, type Reading, type ReadingOptions } from "./reading.ts";
+import { ambiguous, type Phrase, type Reading, type ReadingOptions } from "./reading.ts";
 
 const NUMERALS = new RegExp(String.raw`(?:(?<![\p{L}.])\.)?${NUMERAL}(?:e[-+]?\d\d?\b)?`, "gu");
 const MINUS = /(?:(?<![\p{L}\d])[-−–](?:\p{Sc} ?|[a-z]{3} )?|\b(?:minus|negative) \p{Sc}?)$/u;
@@ -43,6 +43,24 @@ export function readNumber(words: string, { locale }: ReadingOptions): Reading {
   // Accounts write a loss in brackets, and prose an aside.
   if (!sign && /^\(.*\)$/.test(text)) return { json, doubt: `it could mean ${json} or -${json}` };
   return { json };
+}
+
+/** Each number of a text, with the word that scales it. */
+export function numberPhrasesIn(text: string): Phrase[] {
+  // Not `toLowerCase`, which can change a text's length.
+  const lower = text.replace(/[A-Z]|\s/g, (each) => each.trim().toLowerCase() || " ");
+  let end = 0;
+  return [...lower.matchAll(NUMERALS), ...cardinalsIn(lower)]
+    .sort((a, b) => a.index - b.index)
+    .flatMap(({ 0: spelt, index }) => {
+      if (index < end) return [];
+      const after = lower.slice(index + spelt.length, index + spelt.length + 20);
+      const isShortScale = /\p{Sc}/u.test(lower.charAt(index - 1)) && /^[mb]\b/.test(after);
+      const scale = POWERS.map(([word]) => word.exec(after)?.[0]).find(Boolean) ?? "";
+      end = index + spelt.length + (isShortScale ? 1 : scale.length);
+      const start = isShortScale ? index - 1 : index;
+      return { index: start, text: text.slice(start, end) };
+    });
 }
 
 function decimalMarkOf(locale: string | undefined): string | undefined {

@@ -13,9 +13,8 @@ import type { Judgement } from "../problems/judge.ts";
 import { forbidden, rejection } from "../problems/wording.ts";
 import type { Problem } from "../results.ts";
 import type { ActiveRequest } from "../stages/request.ts";
-import { readDate } from "./read-date.ts";
-import { readNumber } from "./read-number.ts";
-import type { Reading, ReadingOptions } from "./reading.ts";
+import { readWords } from "./phrases.ts";
+import type { ReadingOptions } from "./reading.ts";
 import type { QuotedValue } from "./string-schema.ts";
 
 export interface WithValues extends Judgement {
@@ -86,8 +85,7 @@ async function outcomeOf(
   { node, kind }: QuotedValue,
   options: ReadingOptions,
 ): Promise<Outcome> {
-  const { json, doubt, isFilledIn }: Reading =
-    kind === "number" ? readNumber(text, options) : await readDate(text, kind, options);
+  const { json, doubt, isFilledIn } = await readWords(text, kind, options);
   const path = keysOf(pointer);
   const broken = json === undefined ? undefined : finderOf(node)(json);
   const closest = json !== undefined && broken ? closestTo(json, node) : json;

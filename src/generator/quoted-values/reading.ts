@@ -15,6 +15,12 @@ export interface Reading {
   readonly isFilledIn?: boolean;
 }
 
+/** Words of a text, and where they begin in it. */
+export interface Phrase {
+  readonly text: string;
+  readonly index: number;
+}
+
 export function ambiguous(meanings: readonly string[], json?: string): Reading {
   return { json, doubt: `it could mean ${meanings.join(" or ")}, and the option \`locale\` says which` };
 }

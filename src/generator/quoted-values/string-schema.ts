@@ -2,13 +2,13 @@
 
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import type { JsonSchemaObject, JsonValue } from "../../core/json-schema.ts";
-import { HAS_NUMBER } from "../../engine/values/numbers.ts";
 import { keysOf } from "../../schema/json-pointer.ts";
 import type { SchemaNode } from "../../schema/schema-node.ts";
 import { parentsOf } from "../../schema/subschemas.ts";
 import { isMarked } from "../../schema/validation/marked-strings.ts";
 import { valueAt } from "../problems/json-paths.ts";
 import type { ValueKind } from "./reading.ts";
+import { wordPatterns } from "./word-patterns.ts";
 
 /** A subschema of the user's whose value is quoted in words. */
 export interface QuotedValue {
@@ -41,11 +41,14 @@ export function quotedValuesIn(root: SchemaNode): Map<string, QuotedValue> {
   return values;
 }
 
-/** The schema with a quoted string for each of the values. Only the mask's has a pattern, which would puzzle a model. */
+/**
+ * The schema with a quoted string for each of the values.
+ * @param patterned The kinds whose words are held to a pattern.
+ */
 export function withStrings(
   json: JsonSchemaObject,
   values: ReadonlyMap<string, QuotedValue>,
-  reader: "model" | "mask",
+  patterned: readonly ValueKind[] = [],
 ): JsonSchemaObject {
   const top = { copy: copyOf(json) as JsonValue };
   const written = ({ pointer }: SchemaNode): JsonSchemaObject =>
@@ -65,7 +68,7 @@ export function withStrings(
         ? `${String(description).replace(/\.?\s*$/, ".")} ${HINTS[kind]}`
         : HINTS[kind],
       "x-quote": true,
-      ...(reader === "mask" && kind === "number" && { pattern: HAS_NUMBER }),
+      ...(patterned.includes(kind) && { pattern: wordPatterns()[kind] }),
     });
   }
   return top.copy as JsonSchemaObject;

@@ -14,9 +14,9 @@ const CHARACTERS_PER_TOKEN = 8;
 /** The schema for this request, or else why the request holds nothing that it could quote. */
 export async function tryQuoting(
   schema: CheckedSchema,
-  { decoder, quotable }: ActiveRequest,
+  { decoder, quotable, reading }: ActiveRequest,
 ): Promise<CheckedSchema | NothingToQuoteError> {
-  return schema.quoting(quotable, decoder.options.signal).catch((error) => {
+  return schema.quoting(quotable, decoder.options.signal, reading.locale).catch((error) => {
     if (error instanceof NothingToQuoteError) return error;
     throw error;
   });

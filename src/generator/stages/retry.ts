@@ -6,6 +6,7 @@ import type { CheckedSchema } from "../checked-schema.ts";
 import { ValidationError } from "../errors.ts";
 import { isPlainZod } from "../plain-zod.ts";
 import { type Judgement, judge, judgeRetry } from "../problems/judge.ts";
+import { mendWords } from "../quoted-values/mend-words.ts";
 import { readValues } from "../quoted-values/read-values.ts";
 import type { Quote } from "../results.ts";
 import type { WrittenDocument } from "./read-spans.ts";
@@ -37,7 +38,10 @@ export async function retryUntilValid(
   const { functionName } = schema.source;
   let { input } = request;
   let refusal: string | undefined;
-  for (let attempt = first, attempts = 1; ; attempts++) {
+  let firstJson: string | undefined;
+  for (let written = first, attempts = 1; ; attempts++) {
+    const attempt = await mendWords(request, schema, written);
+    firstJson ??= attempt.json;
     const ofWords = judge(request, schema, attempt, mayAsk);
     const words = schema.check(attempt.json);
     const { json, isValid, ...judgement } =
@@ -51,7 +55,7 @@ export async function retryUntilValid(
     const verdict = "quotes" in words ? await parse(schema, json, isValid, words.quotes) : words;
     options.signal?.throwIfAborted();
     if ("value" in verdict) {
-      const retry = refusal === undefined ? undefined : { first: first.json, last: attempt.json, refusal };
+      const retry = refusal === undefined ? undefined : { first: firstJson, last: attempt.json, refusal };
       return {
         attempt: checked.attempt,
         parsed: verdict,
@@ -65,7 +69,7 @@ export async function retryUntilValid(
     if (attempts > request.retries || !schema.mayFail) throw failure;
     input = withFeedback(input, failure);
     try {
-      attempt = await request.decoder.onModel(() => again(input));
+      written = await request.decoder.onModel(() => again(input));
     } catch (cause) {
       const hasNoRoom = cause instanceof BudgetTooSmallError || cause instanceof ContextOverflowError;
       throw hasNoRoom ? Object.assign(failure, { cause }) : cause;
