@@ -18,6 +18,8 @@ export interface JobRecord extends JobDigests {
   readonly model?: ModelIdentity | undefined;
   /** Names the rows that a killed run left in the queue. */
   readonly submission?: string | undefined;
+  /** Digests of an output that is replaced whole. A kill in that moment leaves the new one or the one before. */
+  readonly versions?: readonly string[] | undefined;
 }
 
 /** "SURB", in the header field that SQLite keeps for telling applications' files apart. */

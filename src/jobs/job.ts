@@ -9,7 +9,7 @@ export interface Run {
   readonly note: (text: string) => void;
 }
 
-/** Work whose results are appended to a file, one by one. `Worker` is what computes them, such as a model. */
+/** Work whose results are added to a file, one by one. `Worker` is what computes them, such as a model. */
 export interface Job<Worker, Result> {
   readonly out: string;
   /** An output that is not empty must come from a job with the same digests and model. */
@@ -17,10 +17,15 @@ export interface Job<Worker, Result> {
   /** Undefined where it is left to a queue's workers. */
   readonly model: ModelIdentity | undefined;
   /** What the output starts with. */
-  readonly head: Uint8Array;
+  readonly head?: Uint8Array | undefined;
   /** The results that are left, in order. The next is asked for only once the last is written and counted. */
   results(worker: Worker, run: Run): AsyncIterable<Result>;
-  encode(result: Result): Uint8Array;
+  /** The bytes that a result adds. A job has either this or `render`. */
+  readonly encode?: ((result: Result) => Uint8Array) | undefined;
+  /** The whole of an output that cannot be appended to, such as a workbook, from the results logged so far. */
+  readonly render?:
+    | ((logged: AsyncIterable<Result>, note: Run["note"]) => AsyncIterable<Uint8Array>)
+    | undefined;
   /** Adds a result to the job's progress. */
   count(result: Result, note: Run["note"]): void;
   /**

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, statSync } from "node:fs";
-import { type FileHandle, open, stat, truncate } from "node:fs/promises";
+import { appendFileSync, createReadStream, existsSync, statSync } from "node:fs";
+import { type FileHandle, open, rename, rm, stat, truncate } from "node:fs/promises";
+import { SurecallError } from "../core/errors.ts";
 import { realPathOf } from "../core/file-identity.ts";
+import { digestOfBytes, draftPathOf, writeDraft } from "./draft-file.ts";
 import { OutputFileError, refusal, unwritable } from "./errors.ts";
 import type { Job } from "./job.ts";
 import { type JobDigests, JobFile, type JobRecord, jobPathOf } from "./job-file.ts";
@@ -17,13 +19,13 @@ const DIFFERENCES: Record<keyof JobDigests, string> = {
   options: "other options",
 };
 
-/** A job's results. The file is append-only, except that opening it cuts off a half-written last result. */
+/** A job's results. The file is appended to or replaced whole, and opening it cuts off a half-written last result. */
 export class OutputFile {
   #size = 0;
 
   private constructor(
     private readonly path: string,
-    private readonly file: FileHandle,
+    private file: FileHandle,
     readonly jobFile: JobFile,
     private record: JobRecord,
   ) {}
@@ -66,8 +68,31 @@ export class OutputFile {
     }
     this.#size += bytes.length;
     // Writing still succeeds after an editor has replaced the file, but nobody could read the results.
-    if (found !== this.#size) {
-      throw new OutputFileError(`${this.path} was changed, moved or deleted while the batch was running.`);
+    if (found !== this.#size) throw this.#changed();
+  }
+
+  /** Puts new content in the file's place in one step, so that nobody ever finds half of it. */
+  async replace(content: AsyncIterable<Uint8Array>): Promise<void> {
+    const target = await realPathOf(this.path);
+    const draft = draftPathOf(jobPathOf(target));
+    try {
+      const next = await writeDraft(draft, content, (await this.file.stat()).mode);
+      // Someone may have saved their own edits while the job ran.
+      this.append(new Uint8Array());
+      const present = await digestOfBytes(createReadStream(target));
+      if (this.#size > 0 && !this.record.versions?.includes(present)) throw this.#changed();
+      await this.#update({ versions: [present, next] });
+      // Windows does not replace a file that is open.
+      await this.file.close();
+      try {
+        await rename(draft, target);
+      } finally {
+        this.file = await open(target, "a+");
+      }
+      this.#size = (await this.file.stat()).size;
+    } catch (cause) {
+      await rm(draft, { force: true }).catch(() => {});
+      throw cause instanceof SurecallError ? cause : unwritable(this.path, cause);
     }
   }
 
@@ -126,6 +151,10 @@ export class OutputFile {
     if (wholeBytes < size)
       await truncate(this.path, wholeBytes).catch((cause) => Promise.reject(unwritable(this.path, cause)));
     this.#size = wholeBytes;
+  }
+
+  #changed(): OutputFileError {
+    return new OutputFileError(`${this.path} was changed, moved or deleted while the batch was running.`);
   }
 
   async #update(changes: Partial<JobRecord>): Promise<void> {

@@ -1,5 +1,9 @@
 import { buffer } from "node:stream/consumers";
 import { ZipFile } from "yazl";
+import { TextFile } from "../../src/core/text-file.ts";
+import type { TypedCell } from "../../src/jobs/table/table.ts";
+import { sheetRows } from "../../src/jobs/workbook/sheet-rows.ts";
+import { readWorkbook } from "../../src/jobs/workbook/workbook.ts";
 
 interface SheetSetup {
   readonly name: string;
@@ -47,4 +51,25 @@ export function workbook(content: string | readonly SheetSetup[], setup: Setup =
   for (const [name, part] of Object.entries(edit(parts))) zip.addBuffer(Buffer.from(part), name);
   zip.end();
   return buffer(zip.outputStream);
+}
+
+/** A workbook's rows as typed cells, and the numbers of those that have a colour. */
+export async function readBack(path: string): Promise<{ rows: TypedCell[][]; marked: number[] }> {
+  const file = await TextFile.open(path);
+  const book = await readWorkbook(file).finally(() => file.close());
+  const rows: TypedCell[][] = [];
+  for await (const { cells } of sheetRows(book, book.sheets[0]))
+    rows.push(Array.from({ length: Math.max(...cells.keys()) + 1 }, (_, at) => cells.get(at)?.typed ?? null));
+  const fills: unknown[] = [];
+  await book.archive.read("xl/styles.xml", {
+    open: (_, { fillId }, parent) => parent === "cellXfs" && fills.push(fillId),
+  });
+  const marked: number[] = [];
+  await book.archive.read("xl/worksheets/sheet1.xml", {
+    open(name, { r = "", s }) {
+      if (name === "f") throw new Error("A cell has a formula.");
+      if (name === "c" && /^A\d/.test(r) && fills[Number(s)] !== "0") marked.push(Number(r.slice(1)));
+    },
+  });
+  return { rows, marked };
 }

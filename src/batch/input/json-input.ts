@@ -7,6 +7,7 @@ import { type TextFile, unreadable } from "../../core/text-file.ts";
 import { type Entry, Fingerprint } from "../../jobs/fingerprint.ts";
 import { asText, cellOf } from "../../jobs/table/cells.ts";
 import { PLAIN_CSV } from "../../jobs/table/table.ts";
+import { typedValue } from "../../jobs/workbook/typed-cells.ts";
 import { type Row, RowReader, readId } from "../rows.ts";
 import type { Input, InputOptions, InputRow } from "./input.ts";
 import { NOTHING_TO_ASK, PromptTemplate } from "./prompt-template.ts";
@@ -34,7 +35,11 @@ export async function jsonInput(file: TextFile, { prompt, keepsCells }: InputOpt
       const object = objectIn(parsed);
       const values = keys.map((key) => (Object.hasOwn(object, key) ? object[key] : undefined));
       const cells = values.map((value) => cellOf(value, PLAIN_CSV));
-      yield { ...rowOf(parsed, values, line.number, reader), cells };
+      yield {
+        ...rowOf(parsed, values, line.number, reader),
+        cells,
+        typedCells: () => values.map(typedValue),
+      };
     }
   }
 
@@ -48,7 +53,7 @@ export async function jsonInput(file: TextFile, { prompt, keepsCells }: InputOpt
   }
 
   const { digest, count: rowCount } = fingerprint;
-  return { digest, rowCount, columns: keys.map(asText), style: PLAIN_CSV, rows };
+  return { digest, rowCount, headings: keys, columns: keys.map(asText), style: PLAIN_CSV, rows };
 }
 
 type Parsed = { value: unknown } | { fault: string };

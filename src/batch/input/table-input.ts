@@ -1,7 +1,8 @@
 import { InputFileError, InvalidArgumentError } from "../../core/errors.ts";
 import { type Entry, Fingerprint } from "../../jobs/fingerprint.ts";
 import { digestOf } from "../../jobs/job-file.ts";
-import { foldName, isBlank, type Table, type TableRow } from "../../jobs/table/table.ts";
+import { foldName, isBlank, type Table, type TableRow, type TypedCell } from "../../jobs/table/table.ts";
+import { typedText } from "../../jobs/workbook/typed-cells.ts";
 import { type Row, RowReader } from "../rows.ts";
 import type { Input, InputOptions, InputRow } from "./input.ts";
 import { listColumns, NOTHING_TO_ASK, PromptTemplate } from "./prompt-template.ts";
@@ -33,8 +34,11 @@ export async function tableInput(
     fingerprint.add(entryOf(row));
     width = Math.max(width, usedWidth(row));
   }
-  const padded = ({ cells, csvCells = cells }: TableRow): string[] =>
-    Array.from({ length: width }, (_, index) => csvCells[index] ?? "");
+  const padded = <Cell>(cells: readonly Cell[]): (Cell | "")[] =>
+    Array.from({ length: width }, (_, index) => cells[index] ?? "");
+  const forCsv = ({ cells, csvCells = cells }: TableRow): string[] => padded(csvCells);
+  const forWorkbook = ({ cells, typedCells }: TableRow): TypedCell[] =>
+    padded(typedCells ?? cells.map((cell) => typedText(cell, table.style)));
 
   function rowOf(row: TableRow, reader: RowReader): Row {
     const line = row.number;
@@ -56,12 +60,19 @@ export async function tableInput(
   async function* rows(): AsyncGenerator<InputRow> {
     const reader = new RowReader("row");
     for await (const row of fingerprint.unchanged(table.rows(), entryOf)) {
-      yield { ...rowOf(row, reader), unit: "row", cells: padded(row) };
+      yield { ...rowOf(row, reader), unit: "row", cells: forCsv(row), typedCells: () => forWorkbook(row) };
     }
   }
 
   const digest = digestOf([entryOf(header), fingerprint.digest]);
-  return { digest, rowCount: fingerprint.count, columns: padded(header), style: table.style, rows };
+  return {
+    digest,
+    rowCount: fingerprint.count,
+    headings: padded(header.cells),
+    columns: forCsv(header),
+    style: table.style,
+    rows,
+  };
 }
 
 function usedWidth({ cells }: TableRow): number {

@@ -1,7 +1,7 @@
 import { fileIdentity } from "../../core/file-identity.ts";
 import { fileStartsWith, TextFile } from "../../core/text-file.ts";
 import { OutputFileError } from "../../jobs/errors.ts";
-import type { Run } from "../../jobs/job.ts";
+import type { Job } from "../../jobs/job.ts";
 import { digestOf } from "../../jobs/job-file.ts";
 import type { ModelIdentity } from "../../jobs/model-identity.ts";
 import { kindOfName, type OutputKind } from "../../jobs/output-kind.ts";
@@ -14,6 +14,7 @@ import { CsvResults } from "../output/csv-results.ts";
 import { JsonResults, LINE_START } from "../output/json-results.ts";
 import { ResultColumns } from "../output/result-columns.ts";
 import { type MarkedResult, markForReview, type ResultFormat } from "../output/result-format.ts";
+import { type LoggedRow, WorkbookResults } from "../output/workbook-results.ts";
 import { Ledger } from "./ledger.ts";
 import type { Answerer, BatchBackend, Task } from "./task.ts";
 
@@ -39,7 +40,10 @@ interface AnsweredRow {
   readonly result: MarkedResult;
 }
 
-/** Answers the rows that the output lacks. It is read back to find them, so a user can delete a row to redo it. */
+/** The part of a job that depends on the format of its output. */
+type Output<Result> = Omit<Job<Answerer, Result>, "out" | "digests" | "model">;
+
+/** Answers the rows that the output lacks. */
 export async function runBatch(settings: BatchSettings, backend: BatchBackend): Promise<Ledger> {
   const { out, task, model, schema, prompt, sheet, minConfidence, note = () => {} } = settings;
   if ((await fileIdentity(settings.input)) === (await fileIdentity(out))) {
@@ -50,60 +54,105 @@ export async function runBatch(settings: BatchSettings, backend: BatchBackend): 
   const file = await TextFile.open(settings.input, settings.encoding);
   try {
     const input = await readInput(file, { prompt, sheet, keepsCells: kind !== "jsonl", note });
-    const format = await formatFor(kind, input, settings);
     const ledger = new Ledger(input.rowCount);
     const { functions, ...options } = task;
-
-    async function* results(answer: Answerer, run: Run): AsyncGenerator<AnsweredRow> {
-      const asked: InputRow[] = [];
-      for await (const result of answer(unfinished(input, format, asked), run))
-        yield { row: asked.shift() as InputRow, result: markForReview(result, minConfidence) };
-    }
-    return await runJob(
-      {
-        out,
-        model,
-        digests: {
-          input: input.digest,
-          functions: digestOf(functions),
-          // What is undefined is left out, so a new setting does not change the digest of a stored job.
-          options: digestOf({ ...options, prompt, minConfidence, isWrapped: schema?.isWrapped }),
-        },
-        tally: ledger,
-        head: format.head,
-        results,
-        encode: ({ result, row }) => format.encode(result, row),
-        count: ({ result }) => ledger.count(result),
-        restore: (written) => format.restore(written, ledger),
-      },
-      backend,
-      settings,
-    );
+    const digests = {
+      input: input.digest,
+      functions: digestOf(functions),
+      // What is undefined is left out, so a new setting does not change the digest of a stored job.
+      options: digestOf({ ...options, prompt, minConfidence, isWrapped: schema?.isWrapped }),
+    };
+    const job = { out, model, digests, tally: ledger };
+    return await (kind === "xlsx"
+      ? runJob({ ...job, ...renderedOutput(input, ledger, settings) }, backend, settings)
+      : runJob({ ...job, ...(await appendedOutput(kind, input, ledger, settings)) }, backend, settings));
   } finally {
     await file.close();
   }
 }
 
-/** The rows without a result. Each is also added to `asked`, where it waits for its result. */
-async function* unfinished(input: Input, format: ResultFormat, asked: InputRow[]): AsyncGenerator<InputRow> {
-  let index = 0;
-  for await (const row of input.rows()) {
-    if (format.wasFinished(row, index++)) continue;
-    asked.push(row);
-    yield row;
+/** It is read back to find the rows that are left, so a user can delete a row to redo it. */
+async function appendedOutput(
+  kind: OutputKind,
+  input: Input,
+  ledger: Ledger,
+  settings: BatchSettings,
+): Promise<Output<AnsweredRow>> {
+  const format = await formatFor(kind, input, settings);
+  return {
+    head: format.head,
+    results: (answer, run) =>
+      answered(
+        input,
+        (row, index) => format.wasFinished(row, index),
+        (rows) => answer(rows, run),
+        settings,
+      ),
+    encode: ({ result, row }) => format.encode(result, row),
+    count: ({ result }) => ledger.count(result),
+    restore: (written) => format.restore(written, ledger),
+  };
+}
+
+/** A workbook resumes from the job's log, which holds the first rows in their order. */
+function renderedOutput(input: Input, ledger: Ledger, settings: BatchSettings): Output<LoggedRow> {
+  const columns = columnsFor(settings);
+  const format = new WorkbookResults(input, columns);
+  noteRenamed(columns, format.headings, settings);
+  return {
+    async *results(answer, run) {
+      const { done } = ledger;
+      const answers = answered(
+        input,
+        (_row, index) => index < done,
+        (rows) => answer(rows, run),
+        settings,
+      );
+      for await (const { result, row } of answers) yield format.rowOf(result, row);
+    },
+    count: ({ outcome }) => ledger.count(outcome),
+    render: (rows, note) => format.render(rows, note),
+  };
+}
+
+/** Answers the rows without a result. */
+async function* answered(
+  input: Input,
+  wasFinished: ResultFormat["wasFinished"],
+  answer: (rows: AsyncIterable<InputRow>) => ReturnType<Answerer>,
+  { minConfidence }: BatchSettings,
+): AsyncGenerator<AnsweredRow> {
+  const waiting: InputRow[] = [];
+
+  async function* unfinished(): AsyncGenerator<InputRow> {
+    let index = 0;
+    for await (const row of input.rows()) {
+      if (wasFinished(row, index++)) continue;
+      waiting.push(row);
+      yield row;
+    }
   }
+  for await (const result of answer(unfinished()))
+    yield { row: waiting.shift() as InputRow, result: markForReview(result, minConfidence) };
 }
 
 async function formatFor(kind: OutputKind, input: Input, settings: BatchSettings): Promise<ResultFormat> {
-  const { out, task, schema, minConfidence, note } = settings;
+  const { out, schema } = settings;
   if (kind === "jsonl") return new JsonResults(out, input, schema);
   const writer = await csvWriter(kind === "tsv" ? { ...input.style, delimiter: "\t" } : input.style);
-  const columns = new ResultColumns(task, minConfidence !== undefined);
+  const columns = columnsFor(settings);
   const format = new CsvResults(out, input, columns, writer);
-  for (const [index, name] of columns.names.entries()) {
-    const heading = format.headings[index];
-    if (heading !== name)
-      note?.(`The result's ${JSON.stringify(name)} is in the column ${JSON.stringify(heading)}.`);
-  }
+  noteRenamed(columns, format.headings, settings);
   return format;
+}
+
+function columnsFor({ task, minConfidence }: BatchSettings): ResultColumns {
+  return new ResultColumns(task, minConfidence !== undefined);
+}
+
+function noteRenamed({ names }: ResultColumns, headings: readonly string[], { note }: BatchSettings): void {
+  for (const [index, name] of names.entries()) {
+    if (headings[index] !== name)
+      note?.(`The result's ${JSON.stringify(name)} is in the column ${JSON.stringify(headings[index])}.`);
+  }
 }

@@ -1,8 +1,9 @@
 import { parseExactJson } from "../../core/exact-json.ts";
 import { readFunctions } from "../../generator/functions.ts";
-import { asText, cellOf, confidenceCell, fieldNamesCell } from "../../jobs/table/cells.ts";
+import { cellOf, confidenceCell, fieldNames } from "../../jobs/table/cells.ts";
 import { type Field, fieldsOf, valueAt } from "../../jobs/table/fields.ts";
-import type { CsvStyle } from "../../jobs/table/table.ts";
+import type { CsvStyle, TypedCell } from "../../jobs/table/table.ts";
+import { typedConfidence, typedValue } from "../../jobs/workbook/typed-cells.ts";
 import type { Counted } from "../job/ledger.ts";
 import type { Task } from "../job/task.ts";
 import { leastConfidence, type MarkedResult } from "./result-format.ts";
@@ -37,27 +38,15 @@ export class ResultColumns {
   }
 
   cellsOf(result: MarkedResult, style: CsvStyle): string[] {
-    const review = String(result.review);
-    if ("error" in result)
-      return this.#arrange(
-        "",
-        this.#fields.map(() => ""),
-        "",
-        "",
-        review,
-        asText(result.error),
-      );
-    const value = parseExactJson(result.argumentsJson);
-    const coerced = fieldNamesCell(result.coerced);
-    const note = coerced && !this.#hasCoerced ? COERCED + coerced : "";
-    return this.#arrange(
-      asText(result.name),
-      this.#fields.map((field) => cellOf(valueAt(value, field), style)),
-      coerced,
-      confidenceCell(leastConfidence(result.confidence), style),
-      review,
-      result.finishReason === "length" ? CUT_SHORT : note,
+    return this.#cells(
+      result,
+      (value) => cellOf(value, style),
+      (confidence) => confidenceCell(confidence, style),
     );
+  }
+
+  typedCellsOf(result: MarkedResult): TypedCell[] {
+    return this.#cells(result, typedValue, typedConfidence);
   }
 
   /** Reads back how a row went, from cells that end in these columns. */
@@ -68,14 +57,42 @@ export class ResultColumns {
     return { finishReason: error === CUT_SHORT ? "length" : "stop", review };
   }
 
-  #arrange(
-    name: string,
-    fields: string[],
-    coerced: string,
-    confidence: string,
-    review: string,
-    error: string,
-  ): string[] {
+  #cells<Cell>(
+    result: MarkedResult,
+    cell: (value: unknown) => Cell,
+    confidence: (value: number) => Cell,
+  ): Cell[] {
+    const [empty, review] = [cell(null), cell(result.review)];
+    if ("error" in result)
+      return this.#arrange(
+        empty,
+        this.#fields.map(() => empty),
+        empty,
+        empty,
+        review,
+        cell(result.error),
+      );
+    const value = parseExactJson(result.argumentsJson);
+    const coerced = fieldNames(result.coerced);
+    const note = coerced && !this.#hasCoerced ? COERCED + coerced : "";
+    return this.#arrange(
+      cell(result.name),
+      this.#fields.map((field) => cell(valueAt(value, field))),
+      cell(coerced),
+      confidence(leastConfidence(result.confidence)),
+      review,
+      cell(result.finishReason === "length" ? CUT_SHORT : note),
+    );
+  }
+
+  #arrange<Cell>(
+    name: Cell,
+    fields: Cell[],
+    coerced: Cell,
+    confidence: Cell,
+    review: Cell,
+    error: Cell,
+  ): Cell[] {
     return [
       ...(this.#hasChoice ? [name] : []),
       ...fields,

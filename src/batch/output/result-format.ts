@@ -26,12 +26,14 @@ export function leastConfidence({ name, arguments: values }: Confidence): number
   return Math.min(name, ...Object.values(values));
 }
 
+/** Whether a row needs a look whatever its confidence. */
+export function isDoubtful(result: BatchResult): boolean {
+  return "error" in result || result.finishReason === "length" || result.coerced !== undefined;
+}
+
 export function markForReview(result: BatchResult, minConfidence: number | undefined): MarkedResult {
   if (minConfidence === undefined) return result;
   const review =
-    "error" in result ||
-    result.finishReason === "length" ||
-    result.coerced !== undefined ||
-    leastConfidence(result.confidence) < minConfidence;
+    isDoubtful(result) || ("confidence" in result && leastConfidence(result.confidence) < minConfidence);
   return { ...result, review };
 }

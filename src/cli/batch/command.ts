@@ -29,9 +29,15 @@ export function batchCommand(): Command {
       "<input>",
       "CSV, TSV, xlsx, JSON Lines of { id?, prompt | messages }, or - for the standard input",
     )
-    .requiredOption("-o, --out <file>", "where the results go: a .csv or .tsv file, or else JSON Lines")
+    .requiredOption(
+      "-o, --out <file>",
+      "where the results go: a .csv, .tsv or .xlsx file, or else JSON Lines",
+    )
     .option("--prompt <template>", 'the request for each row, as in "{subject}: {body}"')
-    .option("--sheet <name>", "a workbook's sheet, by name or number (default: the first with the columns)")
+    .option(
+      "--sheet <name>",
+      "a workbook's sheet, by name or number (default: the first visible one with the columns)",
+    )
     .addOption(encodingOption())
     .option("--min-confidence <number>", "mark rows below this, from 0 to 1, for review", parseProbability);
   return addModelFlags(addCallFlags(addQueueFlags(command, { required: false }))).action(batchAction);

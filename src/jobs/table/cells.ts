@@ -18,11 +18,19 @@ export function cellOf(value: unknown, { decimalMark }: Pick<CsvStyle, "decimalM
 }
 
 /** JSON pointers as a table names its fields, as in `address.city`. */
-export function fieldNamesCell(pointers: readonly string[] = []): string {
-  return asText(pointers.map((pointer) => keysOf(pointer).join(".") || "value").join(", "));
+export function fieldNames(pointers: readonly string[] = []): string {
+  return pointers.map((pointer) => keysOf(pointer).join(".") || "value").join(", ");
+}
+
+export function fieldNamesCell(pointers?: readonly string[]): string {
+  return asText(fieldNames(pointers));
 }
 
 /** Rounded down, so that a row below a threshold never shows the threshold. */
+export function shownConfidence(confidence: number): number {
+  return Math.floor(confidence * 1e4 + 1e-9) / 1e4;
+}
+
 export function confidenceCell(confidence: number, { decimalMark }: Pick<CsvStyle, "decimalMark">): string {
-  return (Math.floor(confidence * 1e4 + 1e-9) / 1e4).toFixed(4).replace(".", decimalMark);
+  return shownConfidence(confidence).toFixed(4).replace(".", decimalMark);
 }

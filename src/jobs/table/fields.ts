@@ -33,14 +33,19 @@ export function valueAt(whole: unknown, { path, without }: Field): unknown {
 }
 
 /** Headings for columns that are added to others. A name that is taken gets a number, as in `status_2`. */
-export function distinctHeadings(names: readonly string[], existing: readonly string[]): string[] {
+export function distinctNames(names: readonly string[], existing: readonly string[]): string[] {
   const taken = new Set(existing.map(foldName));
   return names.map((name) => {
     let heading = name;
     for (let number = 2; taken.has(foldName(heading)); number++) heading = `${name}_${number}`;
     taken.add(foldName(heading));
-    return asText(heading);
+    return heading;
   });
+}
+
+/** The same for CSV, where a heading could be a formula. */
+export function distinctHeadings(names: readonly string[], existing: readonly string[]): string[] {
+  return distinctNames(names, existing).map(asText);
 }
 
 function fieldsAt(

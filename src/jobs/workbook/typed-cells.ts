@@ -1,4 +1,5 @@
 import { stringifyExactJson } from "../../core/exact-json.ts";
+import { shownConfidence } from "../table/cells.ts";
 import type { CsvStyle, TypedCell } from "../table/table.ts";
 
 export const DATE = "yyyy-mm-dd";
@@ -26,6 +27,10 @@ export function typedValue(value: unknown): TypedCell {
   if (typeof value === "string") return dateCell(value) ?? value;
   if (typeof value === "number") return numberCell(value);
   return typeof value === "boolean" ? value : stringifyExactJson(value);
+}
+
+export function typedConfidence(confidence: number): TypedCell {
+  return { value: shownConfidence(confidence), format: "0.0000" };
 }
 
 /** A cell of CSV gets a type only if it then shows the same text. So `00501` stays text. */
