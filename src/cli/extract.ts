@@ -34,7 +34,7 @@ export function extractCommand(): Command {
       "text, PDF, Word, HTML or mail files, folders of them, or - for the standard input",
     )
     .requiredOption("--schema <file>", "the JSON Schema of one item")
-    .requiredOption("-o, --out <file>", "where the items go: a .csv or .tsv file, or else JSON Lines")
+    .requiredOption("-o, --out <file>", "where the items go: a .csv, .tsv or .xlsx file, or else JSON Lines")
     .option("--html <file>", "also write a page with the quotations marked in the text")
     .option("--one-per-file", "give exactly one record for each document")
     .option("--description <text>", "what counts as an item")

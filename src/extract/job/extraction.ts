@@ -53,8 +53,7 @@ export async function runExtraction(
     else if (onePerFile && isBlank) skipped.push(`${name} has no text, and so no record.`);
   }
   for (const sentence of skipped) note(`warning: ${sentence}`);
-  const hasPages = documents.some(({ pageStarts }) => pageStarts.length > 0);
-  const format = await itemFormat(kindOfName(out), schema, options.coerce, hasPages);
+  const format = await itemFormat(kindOfName(out), schema, documents, options.coerce);
   const reading = (onePerFile ? oneRecord : everyItem)(schema);
   const total = documents.reduce((sum, { length }) => sum + length, 0);
   const tally = { done: 0, total, items: 0, rejected: 0, gaps: 0, skipped: skipped.length };
@@ -98,10 +97,8 @@ export async function runExtraction(
         options: digestOf(options),
       },
       tally,
-      head: format.head,
+      ...format,
       results,
-      encode: ({ document, settled }) =>
-        Buffer.concat(settled.map((item) => format.encode(documents[document].name, item))),
       count,
       async finish(records) {
         if (html !== undefined) await writePage(html, reviewPage(documents, records, skipped));

@@ -2,6 +2,7 @@ import { stat } from "node:fs/promises";
 import { InputFileError } from "../../core/errors.ts";
 import { fileIdentity, realPathOf } from "../../core/file-identity.ts";
 import { unreadable } from "../../core/text-file.ts";
+import { draftPathOf } from "../../jobs/draft-file.ts";
 import { OutputFileError } from "../../jobs/errors.ts";
 import { digestOf, JobFile, jobPathOf } from "../../jobs/job-file.ts";
 import { type Document, kindInFirstRelease, type Opened, openDocuments } from "./documents.ts";
@@ -20,7 +21,7 @@ export interface JobPaths {
 export async function documentsOf({ paths, encoding, schemaPath, out, html }: JobPaths): Promise<Opened> {
   // The job's record lies beside the file that a link leads to.
   const jobPath = jobPathOf(await realPathOf(out));
-  const written = [out, jobPath, `${jobPath}-journal`].concat(html ?? []);
+  const written = [out, jobPath, `${jobPath}-journal`, draftPathOf(jobPath)].concat(html ?? []);
   const seen = new Set(await Promise.all(paths.map(fileIdentity)));
   for (const path of written) {
     const identity = await fileIdentity(path);
