@@ -15,7 +15,11 @@ const OPTION_VALUES: Readonly<Record<keyof JsonSchemaOptions, readonly unknown[]
 
 const grammars = new WeakMap<JsonSchemaConstraint, JsonGrammar>();
 
-/** JSON that validates against a schema. With no options, it follows the specification. */
+/**
+ * JSON that validates against a schema. With no options, it follows the specification.
+ * @example
+ * await constrainer.generate("Her age: ", new JsonSchemaConstraint({ type: "integer", minimum: 0 }));
+ */
 export class JsonSchemaConstraint {
   /** What the mask leaves to a check of the finished text. Empty unless `unsupported` is `"validate"`. */
   readonly unenforced: readonly UnenforcedSchemaKeyword[];
@@ -36,7 +40,12 @@ export class JsonSchemaConstraint {
     this.unenforced = grammar.unenforced;
   }
 
-  /** A matcher at the start of a new document. */
+  /**
+   * A matcher at the start of a new document.
+   * @example
+   * const matcher = new JsonSchemaConstraint({ type: "boolean" }).start(model.vocabulary);
+   * const allowed = matcher.mask(); // one bit for each token
+   */
   start(vocabulary: Vocabulary): Matcher {
     return new Matcher(grammarOf(this).begin(END), vocabulary);
   }

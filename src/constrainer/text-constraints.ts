@@ -38,7 +38,11 @@ class PlainText extends CharacterState {
   }
 }
 
-/** Exactly one of the values, as plain text. */
+/**
+ * Exactly one of the values, as plain text.
+ * @example
+ * await constrainer.generate("The capital of France is ", new EnumConstraint(["Berlin", "Paris"]));
+ */
 export class EnumConstraint {
   private readonly first: State;
 
@@ -57,7 +61,11 @@ export class EnumConstraint {
   }
 }
 
-/** Plain text that the pattern matches from start to end. */
+/**
+ * Plain text that the pattern matches from start to end.
+ * @example
+ * await constrainer.generate("A PIN: ", new RegexConstraint("[0-9]{4}"));
+ */
 export class RegexConstraint {
   private readonly first: State;
 

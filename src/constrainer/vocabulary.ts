@@ -8,7 +8,12 @@ export interface VocabularyOptions {
   readonly endTokens: readonly number[];
 }
 
-/** A model's tokens as bytes, indexed for masking. Build one per model and share it. */
+/**
+ * A model's tokens as bytes, indexed for masking. Build one per model and share it.
+ * @example
+ * const bytes = Array.from({ length: 256 }, (_, byte) => Uint8Array.of(byte));
+ * const vocabulary = new Vocabulary([...bytes, null], { endTokens: [256] });
+ */
 export class Vocabulary {
   readonly size: number;
   readonly endTokens: readonly number[];

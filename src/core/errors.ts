@@ -1,12 +1,20 @@
 import { shorten } from "./shorten.ts";
 
-/** The base of every error that surecall throws on purpose. */
+/**
+ * The base of every error that surecall throws on purpose.
+ * @example
+ * if (error instanceof SurecallError) console.error(error.name, error.message);
+ */
 export class SurecallError extends Error {
   // Names are spelled out because minifiers rename classes.
   override name = "SurecallError";
 }
 
-/** An option or input has the wrong type or is out of range. */
+/**
+ * An option or input has the wrong type or is out of range.
+ * @example
+ * await generator.generate("Hello", { maxTokens: -1 }); // throws InvalidArgumentError
+ */
 export class InvalidArgumentError extends SurecallError {
   override name = "InvalidArgumentError";
 }
@@ -41,7 +49,11 @@ export abstract class SchemaError extends SurecallError {
   }
 }
 
-/** The schema is not a JSON Schema. */
+/**
+ * The schema is not a JSON Schema.
+ * @example
+ * new JsonSchemaConstraint({ $ref: "#/$defs/missing" }); // throws InvalidSchemaError
+ */
 export class InvalidSchemaError extends SchemaError {
   override name = "InvalidSchemaError";
 
@@ -50,7 +62,11 @@ export class InvalidSchemaError extends SchemaError {
   }
 }
 
-/** The schema is well formed, but a keyword cannot be enforced or exceeds a limit. */
+/**
+ * The schema is well formed, but a keyword cannot be enforced or exceeds a limit.
+ * @example
+ * if (error instanceof UnsupportedSchemaError) console.error(error.keyword, error.pointer);
+ */
 export class UnsupportedSchemaError extends SchemaError {
   override name = "UnsupportedSchemaError";
   readonly keyword: string;
@@ -61,7 +77,11 @@ export class UnsupportedSchemaError extends SchemaError {
   }
 }
 
-/** No value validates against the schema. */
+/**
+ * No value validates against the schema.
+ * @example
+ * new JsonSchemaConstraint({ type: "integer", minimum: 2, maximum: 1 }); // throws UnsatisfiableSchemaError
+ */
 export class UnsatisfiableSchemaError extends SchemaError {
   override name = "UnsatisfiableSchemaError";
 
@@ -70,7 +90,11 @@ export class UnsatisfiableSchemaError extends SchemaError {
   }
 }
 
-/** A required string is marked `x-quote`, and the request holds no text that fits. */
+/**
+ * A required string is marked `x-quote`, and the request holds no text that fits.
+ * @example
+ * if (error instanceof NothingToQuoteError) console.error(`No text fits ${error.pointer}.`);
+ */
 export class NothingToQuoteError extends SchemaError {
   override name = "NothingToQuoteError";
 

@@ -1,6 +1,10 @@
 import { SurecallError } from "../core/errors.ts";
 
-/** No usable result fits within `maxTokens`, `maxLength` or the context. */
+/**
+ * No usable result fits within `maxTokens`, `maxLength` or the context.
+ * @example
+ * if (error instanceof BudgetTooSmallError) console.error(`Raise ${error.limit}.`);
+ */
 export class BudgetTooSmallError extends SurecallError {
   override name = "BudgetTooSmallError";
 
@@ -13,7 +17,11 @@ export class BudgetTooSmallError extends SurecallError {
   }
 }
 
-/** No token can come next: a callback accepts none, or the vocabulary cannot spell what is required. */
+/**
+ * No token can come next: a callback accepts none, or the vocabulary cannot spell what is required.
+ * @example
+ * await constrainer.generate("A PIN: ", () => [false, false]); // throws DeadEndError
+ */
 export class DeadEndError extends SurecallError {
   override name = "DeadEndError";
 }
@@ -27,7 +35,11 @@ const CUT_ADVICE: Readonly<Record<CutCause | "budget", string>> = {
   repetition: "the model only repeated itself. If the repetition is meant, set maxTokens",
 };
 
-/** A result was cut, and as a bare value it would have looked whole. */
+/**
+ * A result was cut, and as a bare value it would have looked whole.
+ * @example
+ * if (error instanceof TruncatedOutputError) console.log(error.cutBy, error.partial);
+ */
 export class TruncatedOutputError extends BudgetTooSmallError {
   override name = "TruncatedOutputError";
 

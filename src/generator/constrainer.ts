@@ -19,13 +19,21 @@ import { ValidationError } from "./errors.ts";
 /** A `JsonSchemaConstraint`, an `EnumConstraint`, a `RegexConstraint` or a callback. */
 export type Constraint = { start(vocabulary: Vocabulary): Matcher } | CallbackConstraint;
 
-/** Continues a prompt of your own under a constraint, with no functions and no prompter. */
+/**
+ * Continues a prompt of your own under a constraint, with no functions and no prompter.
+ * @example
+ * const constrainer = new Constrainer(await loadModel("model.gguf"));
+ */
 export class Constrainer {
   constructor(readonly model: Model) {
     checkModel(model);
   }
 
-  /** The text that follows `prefix`. It meets the constraint at any budget that allows a result at all. */
+  /**
+   * The text that follows `prefix`. It meets the constraint at any budget that allows a result at all.
+   * @example
+   * const pin = await constrainer.generate("A PIN: ", new RegexConstraint("[0-9]{4}"));
+   */
   async generate(prefix: Prompt, constraint: Constraint, options: DecodeOptions = {}): Promise<string> {
     checkOptions(options, DECODE_RULES);
     const { model } = this;

@@ -2,6 +2,11 @@ import { SurecallError } from "../core/errors.ts";
 import type { Usage } from "../engine/request-decoder.ts";
 import type { Problem, Reply } from "./results.ts";
 
+/**
+ * A name is not that of any of the generator's functions.
+ * @example
+ * if (error instanceof UnknownFunctionError) console.error(error.functionName, error.known);
+ */
 export class UnknownFunctionError extends SurecallError {
   override name = "UnknownFunctionError";
 
@@ -13,6 +18,11 @@ export class UnknownFunctionError extends SurecallError {
   }
 }
 
+/**
+ * Two functions have the same name.
+ * @example
+ * new Generator([{ name: "ring" }, { name: "ring" }], model); // throws DuplicateFunctionError
+ */
 export class DuplicateFunctionError extends SurecallError {
   override name = "DuplicateFunctionError";
 
@@ -24,7 +34,11 @@ export class DuplicateFunctionError extends SurecallError {
   }
 }
 
-/** A call is required, but the generator has no functions. */
+/**
+ * A call is required, but the generator has no functions.
+ * @example
+ * await new Generator([], model).generate("Hello"); // throws NoFunctionsError
+ */
 export class NoFunctionsError extends SurecallError {
   override name = "NoFunctionsError";
 
@@ -33,7 +47,11 @@ export class NoFunctionsError extends SurecallError {
   }
 }
 
-/** Every attempt failed a check that no mask can enforce, such as a zod refinement. */
+/**
+ * Every attempt failed a check that no mask can enforce, such as a zod refinement.
+ * @example
+ * if (error instanceof ValidationError) console.error(error.problem, error.json);
+ */
 export class ValidationError extends SurecallError {
   override name = "ValidationError";
 
@@ -74,7 +92,12 @@ export class ValueRejectedError extends ValidationError {
   }
 }
 
-/** The generator was disposed of before or during the call. */
+/**
+ * The generator was disposed of before or during the call.
+ * @example
+ * await generator.dispose();
+ * await generator.generate("Hello"); // throws GeneratorDisposedError
+ */
 export class GeneratorDisposedError extends SurecallError {
   override name = "GeneratorDisposedError";
 

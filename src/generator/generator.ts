@@ -70,7 +70,12 @@ export interface UnenforcedKeyword {
   readonly reason: string;
 }
 
-/** Makes a model call functions. A call validates against its schema and is what the model meant, or is marked. */
+/**
+ * Makes a model call functions. A call validates against its schema and is what the model meant, or is marked.
+ * @example
+ * const generator = new Generator([{ name: "get_time" }, { name: "get_date" }], model);
+ * const call = await generator.generate("What time is it?");
+ */
 export class Generator<const Functions extends Definitions = Definitions> {
   readonly #functionSet: FunctionSet;
   readonly #options: GeneratorOptions;
@@ -89,7 +94,11 @@ export class Generator<const Functions extends Definitions = Definitions> {
     this.#functionSet = FunctionSet.of(functions, model, options);
   }
 
-  /** Loads a GGUF model into llama.cpp, from a path or from `hf:owner/repo:QUANT`. */
+  /**
+   * Loads a GGUF model into llama.cpp, from a path or from `hf:owner/repo:QUANT`.
+   * @example
+   * const generator = await Generator.llama([{ name: "get_time" }], "model.gguf", { contextSize: 2048 });
+   */
   static async llama<const Functions extends Definitions>(
     functions: Functions,
     source: string,
@@ -98,7 +107,11 @@ export class Generator<const Functions extends Definitions = Definitions> {
     return Generator.#owning(functions, options, (loading) => LlamaModel.load(source, loading));
   }
 
-  /** Runs an ONNX model on transformers.js: a hub name, a folder, or a loaded model with its `tokenizer`. */
+  /**
+   * Runs an ONNX model on transformers.js: a hub name, a folder, or a loaded model with its `tokenizer`.
+   * @example
+   * const generator = await Generator.hf([{ name: "get_time" }], "onnx-community/Qwen3-0.6B-ONNX");
+   */
   static async hf<const Functions extends Definitions>(
     functions: Functions,
     source: string | LoadedModel,
@@ -113,7 +126,13 @@ export class Generator<const Functions extends Definitions = Definitions> {
     );
   }
 
-  /** Makes exactly one call. @throws ValueRejectedError where the model means a value that the schema forbids. */
+  /**
+   * Makes exactly one call.
+   * @throws ValueRejectedError where the model means a value that the schema forbids.
+   * @example
+   * const call = await generator.generate("Will it rain in Oslo?");
+   * if (call.name === "get_weather") console.log(call.arguments.city);
+   */
   async generate<Name extends NameOf<Functions> = NameOf<Functions>>(
     input: Input,
     options: GenerateOptions<Name> = {},
@@ -125,6 +144,11 @@ export class Generator<const Functions extends Definitions = Definitions> {
     return call as CallNamed<CallOf<Functions>, Name> & { usage: Usage };
   }
 
+  /**
+   * The name of the function that the model would call. It writes no arguments.
+   * @example
+   * const name = await generator.chooseFunction("Will it rain in Oslo?");
+   */
   async chooseFunction(input: Input, options: CallOptions = {}): Promise<NameOf<Functions>> {
     checkOptions(options, CALL_RULES);
     return this.#runStages(input, options, async (given) => {
@@ -136,7 +160,12 @@ export class Generator<const Functions extends Definitions = Definitions> {
     });
   }
 
-  /** The arguments alone. @throws TruncatedOutputError where they were cut short. */
+  /**
+   * The arguments alone.
+   * @throws TruncatedOutputError where they were cut short.
+   * @example
+   * const { city } = await generator.generateArguments("Will it rain in Oslo?", "get_weather");
+   */
   async generateArguments<Name extends NameOf<Functions>>(
     input: Input,
     name: Name,
@@ -155,6 +184,9 @@ export class Generator<const Functions extends Definitions = Definitions> {
   /**
    * Takes the assistant's turn: text, calls, or a structured answer.
    * @param maxCopies For `extract`, and not part of the public API.
+   * @example
+   * const reply = await generator.respond([{ role: "user", content: "Will it rain in Oslo?" }]);
+   * console.log(reply.message.content, reply.calls, reply.problems);
    */
   async respond<const Output extends Schema | undefined = undefined>(
     input: Input,
@@ -164,7 +196,13 @@ export class Generator<const Functions extends Definitions = Definitions> {
     return this.#reply(input, options, { maxCopies });
   }
 
-  /** `respond`, delta by delta, and then `done` with the reply. Leaving the loop stops the model. */
+  /**
+   * `respond`, delta by delta, and then `done` with the reply. Leaving the loop stops the model.
+   * @example
+   * for await (const event of generator.stream("Tell me a story.")) {
+   *   if (event.type === "text") process.stdout.write(event.delta);
+   * }
+   */
   stream<const Output extends Schema | undefined = undefined>(
     input: Input,
     options: RespondOptions<NameOf<Functions>, Output> = {},
@@ -174,7 +212,11 @@ export class Generator<const Functions extends Definitions = Definitions> {
     });
   }
 
-  /** The names of the functions that `respond` would offer the model, in their own order. It runs no model. */
+  /**
+   * The names of the functions that `respond` would offer the model, in their own order. It runs no model.
+   * @example
+   * const names = await generator.shortlist("Will it rain in Oslo?");
+   */
   async shortlist(
     input: Input,
     options: RespondOptions<NameOf<Functions>> = {},
@@ -191,6 +233,8 @@ export class Generator<const Functions extends Definitions = Definitions> {
   /**
    * The tokens of the prompt that `respond` would read. It runs no model, and may exceed the context.
    * It cannot wait for `rankFunctions`, so it counts the shortlist of the default ranking.
+   * @example
+   * const fits = generator.countTokens("Will it rain in Oslo?") < generator.model.contextSize;
    */
   countTokens(input: Input, options: RespondOptions<NameOf<Functions>> = {}): number {
     checkOptions(options, RESPOND_RULES);
@@ -200,7 +244,11 @@ export class Generator<const Functions extends Definitions = Definitions> {
     return new PreparedRequest(offered, input, options).countTokens();
   }
 
-  /** Rejects the calls in flight, and frees the model if this generator loaded it. */
+  /**
+   * Rejects the calls in flight, and frees the model if this generator loaded it.
+   * @example
+   * await generator.dispose();
+   */
   dispose(): Promise<void> {
     this.#disposal ??= this.#shutDown();
     return this.#disposal;
