@@ -19,7 +19,12 @@ const MODEL_CLASSES = { llama: LlamaModel, onnx: HuggingfaceModel };
 
 const LOAD_MODEL_RULES: Rules<LoadModelOptions> = { ...LOAD_RULES, runtime: oneOf("llama", "onnx") };
 
-/** Loads a model with the runtime that its source calls for. The caller disposes of it. */
+/**
+ * Loads a model with the runtime that its source calls for. The caller disposes of it.
+ * @example
+ * const model = await loadModel("model.gguf", { contextSize: 4096 });
+ * await model.dispose();
+ */
 export async function loadModel(
   source: string,
   options: LoadModelOptions = {},

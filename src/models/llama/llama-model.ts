@@ -8,7 +8,12 @@ import type { LlamaOptions } from "./llama-options.ts";
 
 export type { LlamaOptions };
 
-/** A GGUF model, run by llama.cpp. Node only. */
+/**
+ * A GGUF model, run by llama.cpp. Node only.
+ * @example
+ * const model = await LlamaModel.load("model.gguf");
+ * const generator = new Generator(tools, model);
+ */
 export class LlamaModel extends RuntimeModel {
   readonly #session: BatchingSession;
 
@@ -17,7 +22,11 @@ export class LlamaModel extends RuntimeModel {
     this.#session = parts.session;
   }
 
-  /** `source` is a path, a URL, `hf:owner/repo:Q8_0`, `hf:owner/repo/file.gguf`, `ollama:NAME:TAG` or `lmstudio:NAME`. */
+  /**
+   * `source` is a path, a URL, `hf:owner/repo:Q8_0`, `hf:owner/repo/file.gguf`, `ollama:NAME:TAG` or `lmstudio:NAME`.
+   * @example
+   * const model = await LlamaModel.load("ollama:qwen3:1.7b", { contextSize: 4096 });
+   */
   static async load(source: string, options: LlamaOptions = {}): Promise<LlamaModel> {
     if (typeof source !== "string" || source === "") {
       throw new InvalidArgumentError(

@@ -3,7 +3,11 @@ import type { ChatTurn } from "../history.ts";
 import type { Prompt, PromptContext } from "../prompter.ts";
 import { LayoutPrompter } from "./layout-prompter.ts";
 
-/** For Llama 2 Chat and CodeLlama Instruct. The generator supplies the first `<s>`. */
+/**
+ * For Llama 2 Chat and CodeLlama Instruct. The generator supplies the first `<s>`.
+ * @example
+ * const generator = new Generator(tools, model, { prompter: new LlamaInstructPrompter() });
+ */
 export class LlamaInstructPrompter extends LayoutPrompter {
   protected override layOut(system: string, dialogue: readonly ChatTurn[], context?: PromptContext): Prompt {
     const boundary = ["</s>", "<s>"].map((marker) =>

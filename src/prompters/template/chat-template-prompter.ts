@@ -33,7 +33,12 @@ const UNKNOWN_MODEL: PromptContext = { controlTokens: new Map() };
 /** A template's own error may quote the request, so the number of distinct warnings needs a bound. */
 const MAX_WARNINGS = 8;
 
-/** Prompts with the model's own chat template, and calls in the format that the template writes. */
+/**
+ * Prompts with the model's own chat template, and calls in the format that the template writes.
+ * @example
+ * const template = await readFile("template.jinja", "utf8");
+ * const generator = new Generator(tools, model, { prompter: new ChatTemplatePrompter({ template }) });
+ */
 export class ChatTemplatePrompter implements TextPrompter {
   readonly #source: string | undefined;
   readonly #onWarning: (message: string) => void;
