@@ -1,6 +1,10 @@
 import type { Store, StoredEvent } from "./store.ts";
 
-/** A store that lasts as long as the object does. It keeps JSON text, so it behaves like one on disk. */
+/**
+ * A store that lasts as long as the object does. It keeps JSON text, so it behaves like one on disk.
+ * @example
+ * const chat = conversation(assistant, "ana", { store: new MemoryStore() });
+ */
 export class MemoryStore implements Store {
   readonly #logs = new Map<string, string[]>();
 

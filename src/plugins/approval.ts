@@ -8,6 +8,8 @@ import type { Tool } from "../tools/tool.ts";
 /**
  * Asks a person before a tool runs: one that changes things, any tool, or one of those listed.
  * A tool that does not declare its effects counts as changing things.
+ * @example
+ * const chat = conversation(assistant, "ana", { plugins: [approval("changes")] });
  */
 export function approval(when: "changes" | "all" | readonly (string | Tool)[] = "changes"): Plugin {
   const listed = Array.isArray(when) ? when : [];

@@ -18,7 +18,12 @@ export interface DelegateOptions {
   readonly effects?: Tool["effects"];
 }
 
-/** Makes a program a tool. Inside a conversation it remembers what it was asked on the same branch. */
+/**
+ * Makes a program a tool. Inside a conversation it remembers what it was asked on the same branch.
+ * @example
+ * const poet = ai({ name: "poet", description: "Write a couplet.", input: z.object({ on: z.string() }) });
+ * const host = ai({ tools: [delegate(poet, { description: "Writes poems." })] });
+ */
 export function delegate<Input, Output>(
   program: Program<Input, Output>,
   options: DelegateOptions = {},

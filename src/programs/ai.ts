@@ -54,7 +54,12 @@ const AI_RULES: Rules<AiOptions> = {
 
 const THINK_THROUGH = "Think it through before you answer. If steps are given above, follow them in order.";
 
-/** A typed function whose body is the model. */
+/**
+ * A typed function whose body is the model.
+ * @example
+ * const synonyms = ai({ description: "Give synonyms.", output: z.array(z.string()).max(3), model });
+ * const words = await synonyms("quick"); // string[]
+ */
 export function ai<
   const Input extends Schema | undefined = undefined,
   const Output extends Schema | undefined = undefined,

@@ -1,7 +1,11 @@
 import { SurecallError } from "../core/errors.ts";
 import type { ApprovalRequest } from "../journal/turn.ts";
 
-/** The model still called tools in the last reply that it was allowed. */
+/**
+ * The model still called tools in the last reply that it was allowed.
+ * @example
+ * if (error instanceof StepLimitError) console.error(`No answer in ${error.maxSteps} steps.`);
+ */
 export class StepLimitError extends SurecallError {
   override name = "StepLimitError";
 
@@ -12,7 +16,14 @@ export class StepLimitError extends SurecallError {
   }
 }
 
-/** A tool call waits for a person. Catching this inside a program changes nothing: the run still waits. */
+/**
+ * A tool call waits for a person. Catching this inside a program changes nothing: the run still waits.
+ * @example
+ * if (error instanceof ApprovalRequiredError) {
+ *   const approvals = { [error.requests[0].id]: true };
+ *   await assistant("Tell Bo that I am late.", { store, runId: error.runId, approvals });
+ * }
+ */
 export class ApprovalRequiredError extends SurecallError {
   override name = "ApprovalRequiredError";
 
@@ -25,7 +36,11 @@ export class ApprovalRequiredError extends SurecallError {
   }
 }
 
-/** A plugin refused a turn or a generation. */
+/**
+ * A plugin refused a turn or a generation.
+ * @example
+ * if (error instanceof BlockedError) console.error(error.plugin, error.reason);
+ */
 export class BlockedError extends SurecallError {
   override name = "BlockedError";
 
@@ -37,7 +52,11 @@ export class BlockedError extends SurecallError {
   }
 }
 
-/** A hook threw, or returned something that is not a change. */
+/**
+ * A hook threw, or returned something that is not a change.
+ * @example
+ * if (error instanceof PluginError) console.error(error.plugin, error.hook, error.cause);
+ */
 export class PluginError extends SurecallError {
   override name = "PluginError";
 
@@ -50,7 +69,11 @@ export class PluginError extends SurecallError {
   }
 }
 
-/** The turn or the request is in the wrong state for this, such as a request that is already answered. */
+/**
+ * The turn or the request is in the wrong state for this, such as a request that is already answered.
+ * @example
+ * if (error instanceof TurnStateError) console.log("Still waiting:", await chat.pending());
+ */
 export class TurnStateError extends SurecallError {
   override name = "TurnStateError";
 }

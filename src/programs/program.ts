@@ -23,7 +23,12 @@ export const PROGRAM_RULES: Rules<ProgramOptions> = {
   input: RESPOND_RULES.output,
 };
 
-/** A function that builds a prompt in ordinary code. To resume a run, its body is run again. */
+/**
+ * A function that builds a prompt in ordinary code. To resume a run, its body is run again.
+ * @example
+ * const author = program("author", (p, quotation: string) => p.user(`Who said "${quotation}"?`).gen());
+ * await author("Less is more.", { model });
+ */
 export function program<const S extends Schema, Output>(
   name: string,
   body: (p: Prompt, input: Infer<S>) => Output,

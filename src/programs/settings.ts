@@ -48,7 +48,11 @@ export const SETTINGS_RULES: Rules<Settings> = {
 
 let defaults: Settings = {};
 
-/** Sets defaults for every program. It adds to earlier calls, and `undefined` removes a default. */
+/**
+ * Sets defaults for every program. It adds to earlier calls, and `undefined` removes a default.
+ * @example
+ * configure({ model: "model.gguf" });
+ */
 export function configure(settings: Settings): void {
   checkOptions(settings, SETTINGS_RULES);
   defaults = { ...defaults, ...settings };

@@ -17,7 +17,12 @@ export interface CallToolOptions {
   readonly maxOutput?: number | undefined;
 }
 
-/** Runs the tool that a call names. What goes wrong with the call becomes a message for the model. */
+/**
+ * Runs the tool that a call names. What goes wrong with the call becomes a message for the model.
+ * @example
+ * const { message } = await generator.respond("Will it rain in Oslo?");
+ * for (const call of message.tool_calls ?? []) console.log((await callTool(tools, call)).content);
+ */
 export async function callTool(
   tools: readonly Tool[],
   toolCall: ToolCall,

@@ -27,7 +27,15 @@ export interface Tool<Args = unknown, Result = unknown, Context = unknown> exten
 export type ToolArguments<Parameters> =
   unknown extends Infer<Parameters> ? Record<string, unknown> : Infer<Parameters>;
 
-/** Joins a function to its schema, from which the type of its arguments is inferred. */
+/**
+ * Joins a function to its schema, from which the type of its arguments is inferred.
+ * @example
+ * const add = tool({
+ *   name: "add",
+ *   parameters: z.object({ a: z.number(), b: z.number() }),
+ *   run: ({ a, b }) => a + b,
+ * });
+ */
 export function tool<const Name extends string, const Parameters extends Schema, Result, Context = unknown>(
   definition: Tool<ToolArguments<Parameters>, Result, Context> & { name: Name; parameters: Parameters },
 ): Tool<ToolArguments<Parameters>, Result, Context> & {

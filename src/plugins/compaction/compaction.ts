@@ -17,7 +17,11 @@ export interface CompactionOptions extends Pick<Settings, "model"> {
 /** The turns whose latest fold is remembered. One that is forgotten, or resumed elsewhere, summarizes again. */
 const REMEMBERED_TURNS = 64;
 
-/** Keeps prompts within the context, by folding older turns and the steps of a long tool loop into summaries. */
+/**
+ * Keeps prompts within the context, by folding older turns and the steps of a long tool loop into summaries.
+ * @example
+ * const chat = conversation(assistant, "ana", { plugins: [compaction()] });
+ */
 export function compaction(options: CompactionOptions = {}): Plugin {
   checkOptions(options, {
     keep: either(integerFrom(0), oneOf(Number.POSITIVE_INFINITY)),

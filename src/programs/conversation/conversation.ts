@@ -33,7 +33,12 @@ export interface ConversationOptions extends TurnOptions {
   readonly store?: Store | undefined;
 }
 
-/** Keeps a program's turns under an id. All its state is in the store, so any process can open it. */
+/**
+ * Keeps a program's turns under an id. All its state is in the store, so any process can open it.
+ * @example
+ * const chat = conversation(ai({ description: "Answer questions.", model }), "ana");
+ * const turn = await chat.send("Why is the sky blue?");
+ */
 export function conversation<Input, Output>(
   program: Program<Input, Output>,
   id: string,
@@ -63,12 +68,23 @@ export class Conversation<Input = unknown, Output = unknown> {
     this.#store = store;
   }
 
-  /** Runs a new turn. It resolves when the turn is done or waits for a person, and rejects if it fails. */
+  /**
+   * Runs a new turn. It resolves when the turn is done or waits for a person, and rejects if it fails.
+   * @example
+   * const turn = await chat.send("Tell Bo that I am late.");
+   * console.log(turn.status === "waiting" ? turn.pending : turn.output);
+   */
   async send(...[input, given]: ProgramArguments<Input, TurnOptions>): Promise<Turn<Output>> {
     return this.#send(input, this.#mergeOptions(given));
   }
 
-  /** `send`, event by event, and then `done` with the turn. Leaving the loop stops the turn, which fails. */
+  /**
+   * `send`, event by event, and then `done` with the turn. Leaving the loop stops the turn, which fails.
+   * @example
+   * for await (const event of chat.stream("Thank you.")) {
+   *   if (event.type === "text") process.stdout.write(event.delta);
+   * }
+   */
   stream(
     ...[input, given]: ProgramArguments<Input, TurnOptions>
   ): AsyncGenerator<ConversationStreamEvent<Output>, void, undefined> {
@@ -94,7 +110,11 @@ export class Conversation<Input = unknown, Output = unknown> {
     });
   }
 
-  /** The turns of the current branch, oldest first. Their outputs are read back from JSON. */
+  /**
+   * The turns of the current branch, oldest first. Their outputs are read back from JSON.
+   * @example
+   * for (const { input, output } of await chat.turns()) console.log(input, output);
+   */
   async turns(): Promise<Turn<Output>[]> {
     return (await readTurns(this.#store, this.id)) as Turn<Output>[];
   }
@@ -104,18 +124,32 @@ export class Conversation<Input = unknown, Output = unknown> {
     return readPending(this.#store, this.id);
   }
 
-  /** Lets the call run, and resumes its turn. A second answer to the same request throws. */
+  /**
+   * Lets the call run, and resumes its turn. A second answer to the same request throws.
+   * @example
+   * const [request] = await chat.pending();
+   * const turn = await chat.approve(request.id);
+   */
   approve(requestId: string, options?: TurnOptions): Promise<Turn<Output>> {
     return this.#answer({ type: "answered", request: requestId, approved: true }, options);
   }
 
-  /** Tells the model that the call was refused, and why, and resumes its turn. */
+  /**
+   * Tells the model that the call was refused, and why, and resumes its turn.
+   * @example
+   * const [request] = await chat.pending();
+   * const turn = await chat.deny(request.id, "Ask Bo first.");
+   */
   async deny(requestId: string, reason?: string, options?: TurnOptions): Promise<Turn<Output>> {
     if (typeof (reason ?? "") !== "string") throw new InvalidArgumentError("The reason must be a string.");
     return this.#answer({ type: "answered", request: requestId, approved: false, reason }, options);
   }
 
-  /** Resumes a turn that failed or was interrupted, by default the last. Finished steps are reused. */
+  /**
+   * Resumes a turn that failed or was interrupted, by default the last. Finished steps are reused.
+   * @example
+   * const turn = await chat.resume();
+   */
   async resume(turnId?: string, given?: TurnOptions): Promise<Turn<Output>> {
     const options = this.#mergeOptions(given);
     return this.#withLock(async () => {
@@ -129,7 +163,12 @@ export class Conversation<Input = unknown, Output = unknown> {
     });
   }
 
-  /** Makes the next turn follow this one, in every process. The turns after it stay on their own branch. */
+  /**
+   * Makes the next turn follow this one, in every process. The turns after it stay on their own branch.
+   * @example
+   * const [first] = await chat.turns();
+   * await chat.branch(first.id);
+   */
   async branch(turnId: string): Promise<this> {
     await this.#withLock(async () => {
       const { record } = await this.#open(turnId);
@@ -140,7 +179,12 @@ export class Conversation<Input = unknown, Output = unknown> {
     return this;
   }
 
-  /** Rates a turn, or any step in its tree, with any JSON value. A later rating replaces an earlier one. */
+  /**
+   * Rates a turn, or any step in its tree, with any JSON value. A later rating replaces an earlier one.
+   * @example
+   * const turn = await chat.send("Why is the sky blue?");
+   * await chat.rate(turn.id, "too long");
+   */
   async rate(id: string, rating: unknown): Promise<void> {
     if (rating === undefined) throw new InvalidArgumentError('A rating is needed, such as 1 or "wrong".');
     const journal = await this.#open(id);
@@ -150,7 +194,11 @@ export class Conversation<Input = unknown, Output = unknown> {
     await journal.write({ type: "rated", step: id, rating });
   }
 
-  /** Asks for every rated answer again, with today's plugins and model. Nothing is stored or changed. */
+  /**
+   * Asks for every rated answer again, with today's plugins and model. Nothing is stored or changed.
+   * @example
+   * for (const { before, output } of await chat.evaluate({ model })) console.log(before, output);
+   */
   async evaluate({ programs = [], ...given }: EvaluateOptions = {}): Promise<Evaluation[]> {
     checkOptions({ programs }, { programs: LIST });
     const known = [this.#definition, ...programs.map(definitionOf)];

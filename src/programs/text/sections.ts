@@ -13,22 +13,41 @@ export interface Term {
 
 const TAG_NAME = /^[\p{L}_][\p{L}\p{N}_.-]*$/u;
 
+/**
+ * Defines a word once, for use in several sections.
+ * @example
+ * const ticket = term("Ticket", "one message from a customer");
+ * lines(ticket.definition, `Read the ${ticket}.`);
+ */
 export function term(name: string, meaning: TextPart): Term {
   return { name, definition: hangingIndent(`${name}: `, lines(meaning), "  "), toString: () => name };
 }
 
-/** Each part on a line of its own. */
+/**
+ * Each part on a line of its own.
+ * @example
+ * lines("Be brief.", false, "Be kind."); // "Be brief.\nBe kind."
+ */
 export function lines(...parts: TextPart[]): string {
   return withoutEmpty(parts)
     .map((part) => (Array.isArray(part) ? lines(...part) : textOf(part)))
     .join("\n");
 }
 
-/** A list numbered from 1. An item that is an array spans several lines, which is how lists nest. */
+/**
+ * A list numbered from 1. An item that is an array spans several lines, which is how lists nest.
+ * @example
+ * numbered(["Read.", "Answer."]); // "1. Read.\n2. Answer."
+ */
 export function numbered(items: readonly TextPart[]): string {
   return list(items, (index) => `${index + 1}. `);
 }
 
+/**
+ * A list with a dash before each item. It nests as `numbered` does.
+ * @example
+ * bulleted(["tea", "milk"]); // "- tea\n- milk"
+ */
 export function bulleted(items: readonly TextPart[]): string {
   return list(items, () => "- ");
 }
@@ -36,6 +55,8 @@ export function bulleted(items: readonly TextPart[]): string {
 /**
  * The parts between `<name>` and `</name>`. That tag is escaped wherever they hold it, so no text can
  * close this section, or one around it. Other markup stays as it is, since a model reads code best unescaped.
+ * @example
+ * tagged("ticket", "It broke."); // "<ticket>\nIt broke.\n</ticket>"
  */
 export function tagged(name: string, ...parts: TextPart[]): string {
   if (typeof name !== "string" || !TAG_NAME.test(name)) {
