@@ -21,6 +21,10 @@ export const BATCH_RULES: Rules<BatchOptions> = {
 /**
  * Makes one call for each row, and yields the results in the rows' order. Rows are read only as far
  * ahead as the model can work on them. A bad row yields `{ id, error }`; an error that every row would meet is thrown.
+ * @example
+ * for await (const result of batch([{ id: "oslo", prompt: "Will it rain in Oslo?" }], generator)) {
+ *   console.log(result.id, "error" in result ? result.error : result.arguments);
+ * }
  */
 export function batch<const Functions extends readonly FunctionDefinition[]>(
   rows: AsyncIterable<BatchRow> | Iterable<BatchRow>,

@@ -35,7 +35,12 @@ export const EVALUATE_RULES: Rules<EvaluateOptions> = {
   onResult: ofType("function"),
 };
 
-/** Scores a model on cases whose right calls are known. A case that throws counts as wrong and invalid. */
+/**
+ * Scores a model on cases whose right calls are known. A case that throws counts as wrong and invalid.
+ * @example
+ * const { summary } = await evaluate(await readEvalSet("cases.jsonl"), model);
+ * console.log(summary.overall.accuracy);
+ */
 export async function evaluate(
   cases: readonly EvalCase[],
   model: Model,

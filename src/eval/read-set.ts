@@ -4,7 +4,11 @@ import { EvalSetError } from "./errors.ts";
 import type { EvalCase } from "./eval-case.ts";
 import { parseCase } from "./parse-case.ts";
 
-/** Reads a JSON Lines file of cases, plain or gzipped. */
+/**
+ * Reads a JSON Lines file of cases, plain or gzipped.
+ * @example
+ * const cases = await readEvalSet("cases.jsonl");
+ */
 export async function readEvalSet(path: string): Promise<EvalCase[]> {
   const cases = (await readLines(path)).map((line) => {
     try {

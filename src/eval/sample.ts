@@ -6,6 +6,8 @@ import type { EvalCase } from "./eval-case.ts";
 /**
  * `size` cases, or all if there are fewer, with each category in proportion. The choice depends on
  * the seed and the ids, not on the order of the set; and a larger sample contains every smaller one.
+ * @example
+ * const cases = sampleCases(await readEvalSet("cases.jsonl"), { size: 50, seed: 1 });
  */
 export function sampleCases<Case extends Pick<EvalCase, "id" | "category">>(
   cases: readonly Case[],

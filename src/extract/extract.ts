@@ -48,7 +48,13 @@ export const EXTRACT_RULES: Rules<ExtractOptions> = {
   onRejected: ofType("function"),
 };
 
-/** Every item that a text of any length holds, in the text's order. `schema` describes one item. */
+/**
+ * Every item that a text of any length holds, in the text's order. `schema` describes one item.
+ * @example
+ * const payer = z.string().max(40).meta({ "x-quote": true });
+ * const items = await extract("Norvik AS paid in May.", z.object({ payer }), { model });
+ * for (const { value, quotes } of items) console.log(value.payer, quotes[0].start);
+ */
 export async function extract<const Item extends Schema>(
   source: string | DocumentText,
   schema: Item,

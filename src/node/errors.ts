@@ -1,6 +1,10 @@
 import { SurecallError } from "../core/errors.ts";
 
-/** A store's file cannot be opened, read or written. What it held before is untouched. */
+/**
+ * A store's file cannot be opened, read or written. What it held before is untouched.
+ * @example
+ * if (error instanceof StoreError && error.code === "full") console.error("Free some disk space.");
+ */
 export class StoreError extends SurecallError {
   override name = "StoreError";
 
@@ -13,7 +17,11 @@ export class StoreError extends SurecallError {
   }
 }
 
-/** A file cannot be imported, or exports no plugin. */
+/**
+ * A file cannot be imported, or exports no plugin.
+ * @example
+ * await loadPlugin("./missing.js"); // throws PluginLoadError
+ */
 export class PluginLoadError extends SurecallError {
   override name = "PluginLoadError";
 }

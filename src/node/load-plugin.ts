@@ -5,7 +5,11 @@ import { checkPlugin } from "../programs/hooks/check-plugins.ts";
 import type { Plugin } from "../programs/hooks/plugin.ts";
 import { PluginLoadError } from "./errors.ts";
 
-/** Imports a file, which runs its code, and returns its `plugin` export or else its default one. */
+/**
+ * Imports a file, which runs its code, and returns its `plugin` export or else its default one.
+ * @example
+ * const chat = conversation(assistant, "ana", { plugins: [await loadPlugin("./brief.js")] });
+ */
 export async function loadPlugin(path: string | URL): Promise<Plugin> {
   try {
     const url = path instanceof URL ? path : pathToFileURL(path);

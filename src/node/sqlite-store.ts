@@ -19,7 +19,13 @@ const LIST =
 
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
-/** A store in one SQLite file, which any number of processes on a machine may share. */
+/**
+ * A store in one SQLite file, which any number of processes on a machine may share.
+ * @example
+ * const store = await SqliteStore.open("chats.db");
+ * await conversation(assistant, "ana", { store }).send("Hello");
+ * await store.close();
+ */
 export class SqliteStore implements Store {
   readonly #client: Client;
   readonly #path: string;
@@ -30,7 +36,11 @@ export class SqliteStore implements Store {
     this.#path = path;
   }
 
-  /** Opens the file, and creates it unless `create` is false. Its folder must exist. */
+  /**
+   * Opens the file, and creates it unless `create` is false. Its folder must exist.
+   * @example
+   * const store = await SqliteStore.open("chats.db", { create: false });
+   */
   static async open(file: string | URL, { create = true }: { create?: boolean } = {}): Promise<SqliteStore> {
     const path = file instanceof URL ? fileURLToPath(file) : file;
     if (typeof path !== "string" || path === "")

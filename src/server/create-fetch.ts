@@ -5,6 +5,8 @@ import type { FetchOptions } from "./options.ts";
 /**
  * A `fetch` that answers OpenAI's and Anthropic's routes in this process, whatever the URL's host. A source is loaded
  * at the first completion, and kept for the life of the process.
+ * @example
+ * const client = new OpenAI({ apiKey: "unused", fetch: createFetch("model.gguf") });
  */
 export function createFetch(
   model: Model | string,

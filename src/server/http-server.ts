@@ -56,7 +56,13 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-/** Serves the routes of `createFetch` over HTTP. A source is loaded at the first completion, and kept. */
+/**
+ * Serves the routes of `createFetch` over HTTP. A source is loaded at the first completion, and kept.
+ * @example
+ * const server = await startServer("model.gguf", { port: 0 });
+ * console.log(server.url);
+ * await server.close();
+ */
 export async function startServer(model: Model | string, options: ServerOptions): Promise<RunningServer> {
   checkOptions(options, SERVER_RULES);
   const { port, host = DEFAULT_HOST, cors: origins = [], allowHost = [], graceMs, ...rest } = options;

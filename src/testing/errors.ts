@@ -1,6 +1,10 @@
 import { SurecallError } from "../core/errors.ts";
 
-/** A scripted model was asked for more replies than it was given. */
+/**
+ * A scripted model was asked for more replies than it was given.
+ * @example
+ * await new Generator([], scriptedModel([])).respond("Hello"); // throws ScriptExhaustedError
+ */
 export class ScriptExhaustedError extends SurecallError {
   override name = "ScriptExhaustedError";
 

@@ -44,6 +44,9 @@ const LOGIT_STEP = 1000;
 /**
  * A model that tries to write the given replies in order, or the reply that a function returns for each prompt.
  * It only ranks tokens, so the real prompter, masks, budget and validation all apply.
+ * @example
+ * const model = scriptedModel(["Good morning."]);
+ * await ai({ description: "Greet.", model })("Hello"); // "Good morning."
  */
 export function scriptedModel(
   script: readonly (ScriptedReply | Responder)[] | Responder,

@@ -17,6 +17,8 @@ import { contentOf, outcomeOf, partsOf } from "./reply-parts.ts";
 /**
  * A model for versions 6 and 7 of the AI SDK, which both take a `LanguageModelV3`. A source is loaded at the
  * first call, and kept for the life of the process.
+ * @example
+ * const { text } = await generateText({ model: surecall("model.gguf"), prompt: "Why is the sky blue?" });
  */
 export function surecall(model: Model | string, settings: ProviderSettings = {}): LanguageModelV3 {
   checkOptions(settings, PROVIDER_RULES);

@@ -54,7 +54,11 @@ const MCP_RULES: Rules<McpToolsOptions> = {
 /** `setTimeout` fires at once for anything longer. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-/** The server's tools as they are now, with their schemas mended. One that cannot be used is left out. */
+/**
+ * The server's tools as they are now, with their schemas mended. One that cannot be used is left out.
+ * @example
+ * const tools = (await mcpTools(client)).filter(({ effects }) => effects === "reads");
+ */
 export async function mcpTools(
   client: McpClient,
   options: McpToolsOptions = {},

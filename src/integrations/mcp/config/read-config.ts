@@ -14,7 +14,11 @@ export interface McpConfigOptions {
   readonly onWarning?: ((message: string) => void) | undefined;
 }
 
-/** The servers that are switched on in a client's `mcp.json`. One faulty entry never blocks the rest. */
+/**
+ * The servers that are switched on in a client's `mcp.json`. One faulty entry never blocks the rest.
+ * @example
+ * for (const { name, type } of await readMcpConfig("mcp.json")) console.log(name, type);
+ */
 export async function readMcpConfig(
   path: string,
   options: McpConfigOptions = {},
