@@ -18,7 +18,7 @@ export const monthNames = once((): ReadonlyMap<string, number> => {
 });
 
 const DATE =
-  /^(\p{L}+|\d{1,4})(?:st|nd|rd|th)?[-./ ]+(?:of |de )?(\p{L}+|\d{1,2})(?:st|nd|rd|th)?[-.,/ ]+(?:de )?(\d{1,4})$/u;
+  /^(\p{L}+|\d{1,4})(?:st|nd|rd|th|er)?[-./ ]+(?:of |de )?(\p{L}+|\d{1,2})(?:st|nd|rd|th)?[-.,/ ]+(?:de )?(\d{1,4})$/u;
 /** It looks ahead, since what only resembles a date may overlap one. */
 const DATES = new RegExp(String.raw`(?<![\p{L}\d])(?=(${DATE.source.slice(1, -1)})(?!\d))`, "giu");
 const TIME = /^(\d{1,2})(?:[:.](\d\d)(?::(\d\d))?)? ?(?:([ap])\.?m\.?)?$/;

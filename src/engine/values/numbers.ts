@@ -86,9 +86,10 @@ export function numbersInWords(text: string): number[] {
 const [UNITS, TEENS] = [SMALL.split(" ").slice(1, 10).join("|"), SMALL.split(" ").slice(10).join("|")];
 const BELOW_100 = `(?:(?:${TENS.replaceAll(" ", "|")})(?: (?:${UNITS}))?|${TEENS}|${UNITS})`;
 const GROUP = `(?:(?:${BELOW_100} )?hundred(?: (?:and )?${BELOW_100})?|${BELOW_100})`;
-const LARGE = "(?:thousand|million|billion)";
+const LARGE = ["billion", "million", "thousand"];
+const LARGE_GROUPS = LARGE.map((word) => `(?:(?:${GROUP} )?${word}(?: and)?(?: |$))?`).join("");
 const WELL_FORMED = new RegExp(
-  `^(?:zero|half (?:dozen|${LARGE})|(?:${BELOW_100} )?dozen|(?:(?:${GROUP} )?${LARGE}(?: and)?(?: |$))*${GROUP}?)$`,
+  `^(?:zero|half (?:dozen|${LARGE.join("|")})|(?:${BELOW_100} )?dozen|${LARGE_GROUPS}${GROUP}?)$`,
 );
 export const CARDINAL_WORDS = [...SMALL.split(" "), ...TENS.split(" "), ...SCALES.keys()];
 const CARDINAL = `(?:${CARDINAL_WORDS.join("|")})\\b`;

@@ -1,6 +1,7 @@
 // A small model often quotes a part of a number or a date, such as "tomorrow" of "tomorrow at 5", or writes the value
 // itself, such as "2" for "two". Both plainly mean the request's whole words, so those take their place.
 
+import type { Disagreement } from "../../engine/decode/decoding.ts";
 import { datesIn } from "../../engine/values/dates.ts";
 import { keysOf } from "../../schema/json-pointer.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
@@ -24,28 +25,35 @@ export async function mendWords(
 ): Promise<WrittenDocument> {
   const { quoted } = schema.source;
   if (!quoted || schema.findProblem(written.json)) return written;
-  let { json, disagreements, probabilities } = written;
-  for (const { path, text, pointers, mustQuote } of schema.markedIn(json)) {
+  let result = written;
+  for (const { path, text, pointers, mustQuote } of schema.markedIn(written.json)) {
     const kind = quoted.values.get(pointers[0])?.kind;
     if (!kind || !mustQuote) continue;
-    const refused = disagreements.find((each) => pointerOf(each.path) === path && each.kind !== "absent");
-    const meant = refused?.meant === undefined ? undefined : String(refused.meant);
+    const refused = written.disagreements.find(
+      (each) => pointerOf(each.path) === path && each.kind !== "absent",
+    );
     const found =
-      meant === undefined
-        ? undefined
-        : ((await wholeOf(meant, kind, request)) ?? (await wordsFor(meant, kind, request)));
-    const words = found ?? (await wholeOf(text, kind, request)) ?? (await dayIn(text, kind, request));
+      refused?.meant === undefined ? undefined : await wordsMeant(String(refused.meant), kind, request);
+    const words = found?.words ?? (await wholeOf(text, kind, request)) ?? (await dayIn(text, kind, request));
     if (words === undefined || !request.quotable.index().holds(words)) continue;
-    const mended = words === text ? json : withValue(json, keysOf(path), words);
-    if (mended !== json && schema.findProblem(mended)) continue;
-    json = mended;
-    if (!refused || found === undefined) continue;
-    disagreements = disagreements.filter((each) => each !== refused);
-    // The referee gave no probability to what it wrote in the model's place.
-    if (refused.path.length < 2)
-      probabilities = { ...probabilities, [refused.path[0] ?? ""]: refused.weakestStep };
+    const json = withValue(result.json, keysOf(path), words);
+    if (schema.findProblem(json)) continue;
+    result = { ...(refused && found ? settled(result, refused, found.isSame) : result), json };
   }
-  return { ...written, json, disagreements, probabilities };
+  return result;
+}
+
+/** @param isSame Whether the words mean what the model wrote. If not, the value stays marked. */
+function settled(written: WrittenDocument, refused: Disagreement, isSame: boolean): WrittenDocument {
+  const others = written.disagreements.filter((each) => each !== refused);
+  if (!isSame) return { ...written, disagreements: [...others, { ...refused, kind: "reworded" }] };
+  // The referee gave no probability to what it wrote in the model's place. A member that is this value can have it back.
+  const [key = "", deeper] = refused.path;
+  const probabilities = {
+    ...written.probabilities,
+    ...(deeper === undefined && { [key]: refused.weakestStep }),
+  };
+  return { ...written, disagreements: others, probabilities };
 }
 
 /** The phrase that the words are a part of, where there is only one, and it says something else than they do. */
@@ -72,18 +80,29 @@ async function wholeOf(words: string, kind: ValueKind, request: ActiveRequest): 
   return all.json !== part.json || (part.isFilledIn && !all.isFilledIn) ? whole : undefined;
 }
 
-/** The request's words for the value that the model wrote in its own. */
-async function wordsFor(meant: string, kind: ValueKind, request: ActiveRequest): Promise<string | undefined> {
+/** The request's words for a value that the model wrote in its own. */
+async function wordsMeant(
+  meant: string,
+  kind: ValueKind,
+  request: ActiveRequest,
+): Promise<{ words: string; isSame: boolean } | undefined> {
+  const whole = await wholeOf(meant, kind, request);
+  if (whole !== undefined) return { words: whole, isSame: true };
   const { reading, quotable } = request;
+  const { json, doubt } = await readWords(meant, kind, { now: reading.now });
+  if (json === undefined || doubt !== undefined) return undefined;
   // The model cannot know the time zone, so only its clock counts.
-  const clockOf = (json: string | undefined): string | undefined =>
-    json?.replace(/(?:Z|[-+]\d\d:\d\d)"$/, "");
-  const value = await readWords(meant, kind, { now: reading.now });
-  if (value.json === undefined || value.doubt !== undefined) return undefined;
+  const clockOf = (value: string): string => value.replace(/(?:Z|[-+]\d\d:\d\d)"$/, "");
+  // It also miscounts zeros, and writes 12000 for "twelve hundred".
+  const digitsOf = (value: string): string => value.replace(".", "").replace(/^0+|0+$/g, "");
+  const near = new Set<string>();
   for (const { text } of await phrasesIn(quotable.index().text.slice(-SEARCHED), kind, reading)) {
-    if (clockOf((await readWords(text, kind, reading)).json) === clockOf(value.json)) return text;
+    const value = (await readWords(text, kind, reading)).json ?? "";
+    if (clockOf(value) === clockOf(json)) return { words: text, isSame: true };
+    const isScaled = kind === "number" && /\p{L}/u.test(text) && Number(value) >= 100;
+    if (isScaled && digitsOf(value) === digitsOf(json)) near.add(text);
   }
-  return undefined;
+  return near.size === 1 ? { words: [...near][0], isSame: false } : undefined;
 }
 
 /** A date without the sentence around it. */

@@ -26,7 +26,7 @@ export async function readDate(words: string, kind: DateKind, options: ReadingOp
   const now = readNow(options.now);
   if (now) return readAt(now);
   const [one, other] = ANY_DAYS.map((instant) => readAt({ instant }));
-  if (one.json === other.json) return one;
+  if (one.json === other.json && one.doubt === other.doubt) return one;
   return { doubt: "it depends on the present date, which the option `now` gives" };
 }
 
@@ -39,8 +39,8 @@ export async function dateParsers(locale: string | undefined): Promise<Chrono[]>
 
 function readWith(parsers: Chrono[], words: string, kind: DateKind, now: Now, locale?: string): Reading {
   const reference = { instant: now.instant, timezone: now.offsetAt?.(now.instant.getTime()) ?? 0 };
-  const year = new Date(now.instant.getTime() + reference.timezone * MINUTE).getUTCFullYear();
-  const days = withIsoDays(withPlainHour(words, kind), locale, year);
+  const today = new Date(now.instant.getTime() + reference.timezone * MINUTE).toISOString().slice(0, 10);
+  const days = withIsoDays(withPlainHour(words, kind), locale, Number.parseInt(today, 10));
   const { text } = days;
   const isWhole = ([first, second]: ParsedResult[]): boolean =>
     first !== undefined && !second && !first.end && !UNREAD.test(text.replace(first.text, " "));
@@ -67,14 +67,18 @@ function readWith(parsers: Chrono[], words: string, kind: DateKind, now: Now, lo
   const isVague = [...start.tags()].some((tag) => /morning|afternoon|evening|night/.test(tag));
   if (kind !== "date" && !has("hour") && (kind === "time" || isVague)) return { doubt: "it names no hour" };
 
+  const isRelative = [...start.tags()].some((tag) => /relative|now/.test(tag));
   const clock = clockOf(start);
   const day = new Date(clock).toISOString().slice(0, 10);
-  const isDayOpen = days.lacksYear || (has("month") && !has("year")) || clock !== clockOf(nearest);
+  if (has("day") && has("weekday") && !isRelative && new Date(clock).getUTCDay() !== start.get("weekday"))
+    return { doubt: `${day} is another day of the week` };
+  const isToday = !has("day") && has("weekday") && day === today;
+  const isDayOpen = days.lacksYear || (has("month") && !has("year")) || clock !== clockOf(nearest) || isToday;
   const doubt = days.doubt === undefined ? {} : { doubt: days.doubt };
   if (kind === "date") return { json: `"${day}"`, isFilledIn: isDayOpen, ...doubt };
 
   // chrono gives "in 2 hours" the reference's offset, which is a stand-in where `now` has none.
-  const isZoned = has("timezoneOffset") && !start.tags().has("result/relativeDate") && !has("millisecond");
+  const isZoned = has("timezoneOffset") && !isRelative;
   const inZone = now.offsetAt && offsetOnClock(now.offsetAt, clock);
   const offset = has("timezoneOffset") ? Number(start.get("timezoneOffset")) : (inZone ?? 0);
   const time = new Date(clock).toISOString().slice(11, 19) + offsetText(offset);
@@ -106,7 +110,7 @@ function clockOf(parts: ParsedComponents): number {
 /** "At 5" is read as 05:00, which is open to doubt unless the locale counts 24 hours. */
 function lacksHalfOfDay(parts: ParsedComponents, words: string, locale = "en"): boolean {
   const hour = Number(parts.get("hour"));
-  if (parts.isCertain("meridiem") || hour < 1 || hour > 11 || /(?<![\d:+-])0\d[:.]\d\d/.test(words))
+  if (parts.isCertain("meridiem") || hour < 1 || hour > 11 || /(?<![\d:+-])0\d[:.]\d\d|\dT\d/.test(words))
     return false;
   const { hour12 } = new Intl.DateTimeFormat(locale, { hour: "numeric" }).resolvedOptions();
   return hour12 === true || !/\d[:.]\d\d/.test(words);

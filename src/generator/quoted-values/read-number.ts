@@ -15,7 +15,7 @@ const POWERS: readonly (readonly [RegExp, number])[] = [
 ];
 /** These change a number too. To pass over them, as over a unit, would give a wrong value. */
 const OTHER_SCALES =
-  /[¼-¾⅐-⅞十百千万萬億亿만억]|\b(?:half|halves|quarters?|thirds?|dozens?|hundreds?|thousands?|mil|mila|mille|duizend|lakhs?|crores?|\w*illi(?:on|ard)\w*)\b|тыс|млн|млрд/;
+  /[¼-¾⅐-⅞十百千万萬億亿만억]|^-(?:first|second|\w+th)\b|\b(?:tenths?|hundredths?|half|halves|quarters?|thirds?|dozens?|hundreds?|thousands?|mil|mila|mille|duizend|lakhs?|crores?|\w*illi(?:on|ard)\w*)\b|тыс|млн|млрд/;
 
 /** The one number in some words, such as "1.234,50 €", "$1.2 million" or "twelve hundred". */
 export function readNumber(words: string, { locale }: ReadingOptions): Reading {
@@ -30,8 +30,8 @@ export function readNumber(words: string, { locale }: ReadingOptions): Reading {
   // Only beside a currency is `5m` no length.
   const rest = /\p{Sc} ?$/u.test(before) ? after.replace(/^m\b/, "mn").replace(/^b\b/, "bn") : after;
   const [scale = /^/, power = 0] = POWERS.find(([word]) => word.test(rest)) ?? [];
-  const others = `${before} ${rest.replace(scale, "")}`;
-  if (OTHER_SCALES.test(others)) return { doubt: "it is not a plain number" };
+  const others = [before, rest.replace(scale, "")];
+  if (others.some((each) => OTHER_SCALES.test(each))) return { doubt: "it is not a plain number" };
 
   const sign = MINUS.test(before) || TRAILING_MINUS.test(after) ? "-" : "";
   const unsigned = numerals.length > 0 ? numbersMeant(spelt, decimalMarkOf(locale)) : cardinalMeant(spelt);
@@ -39,7 +39,7 @@ export function readNumber(words: string, { locale }: ReadingOptions): Reading {
   const [json] = meanings;
   if (json === undefined) return { doubt: "it is not a plain number" };
   if (meanings.length > 1) return ambiguous(meanings, json);
-  if (cardinalsIn(others).length > 0) return { json, doubt: "it holds more than one number" };
+  if (cardinalsIn(others.join(" ")).length > 0) return { json, doubt: "it holds more than one number" };
   // Accounts write a loss in brackets, and prose an aside.
   if (!sign && /^\(.*\)$/.test(text)) return { json, doubt: `it could mean ${json} or -${json}` };
   return { json };
