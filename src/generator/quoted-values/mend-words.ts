@@ -34,8 +34,9 @@ export async function mendWords(
     );
     const found =
       refused?.meant === undefined ? undefined : await wordsMeant(String(refused.meant), kind, request);
-    const words = found?.words ?? (await wholeOf(text, kind, request)) ?? (await dayIn(text, kind, request));
-    if (words === undefined || !request.quotable.index().holds(words)) continue;
+    const whole = found?.words ?? (await wholeOf(text, kind, request)) ?? text;
+    const words = (await dayIn(whole, kind, request)) ?? whole;
+    if ((words === text && !found) || !request.quotable.index().holds(words)) continue;
     const json = withValue(result.json, keysOf(path), words);
     if (schema.findProblem(json)) continue;
     result = { ...(refused && found ? settled(result, refused, found.isSame) : result), json };

@@ -18,7 +18,9 @@ export async function phrasesIn(
 ): Promise<Phrase[]> {
   if (kind === "number") return numberPhrasesIn(text);
   const parsed = (await dateParsers(locale)).flatMap((parser) => parser.parse(text));
-  const days = datesIn(text).map((day) => ({ text: day, index: text.indexOf(day) }));
+  const days = datesIn(text)
+    .filter((day) => /(?:19|20)\d\d/.test(day))
+    .map((day) => ({ text: day, index: text.indexOf(day) }));
   return [...parsed.map(withoutOddYear), ...days].sort((a, b) => b.text.length - a.text.length);
 }
 

@@ -1,4 +1,4 @@
-import type { Chrono, Component, ParsedComponents, ParsedResult } from "chrono-node";
+import type { Chrono, Component, ParsedResult } from "chrono-node";
 import { cardinalMeant, cardinalsIn } from "../../engine/values/numbers.ts";
 import { FORMAT_PATTERNS } from "../../patterns/format-patterns.ts";
 import { matchesPattern } from "../../patterns/match.ts";
@@ -7,6 +7,8 @@ import { MINUTE, type Now, offsetOnClock, readNow } from "./now.ts";
 import type { Reading, ReadingOptions, ValueKind } from "./reading.ts";
 
 type DateKind = Exclude<ValueKind, "number">;
+
+const DAY = 24 * 60 * MINUTE;
 
 /** Without `now`, words must mean the same on both of these days. */
 const ANY_DAYS = [new Date("2024-01-10T03:00Z"), new Date("2028-08-22T16:30Z")];
@@ -39,52 +41,65 @@ export async function dateParsers(locale: string | undefined): Promise<Chrono[]>
 
 function readWith(parsers: Chrono[], words: string, kind: DateKind, now: Now, locale?: string): Reading {
   const reference = { instant: now.instant, timezone: now.offsetAt?.(now.instant.getTime()) ?? 0 };
-  const today = new Date(now.instant.getTime() + reference.timezone * MINUTE).toISOString().slice(0, 10);
-  const days = withIsoDays(withPlainHour(words, kind), locale, Number.parseInt(today, 10));
-  const { text } = days;
-  const isWhole = ([first, second]: ParsedResult[]): boolean =>
-    first !== undefined && !second && !first.end && !UNREAD.test(text.replace(first.text, " "));
-  const parser = parsers.find((each) => isWhole(each.parse(text, reference)));
-  const noun = kind === "time" ? "time" : "date";
-  if (!parser) {
-    const [first, second] = parsers[0].parse(text, reference);
-    if (second || first?.end) return { doubt: `it holds more than one ${noun}` };
-    const hint =
-      first || locale || !/\p{L}/u.test(text)
-        ? ""
-        : " in English, and the option `locale` names no other language";
-    return { doubt: `it is not a plain ${noun}${hint}` };
-  }
+  const present = now.instant.getTime() + reference.timezone * MINUTE;
+  const days = withIsoDays(withPlainHour(words, kind), locale, new Date(present).getUTCFullYear());
+  const attempts = parsers.map((parser) => parser.parse(days.text, reference));
+  const [result] = attempts.find((results) => isWhole(results, days.text)) ?? [];
+  if (!result) return { doubt: whyUnread(attempts[0], words, kind, locale) };
+  const lack = lackOf(result, kind);
+  if (lack) return { doubt: `it names no ${lack}` };
 
-  const [{ start: nearest, text: read }] = parser.parse(text, reference);
-  const has = (part: Component): boolean => nearest.isCertain(part);
-  // A weekday or an hour alone is the next one.
-  const isOpen = !has("month") && !PAST.test(read);
-  const start = isOpen ? parser.parse(text, reference, { forwardDate: true })[0].start : nearest;
-  const namesDay = has("day") || has("weekday") || (!has("month") && !has("year") && has("hour"));
-  if (kind !== "time" && (!namesDay || NO_DAY.test(read))) return { doubt: "it names no day" };
-  // Of "tomorrow morning", only chrono knows the hour.
-  const isVague = [...start.tags()].some((tag) => /morning|afternoon|evening|night/.test(tag));
-  if (kind !== "date" && !has("hour") && (kind === "time" || isVague)) return { doubt: "it names no hour" };
-
+  const { start } = result;
+  const { clock, isOpen } = placed(result, present);
   const isRelative = [...start.tags()].some((tag) => /relative|now/.test(tag));
-  const clock = clockOf(start);
-  const day = new Date(clock).toISOString().slice(0, 10);
-  if (has("day") && has("weekday") && !isRelative && new Date(clock).getUTCDay() !== start.get("weekday"))
+  const [day, hour] = new Date(clock).toISOString().slice(0, 19).split("T");
+  if (start.isCertain("weekday") && !isRelative && new Date(clock).getUTCDay() !== start.get("weekday"))
     return { doubt: `${day} is another day of the week` };
-  const isToday = !has("day") && has("weekday") && day === today;
-  const isDayOpen = days.lacksYear || (has("month") && !has("year")) || clock !== clockOf(nearest) || isToday;
-  const doubt = days.doubt === undefined ? {} : { doubt: days.doubt };
-  if (kind === "date") return { json: `"${day}"`, isFilledIn: isDayOpen, ...doubt };
+  const isDayOpen = isOpen || days.lacksYear;
+  const { doubt } = days;
+  if (kind === "date") return { json: `"${day}"`, isFilledIn: isDayOpen, doubt };
 
   // chrono gives "in 2 hours" the reference's offset, which is a stand-in where `now` has none.
-  const isZoned = has("timezoneOffset") && !isRelative;
-  const inZone = now.offsetAt && offsetOnClock(now.offsetAt, clock);
-  const offset = has("timezoneOffset") ? Number(start.get("timezoneOffset")) : (inZone ?? 0);
-  const time = new Date(clock).toISOString().slice(11, 19) + offsetText(offset);
-  const isTimeOpen = !has("hour") || lacksHalfOfDay(start, read, locale) || !(isZoned || now.offsetAt);
+  const own = start.isCertain("timezoneOffset") ? start.get("timezoneOffset") : undefined;
+  const time = hour + offsetText(own ?? (now.offsetAt ? offsetOnClock(now.offsetAt, clock) : 0));
+  const hasZone = now.offsetAt !== undefined || (own !== undefined && !isRelative);
+  const isTimeOpen = !hasZone || !start.isCertain("hour") || lacksHalfOfDay(result, locale);
   if (kind === "time") return { json: `"${time}"`, isFilledIn: isTimeOpen };
-  return { json: `"${day}T${time}"`, isFilledIn: isDayOpen || isTimeOpen, ...doubt };
+  return { json: `"${day}T${time}"`, isFilledIn: isDayOpen || isTimeOpen, doubt };
+}
+
+function isWhole([first, second]: ParsedResult[], text: string): boolean {
+  return first !== undefined && !second && !first.end && !UNREAD.test(text.replace(first.text, " "));
+}
+
+function whyUnread([first, second]: ParsedResult[], words: string, kind: DateKind, locale?: string): string {
+  const noun = kind === "time" ? "time" : "date";
+  if (second || first?.end) return `it holds more than one ${noun}`;
+  const mayBeForeign = !first && !locale && /\p{L}/u.test(words);
+  return `it is not a plain ${noun}${mayBeForeign ? " in English, and no `locale` names another language" : ""}`;
+}
+
+function lackOf({ start, text }: ParsedResult, kind: DateKind): "day" | "hour" | undefined {
+  const has = (part: Component): boolean => start.isCertain(part);
+  const namesDay = has("day") || has("weekday") || (has("hour") && !has("month") && !has("year"));
+  if (kind !== "time" && (!namesDay || NO_DAY.test(text))) return "day";
+  // Of "tomorrow morning", only chrono knows the hour.
+  const isVague = [...start.tags()].some((tag) => /morning|afternoon|evening|night/.test(tag));
+  return kind !== "date" && !has("hour") && (kind === "time" || isVague) ? "hour" : undefined;
+}
+
+/**
+ * The time on the clock, as if it were UTC, and whether the words could mean another day. A day without an hour begins
+ * at midnight, and a weekday or an hour alone is the next one. chrono's own rule for that varies with the system's zone.
+ */
+function placed({ start, text }: ParsedResult, present: number): { clock: number; isOpen: boolean } {
+  const get = (part: Component): number => start.get(part) ?? 0;
+  const time = start.isCertain("hour") ? [get("hour"), get("minute"), get("second")] : [];
+  const clock = Date.UTC(get("year"), get("month") - 1, get("day"), ...time);
+  if (start.isCertain("month")) return { clock, isOpen: !start.isCertain("year") };
+  if (clock >= present || PAST.test(text)) return { clock, isOpen: false };
+  const isToday = time.length === 0 && clock + DAY > present;
+  return { clock: clock + (isToday ? 0 : start.isCertain("weekday") ? 7 * DAY : DAY), isOpen: true };
 }
 
 /** chrono reads an hour only in digits, and a bare one only after "at". */
@@ -100,15 +115,8 @@ function withPlainHour(words: string, kind: DateKind): string {
   return kind === "time" && /^\d\d?(?:\.\d\d)?$/.test(plain) ? `at ${plain}` : plain;
 }
 
-/** The time on the clock, as if it were UTC. A day without an hour begins at midnight. */
-function clockOf(parts: ParsedComponents): number {
-  const get = (part: Component): number => parts.get(part) ?? 0;
-  const time = parts.isCertain("hour") ? [get("hour"), get("minute"), get("second")] : [];
-  return Date.UTC(get("year"), get("month") - 1, get("day"), ...time);
-}
-
 /** "At 5" is read as 05:00, which is open to doubt unless the locale counts 24 hours. */
-function lacksHalfOfDay(parts: ParsedComponents, words: string, locale = "en"): boolean {
+function lacksHalfOfDay({ start: parts, text: words }: ParsedResult, locale = "en"): boolean {
   const hour = Number(parts.get("hour"));
   if (parts.isCertain("meridiem") || hour < 1 || hour > 11 || /(?<![\d:+-])0\d[:.]\d\d|\dT\d/.test(words))
     return false;

@@ -2,7 +2,8 @@ import { cardinalMeant, cardinalsIn, NUMERAL, numbersMeant, scaled } from "../..
 import { ambiguous, type Phrase, type Reading, type ReadingOptions } from "./reading.ts";
 
 const NUMERALS = new RegExp(String.raw`(?:(?<![\p{L}.])\.)?${NUMERAL}(?:e[-+]?\d\d?\b)?`, "gu");
-const MINUS = /(?:(?<![\p{L}\d])[-−–](?:\p{Sc} ?|[a-z]{3} )?|\b(?:minus|negative) \p{Sc}?)$/u;
+const MINUS =
+  /(?:(?:(?<![\p{L}\d])|\b(?:chf|eur|gbp|usd))[-−–](?:\p{Sc} ?|[a-z]{3} )?|\b(?:minus|negative) \p{Sc}?)$/u;
 /** Ledgers write `12.50-`. A price such as `12,-` is not negative. */
 const TRAILING_MINUS = /^[-−](?: |$)/;
 

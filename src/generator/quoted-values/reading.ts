@@ -10,7 +10,7 @@ export interface Reading {
   /** The value's JSON. Beside `doubt` it is only the closest value, where there is one. */
   readonly json?: string | undefined;
   /** Why the words have no plain meaning, as the end of a problem's message. */
-  readonly doubt?: string;
+  readonly doubt?: string | undefined;
   /** Whether a part that the words leave open, such as the year, was filled in by rule. */
   readonly isFilledIn?: boolean;
 }
