@@ -47,7 +47,9 @@ export async function mendWords(
 /** @param isSame Whether the words mean what the model wrote. If not, the value stays marked. */
 function settled(written: WrittenDocument, refused: Disagreement, isSame: boolean): WrittenDocument {
   const others = written.disagreements.filter((each) => each !== refused);
-  if (!isSame) return { ...written, disagreements: [...others, { ...refused, kind: "reworded" }] };
+  // With the miscounted number, the value would pass for one that nobody gave.
+  const { meant: _, ...marked } = refused;
+  if (!isSame) return { ...written, disagreements: [...others, { ...marked, kind: "reworded" }] };
   // The referee gave no probability to what it wrote in the model's place. A member that is this value can have it back.
   const [key = "", deeper] = refused.path;
   const probabilities = {

@@ -73,7 +73,7 @@ test.each([
   ["due 3 March 2027", DATE, "2027-03-03", "2027-03-03", "3 March 2027", false],
   ["the day after tomorrow", DATE, "tomorrow", "2026-03-12", "the day after tomorrow", false],
 ])("in %j, the whole words are taken (%#)", async (text, schema, written, value, words, isCoerced) => {
-  const call = await meaning(holding(schema), written).generate(text, { now });
+  const [call] = (await meaning(holding(schema), written).respond(text, { now })).calls;
   const [{ start, end }] = call.quotes;
   expect([call.arguments, text.slice(start, end), "coerced" in call]).toEqual([{ value }, words, isCoerced]);
 });
