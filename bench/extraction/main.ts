@@ -2,9 +2,8 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { parseNumber } from "../../src/cli/number-flag.ts";
-import { percent } from "../../src/eval/report.ts";
-import { proportion } from "../../src/eval/statistics.ts";
 import { extract, loadModel } from "../../src/index.ts";
+import { share } from "./share.ts";
 
 const { model: source, threads } = new Command("bench:extraction")
   .requiredOption("-m, --model <source>", "a tool-trained model")
@@ -23,11 +22,6 @@ function labelOf({ payee, amount }: { payee: string; amount: string }): string |
     (name) =>
       letters(payee).includes(letters(name)) && Number(amount.replace(/[^\d.]/g, "")) === payments[name],
   );
-}
-
-function share(count: number, total: number): string {
-  const { rate, interval } = proportion(count, total);
-  return `${count} of ${total}, ${percent(rate)} (${interval.map(percent).join(" to ")})`;
 }
 
 const model = await loadModel(source, { threads, contextSize: 4096 });

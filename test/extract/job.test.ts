@@ -2,6 +2,7 @@ import {
   appendFileSync,
   existsSync,
   readFileSync,
+  renameSync,
   rmSync,
   symlinkSync,
   truncateSync,
@@ -12,6 +13,8 @@ import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { pdfFile } from "../../bench/extraction/write-documents.ts";
 import { runExtraction } from "../../src/extract/job/extraction.ts";
+import { Fingerprint } from "../../src/jobs/fingerprint.ts";
+import { digestOf, JobFile } from "../../src/jobs/job-file.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import {
@@ -245,4 +248,24 @@ test("one record for each file, also after stops inside a long one", async () =>
   expect(again.prompts).toEqual(once.prompts);
   expect(whole.read(whole.html).match(/<mark/g)).toHaveLength(44);
   await expect(whole.run({ schema: INVOICE })).rejects.toThrow("another job");
+});
+
+test("a job that release 0.1 began goes on reading markup as text, and without its PDF", async () => {
+  const text = `<p>${ledger(20)}`;
+  const { run, folder, out, lines } = job({ "a.txt": text });
+  await run({ steps: 2 });
+  // That release would have written the same for a.html, but for the name.
+  const page = join(folder, "a.html");
+  renameSync(join(folder, "a.txt"), page);
+  writeFileSync(join(folder, "b.pdf"), await pdfFile((pdf) => pdf.text(ledger(1))));
+  writeFileSync(out, readFileSync(out, "utf8").replaceAll("a.txt", "a.html"));
+  const fingerprint = new Fingerprint("line");
+  fingerprint.add({ number: 1, content: text });
+  fingerprint.add({ number: 1, content: "" });
+  const jobFile = await JobFile.lock(out);
+  await jobFile.write({ ...(await jobFile.read()), input: digestOf([[page, fingerprint.digest]]) });
+  await jobFile.unlock();
+
+  expect(await run()).toMatchObject({ total: text.length, skipped: 1 });
+  expect(lines().map(({ value }) => value)).toEqual(payments(20));
 });

@@ -2,6 +2,7 @@ import { TextDecoder } from "@exodus/bytes/encoding.js";
 import PostalMime, { type Attachment, decodeWords } from "postal-mime";
 import { htmlText } from "./html.ts";
 
+const [LF, CR] = [0x0a, 0x0d];
 const SHOWN_HEADERS = ["From", "To", "Cc", "Date", "Subject"];
 
 export interface Mail {
@@ -11,7 +12,9 @@ export interface Mail {
 }
 
 export async function readMail(bytes: Uint8Array): Promise<Mail> {
-  const { headers, html, text = "", attachments } = await PostalMime.parse(bytes);
+  // The parser would take a file whose lines end in CR alone for one long header.
+  const raw = bytes.includes(LF) ? bytes : bytes.map((byte) => (byte === CR ? LF : byte));
+  const { headers, html, text = "", attachments } = await PostalMime.parse(raw);
   const lines = SHOWN_HEADERS.flatMap((name) =>
     headers
       .filter(({ key }) => key === name.toLowerCase())

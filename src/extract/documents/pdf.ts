@@ -10,10 +10,21 @@ const { OPS } = await getResolvedPDFJS();
 /** PDF.js keeps the fonts and objects that it has parsed until it is told to drop them. */
 const PAGES_BETWEEN_CLEANUPS = 50;
 const OCR_ADVICE = "Add its text with an OCR program, such as OCRmyPDF.";
+const NO_MAP =
+  "It has Chinese, Japanese or Korean text in a font whose character map it does not hold. Print it to a new PDF.";
 
 /** One page at a time. PDF.js gets only bytes, so it fetches nothing, and it runs no script of the document. */
 export async function* pdfSections(data: Uint8Array): AsyncGenerator<Section> {
-  const pdf = await getDocumentProxy(data, { verbosity: 0 }).catch((cause: Error) => {
+  let lacksCharacterMap = false;
+  /** PDF.js asks this for the fonts and tables that a file does not hold, and would drop their text in silence. */
+  class BinaryDataFactory {
+    async fetch({ kind }: { kind: string }): Promise<never> {
+      lacksCharacterMap ||= kind === "cMapUrl";
+      throw new Error("Only the file itself is read.");
+    }
+  }
+  const options = { verbosity: 0, useWorkerFetch: false, BinaryDataFactory };
+  const pdf = await getDocumentProxy(data, options).catch((cause: Error) => {
     if (cause.name !== "PasswordException") throw cause;
     throw new NoTextError("It is a PDF with a password. Save a copy without one.");
   });
@@ -28,8 +39,11 @@ export async function* pdfSections(data: Uint8Array): AsyncGenerator<Section> {
       yield { text: text && `${text}\n\n`, page: number };
     }
     if (textless.length === pdf.numPages) {
-      throw new NoTextError(`It is a PDF with no text, such as a scan. ${OCR_ADVICE}`);
+      throw new NoTextError(
+        lacksCharacterMap ? NO_MAP : `It is a PDF with no text, such as a scan. ${OCR_ADVICE}`,
+      );
     }
+    if (lacksCharacterMap) yield { text: "", unread: NO_MAP };
     const scans: number[] = [];
     for (const number of textless) if (!(await isBlank(await pdf.getPage(number)))) scans.push(number);
     if (scans.length === 0) return;

@@ -33,6 +33,7 @@ test.each([
   ["utf-16.html", () => Buffer.from(`\ufeff${HTML}`, "utf16le")],
   ["1252.html", () => Buffer.from(`<meta charset=iso-8859-1>${HTML.replace("€", "\x80")}`, "latin1")],
   ["a.eml", () => mailFile({}, [{ type: "text/html; charset=utf-8", content: HTML }])],
+  ["cr.eml", () => mailFile({}, [{ type: "text/html; charset=utf-8", content: HTML }]).replaceAll("\n", "")],
   [
     "1252-mail",
     () =>
@@ -147,6 +148,20 @@ test.each([
   ["latin.html", () => Buffer.from("<p>caf\xe9 a", "latin1"), "--encoding"],
 ])("%s is refused with the cause", async (name, content, cause) => {
   await expect(read(name, await content())).rejects.toThrow(new RegExp(`${name}: .*${cause}`));
+});
+
+test("text in a font whose character map the PDF lacks is not dropped in silence", async () => {
+  const file = await pdfFile((pdf) => {
+    const CIDSystemInfo = { Registry: new String("Adobe"), Ordering: new String("Japan1"), Supplement: 2 };
+    const font = { Type: "Font", BaseFont: "HeiseiMin-W3" };
+    const FontDescriptor = { FontName: font.BaseFont, Flags: 6 };
+    const DescendantFonts = [{ ...font, Subtype: "CIDFontType0", CIDSystemInfo, FontDescriptor }];
+    pdf.page.fonts.J = { ...font, Subtype: "Type0", Encoding: "UniJIS-UCS2-H", DescendantFonts };
+    pdf.text("Total").addContent("BT /J 12 Tf 100 300 Td <8acb6c42> Tj ET");
+  });
+  const warnings = [];
+  await read("a.pdf", file, { onWarning: (text) => warnings.push(text) });
+  expect(warnings).toEqual([expect.stringContaining("character map")]);
 });
 
 test("a PDF that only restricts printing is read", async () => {
