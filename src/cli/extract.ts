@@ -12,6 +12,7 @@ import { type JobReport, SOME_PARTS_FAILED, terminalMonitor } from "./job-monito
 import { addSourceFlags, loadFromFlags, type ModelFlags } from "./model-flags.ts";
 import { parseNumber } from "./number-flag.ts";
 import { warnOfSchema } from "./read-functions.ts";
+import { localeOption, nowOption } from "./reading-flags.ts";
 import { counted, note } from "./terminal-text.ts";
 
 interface Flags extends ModelFlags {
@@ -23,6 +24,8 @@ interface Flags extends ModelFlags {
   readonly pieceTokens?: number;
   readonly overlapTokens?: number;
   readonly coerce?: boolean;
+  readonly now?: string;
+  readonly locale?: string;
   readonly encoding?: string;
 }
 
@@ -49,6 +52,8 @@ export function extractCommand(): Command {
       parseNumber,
     )
     .addOption(coerceOption())
+    .addOption(nowOption())
+    .addOption(localeOption())
     .addOption(encodingOption());
   return addSourceFlags(command).action(runExtract);
 }
@@ -58,7 +63,7 @@ async function runExtract(paths: string[], flags: Flags): Promise<void> {
     flags;
   if (out === "-") throw new InvalidArgumentError("--out must be a file, since a job resumes from it.");
   if (html === "-") throw new InvalidArgumentError("--html must be a file.");
-  const options = { description, pieceTokens, overlapTokens, coerce };
+  const options = { description, pieceTokens, overlapTokens, coerce, now: flags.now, locale: flags.locale };
   checkOptions(options, EXTRACT_RULES);
   const schema = await readSchemaFile(flags.schema);
   warnOfSchema(schema, flags.schema);

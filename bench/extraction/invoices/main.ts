@@ -9,7 +9,7 @@ import { SAMPLES } from "./samples.ts";
 
 const FIELDS = ["seller", "invoice_number", "invoice_date", "total"];
 const EXAMPLE =
-  "extract examples/invoices/inbox --schema examples/invoices/invoice.json --one-per-file --locale en-GB";
+  "extract examples/invoices/inbox --schema examples/invoices/invoice.json --one-per-file --locale en-GB --coerce";
 
 const folder = mkdtempSync(join(tmpdir(), "surecall-"));
 const out = join(folder, "invoices.csv");
