@@ -164,6 +164,12 @@ describe("the code", () => {
     ).toBe("Norvik AS Norvik AS\nDelta Mills Delta Mills\n");
   });
 
+  it("on documents gives a total with its page", async () => {
+    const model = scriptedModel([{ output: { total: "541.20" } }]);
+    const replace = { '"examples/invoices': `"${ROOT.replaceAll("\\", "/")}/examples/invoices` };
+    expect(await runSnippets("docs/documents.md", { model, replace })).toBe("541.2 2\n");
+  });
+
   it("on batches answers each row", async () => {
     const model = scriptedModel([4, 20].map((minutes) => ({ name: "set_timer", arguments: { minutes } })));
     expect(await runSnippets("docs/batch.md", { model })).toBe("tea 4\n2 20\n");

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { wordFile } from "../../bench/extraction/write-documents.ts";
 import { MODEL_FLAGS } from "../support/batch-runs.ts";
 import { runCommand } from "../support/run-command.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
@@ -23,4 +24,18 @@ it("writes a folder's quotations with their places, and then adds a page without
   expect([again.code, again.stderr]).toEqual([0, expect.stringMatching(/^\d items? in .*\n$/)]);
   expect(readFileSync(out, "utf8")).toBe(lines);
   expect(readFileSync(html, "utf8").match(/<mark /g)).toHaveLength(items.length);
+});
+
+it("gives one record for a Word file, and exits with 2 for a file that it skips", async () => {
+  const date = { type: "string", format: "date", "x-quote": true };
+  const folder = temporaryFolder({
+    "a.docx": wordFile(["Invoice date: 04/02/2026"]),
+    "b.rtf": "{\\rtf1 a}",
+    "record.json": JSON.stringify({ type: "object", properties: { date }, required: ["date"] }),
+  });
+  const out = join(folder, "out.jsonl");
+  const flags = ["--schema", join(folder, "record.json"), "--one-per-file", "--locale", "en-GB", "--coerce"];
+  const { code, stderr } = await runCommand("extract", folder, ...flags, "--out", out, ...MODEL_FLAGS);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("b.rtf: It is RTF")]);
+  expect(JSON.parse(readFileSync(out, "utf8")).value).toEqual({ date: "2026-02-04" });
 });

@@ -25,7 +25,10 @@ import { reviewPage } from "./review-page.ts";
 export interface ExtractionSettings extends JobPaths, Reporting<ExtractionTally> {
   readonly schema: JsonSchema;
   readonly onePerFile?: boolean | undefined;
-  readonly options: Pick<ExtractorOptions, "description" | "pieceTokens" | "overlapTokens" | "coerce" | "now" | "locale"> &
+  readonly options: Pick<
+    ExtractorOptions,
+    "description" | "pieceTokens" | "overlapTokens" | "coerce" | "now" | "locale"
+  > &
     Pick<GeneratorSettings, "prompter">;
   readonly model: ModelIdentity;
 }
