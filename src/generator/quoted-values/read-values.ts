@@ -85,7 +85,8 @@ async function outcomeOf(
   { node, kind }: QuotedValue,
   options: ReadingOptions,
 ): Promise<Outcome> {
-  const { json, doubt, isFilledIn } = await readWords(text, kind, options);
+  const { json: local, doubt, isFilledIn } = await readWords(text, kind, options);
+  const json = local && kind === "date-time" ? inAllowedZone(local, node) : local;
   const path = keysOf(pointer);
   const broken = json === undefined ? undefined : finderOf(node)(json);
   const closest = json !== undefined && broken ? closestTo(json, node) : json;
@@ -98,6 +99,14 @@ async function outcomeOf(
   const problem =
     broken && forbidden(schema, path, parseExactJson(json), { ...broken, path: pointer, message });
   return { json: closest, problem, isFilledIn };
+}
+
+/** zod's `datetime()` takes only UTC, which is another spelling of the same moment. */
+function inAllowedZone(json: string, node: SchemaNode): string {
+  if (!finderOf(node)(json)) return json;
+  const utc = JSON.stringify(new Date(JSON.parse(json)));
+  const spellings = utc === "null" ? [] : [utc.replace(".000Z", "Z"), utc];
+  return spellings.find((each) => !finderOf(node)(each)) ?? json;
 }
 
 /** Only numbers have one. */

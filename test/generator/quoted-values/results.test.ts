@@ -96,6 +96,12 @@ test.each([
   expect(problems).toHaveLength(closest ? 0 : 1);
 });
 
+test("a time is given in UTC where the schema allows no offset", async () => {
+  const generator = meaning(z.object({ value: z.iso.datetime().meta(QUOTED) }), "tomorrow at 5pm");
+  const call = await generator.generate("Call tomorrow at 5pm", { now });
+  expect([call.arguments, call.coerced]).toEqual([{ value: "2026-03-11T16:00:00Z" }, undefined]);
+});
+
 test("a request without a number has nothing to quote, and a locale allows its own words for a date", async () => {
   await expect(meaning(holding(NUMBER), "lots").generate("Pay lots")).rejects.toThrow(NothingToQuoteError);
   const call = await meaning(holding(DATE), "gestern").generate("Es war gestern", { now, locale: "de" });
