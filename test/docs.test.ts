@@ -158,10 +158,13 @@ describe("the code", () => {
     ];
     expect(
       await runSnippets("docs/extraction.md", {
-        model: scriptedModel([{ output }]),
+        model: scriptedModel([
+          { output },
+          { name: "book_room", arguments: { day: "3 March 2026", nights: "two" } },
+        ]),
         replace: { "hf:Qwen/Qwen3-1.7B-GGUF/": "" },
       }),
-    ).toBe("Norvik AS Norvik AS\nDelta Mills Delta Mills\n");
+    ).toBe("Norvik AS Norvik AS\nDelta Mills Delta Mills\n2026-03-03 2\n");
   });
 
   it("on documents gives a total with its page", async () => {
