@@ -12,7 +12,7 @@ import { type Path, pointerOf, scalarsIn, valueAt, withValue } from "./json-path
 import { Support } from "./support.ts";
 
 /** A value whose every token is at least this likely was inferred, and not made up. A choice from a list is easier. */
-const SURE = { open: 0.985, listed: 0.9 };
+const SURE = { open: 0.985, listed: 0.95 };
 
 /** The last words of names for text that a model is meant to compose. */
 const COMPOSED =
