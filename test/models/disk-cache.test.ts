@@ -68,8 +68,9 @@ describe.each(["llama", "gemma3", "qwen35", "mamba2"] as const)("the disk cache 
     const { files } = await run(USES[use], SECRETS[0]);
     expect(files).toEqual([expect.objectContaining({ text: expect.stringContaining("refund") })]);
     expect(files[0].text).not.toContain("1234");
-    // A file's name has the hash of its tokens and its state.
-    expect((await run(USES[use], SECRETS[1])).files).toEqual(files);
+    // A file's name has the hash of its state, whose last digits depend on which calls shared a pass.
+    const file = use === "calls that overlap" ? expect.any(String) : files[0].file;
+    expect((await run(USES[use], SECRETS[1])).files).toEqual([{ ...files[0], file }]);
   });
 
   it.each([undefined, new LlamaInstructPrompter()])(

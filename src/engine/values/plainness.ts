@@ -14,10 +14,13 @@ const SHORTEST_COPY = 3;
 export function isPlain({ scalar, tokens, begun }: Wish, value: BegunValue, mentions: Mentions): boolean {
   const { text, isWhole, holdsDelimiter } = scalar;
   // A small model may garble the rest of a name that it was copying where the mask stopped it.
-  const copied = (text.startsWith(begun.text) ? begun.text : text).trimEnd();
-  const isMostlyCopied = copied.length >= SHORTEST_COPY && copied.length > text.length / 2;
+  const isCopy = (copied: string): boolean =>
+    copied.length >= SHORTEST_COPY &&
+    copied.length > text.length / 2 &&
+    text.startsWith(copied) &&
+    mentions.has(copied, true);
   const isSure = isAtLeast(begun.factors, SURE.alone);
-  if (isSure && tokens.length > 0 && isMostlyCopied && mentions.has(copied, true)) return true;
+  if (isSure && tokens.length > 0 && (isCopy(begun.text.trimEnd()) || isCopy(text))) return true;
 
   const isMentioned = mentions.has(text) || mentions.numeralsFor(text).length > 0;
   if (isWhole && isMentioned) return isAtLeast(begun.factors, SURE.mentioned);

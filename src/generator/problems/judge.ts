@@ -24,8 +24,8 @@ export function judge(
   written: WrittenDocument,
   mayAsk: boolean,
 ): Judgement {
-  const { json, disagreements, isCut } = written;
-  const missing = mayAsk && !isCut ? missingValues(request.decoder.texts, schema, written) : [];
+  const { json, disagreements } = written;
+  const missing = mayAsk ? missingValues(request.decoder.texts, schema, written) : [];
   const asked = new Set(missing.map(pointerOf));
   const forbidden = disagreements.filter(
     ({ kind, path }) => kind === "forbidden" && !asked.has(pointerOf(path)),

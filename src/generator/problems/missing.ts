@@ -22,7 +22,7 @@ const PROSE = /\n|(?:\S+\s+){6}/;
 
 /** The required values of a call that nobody gave. */
 export function missingValues(texts: RequestTexts, schema: CheckedSchema, written: WrittenDocument): Path[] {
-  const { json, weakestSteps, disagreements } = written;
+  const { json, weakestSteps, disagreements, isCut } = written;
   if (disagreements.length === 0 && [...weakestSteps().values()].every((each) => each >= SURE.open))
     return [];
   const support = new Support(texts);
@@ -73,7 +73,8 @@ export function missingValues(texts: RequestTexts, schema: CheckedSchema, writte
   });
   const isInAbsent = (path: Path): boolean =>
     absent.some((outer) => outer.every((key, index) => key === path[index]));
-  return [...absent, ...missingIn([]).filter((path) => !isInAbsent(path))];
+  // What the budget cut short says nothing of what the conversation gave.
+  return isCut ? absent : [...absent, ...missingIn([]).filter((path) => !isInAbsent(path))];
 }
 
 function isSupplied(value: JsonValue, annotations: readonly JsonSchemaObject[]): boolean {
