@@ -15,12 +15,14 @@ export async function withProgress<T>(
   const status = (): string => `${megabytes(bytes.done)}/${megabytes(bytes.total)} MB`;
   let line: ProgressLine | undefined;
   try {
-    return await download(({ loaded, total }) => {
+    const result = await download(({ loaded, total }) => {
       Object.assign(bytes, { done: loaded, total });
       if (line) return line.update();
       line = new ProgressLine(bytes, status, { logEveryMs: 5000 });
       line.note(`Downloading ${source}`);
     });
+    line?.note(`Downloaded ${status()}`);
+    return result;
   } finally {
     line?.close();
   }
