@@ -27,10 +27,11 @@ export function spellOutParameters(parameters: JsonSchemaObject): string {
   return `JSON Schema of the parameters: ${stringifyExactJson(parameters)}`;
 }
 
-export function askForOutput(schema: JsonSchemaObject, mayCall: boolean): string {
+/** Without `$schema`, which zod writes first, and which a small model would copy. */
+export function askForOutput({ $schema: _, ...schema }: JsonSchemaObject, mayCall: boolean): string {
   const answer = mayCall ? "Give your final answer" : "Answer";
   // Asked for JSON, a small model writes an object, and mostly the schema itself.
-  if (schema.enum || ["integer", "number", "boolean"].includes(String(schema.type))) {
+  if (schema.enum || ["integer", "number", "boolean", "string"].includes(String(schema.type))) {
     const reply = mayCall ? "In the end, reply" : "Reply";
     const kind = typeof schema.type === "string" ? schema.type : "value";
     return `${reply} with only the answer, a single ${kind}, and no object around it. It must match this schema: ${stringifyExactJson(schema)}`;
