@@ -75,9 +75,14 @@ export function readHistory(input: Input): ChatTurn[] {
 }
 
 function checkParts(content: Content | null | undefined): void {
-  const other = typeof content === "string" ? undefined : content?.find(({ type }) => type !== "text");
-  if (other)
-    throw new InvalidArgumentError(
-      `Only text can be put in a prompt, not ${JSON.stringify(other.type)} content.`,
-    );
+  for (const { type, text } of typeof content === "string" ? [] : (content ?? [])) {
+    if (type !== "text")
+      throw new InvalidArgumentError(
+        `Only text can be put in a prompt, not ${JSON.stringify(type)} content.`,
+      );
+    if (typeof (text ?? "") !== "string")
+      throw new InvalidArgumentError(
+        "Only text can be put in a prompt, and the `text` of a part is no string.",
+      );
+  }
 }
