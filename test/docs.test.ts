@@ -169,7 +169,10 @@ describe("the code", () => {
 
   it("on documents gives a total with its page", async () => {
     const model = scriptedModel([{ output: { total: "541.20" } }]);
-    const replace = { '"examples/invoices': `"${ROOT.replaceAll("\\", "/")}/examples/invoices` };
+    const replace = {
+      '"examples/invoices': `"${ROOT.replaceAll("\\", "/")}/examples/invoices`,
+      "models/granite.gguf": "documents.gguf",
+    };
     expect(await runSnippets("docs/documents.md", { model, replace })).toBe("541.2 2\n");
   });
 

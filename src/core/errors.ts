@@ -103,7 +103,11 @@ export class NothingToQuoteError extends SchemaError {
   }
 }
 
-/** A file cannot be opened, or cannot be read to its end. */
+/**
+ * A file cannot be opened, or cannot be read to its end.
+ * @example
+ * await readDocument("scan.pdf"); // throws InputFileError if the PDF holds no text
+ */
 export class InputFileError extends SurecallError {
   override name = "InputFileError";
 }

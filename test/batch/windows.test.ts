@@ -39,7 +39,7 @@ it("reads the standard input", async () => {
 it("reads every document of a folder once", async () => {
   useWindowsFiles();
   const folder = temporaryFolder({ "a.txt": "A", "b.txt": "B" });
-  const documents = await openDocuments([folder, join(folder, "a.txt")], { own: [], note() {} });
+  const { documents } = await openDocuments([folder, join(folder, "a.txt")], { own: [], note() {} });
   expect(documents.map(({ name }) => name)).toEqual([join(folder, "a.txt"), join(folder, "b.txt")]);
 });
 

@@ -119,9 +119,12 @@ describe("null for an optional argument", () => {
     expect(await written(json)).toBe(expected);
   });
 
-  test("does not leave out one that is needed", async () => {
-    for (const needs of [{ required: ["a"] }, { minProperties: 3 }]) {
-      expect(JSON.parse(await written('{"a": null}', { ...parameters, ...needs })).a).toBeTypeOf("string");
-    }
+  test.each([{ required: ["a"] }, { minProperties: 3 }])("is asked for where %j needs it", async (needs) => {
+    const model = writing(FAMILIES.json, tagged('{"name": "f", "arguments": {"a": null}}'));
+    const generator = new Generator([{ name: "f", parameters: { ...parameters, ...needs } }], model);
+    expect(await generator.respond("Go", { maxTokens: 120 })).toMatchObject({
+      calls: [],
+      problems: [{ path: "/a", reason: "missing" }],
+    });
   });
 });

@@ -17,7 +17,7 @@ it("is not reached by a later change to the caller's schema", async () => {
   const schema = { enum: [["a"], ["b"]] };
   compile(schema);
   schema.enum[0][0] = "changed";
-  expect(await compile({ enum: [["a"], ["b"]] }).check('["a"]')).toEqual({ value: ["a"], quotes: [] });
+  expect(await compile({ enum: [["a"], ["b"]] }).check('["a"]')).toEqual({ quotes: [] });
   expect(await compile(schema).check('["a"]')).toHaveProperty("problem");
 });
 
