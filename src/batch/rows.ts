@@ -33,7 +33,7 @@ export type Row = RequestRow | BadRow;
 /** Checks the rows of one batch, in their order. It keeps nothing but their ids. */
 export class RowReader {
   /** The line where each id was first used. Null if that row had no id, so that its line number became one. */
-  readonly #firstLines = new Map<RowId, number | null>();
+  private readonly firstLines = new Map<RowId, number | null>();
 
   constructor(private readonly unit: RowPlace["unit"] = "line") {}
 
@@ -51,13 +51,13 @@ export class RowReader {
     // A bad row without an id does not reserve its line number, which a later row may use as its id.
     if (fault && !isNamed) return { id, line, fault };
 
-    const first = this.#firstLines.get(id);
+    const first = this.firstLines.get(id);
     if (first !== undefined) {
       const origin = isNamed && first !== null ? "" : " A row without an id has its line number as one.";
       const duplicate = `Duplicate id ${stringifyExactJson(id)}, first used on ${this.unit} ${first ?? id}.${origin}`;
       return { id, line, fault: duplicate };
     }
-    this.#firstLines.set(id, isNamed ? line : null);
+    this.firstLines.set(id, isNamed ? line : null);
     return fault ? { id, line, fault } : { id, line, input: (prompt ?? messages) as Input };
   }
 }

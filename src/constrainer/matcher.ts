@@ -4,36 +4,36 @@ import type { Vocabulary } from "./vocabulary.ts";
 
 /** Follows one generation through a constraint, token by token. */
 export class Matcher {
-  private current: State;
-  private readonly vocabulary: Vocabulary;
-  private buffer: Uint32Array | undefined;
+  #current: State;
+  readonly #vocabulary: Vocabulary;
+  #buffer: Uint32Array | undefined;
   /** The state that `buffer` was filled for. Inside a free string, that lasts for many tokens. */
-  private masked: State | undefined;
+  #masked: State | undefined;
 
   /** @internal */
   constructor(state: State, vocabulary: Vocabulary) {
-    this.current = state;
-    this.vocabulary = vocabulary;
+    this.#current = state;
+    this.#vocabulary = vocabulary;
   }
 
   /** @internal */
   get state(): State {
-    return this.current;
+    return this.#current;
   }
 
   /**
    * The tokens that may come next: token t is bit `t & 31` of word `t >>> 5`. The next call reuses the array.
    */
   mask(): Uint32Array {
-    this.buffer ??= this.vocabulary.emptyMask();
-    const mask = this.buffer;
-    if (this.masked === this.current) return mask;
+    this.#buffer ??= this.#vocabulary.emptyMask();
+    const mask = this.#buffer;
+    if (this.#masked === this.#current) return mask;
     mask.fill(0);
-    this.current.fillMask(this.vocabulary, mask);
-    if (this.current.canEnd) {
-      for (const token of this.vocabulary.endTokens) mask[token >>> 5] |= 1 << (token & 31);
+    this.#current.fillMask(this.#vocabulary, mask);
+    if (this.#current.canEnd) {
+      for (const token of this.#vocabulary.endTokens) mask[token >>> 5] |= 1 << (token & 31);
     }
-    this.masked = this.current;
+    this.#masked = this.#current;
     return mask;
   }
 
@@ -41,13 +41,13 @@ export class Matcher {
   accept(token: number): boolean {
     const next = this.after(token);
     if (next === undefined) return false;
-    this.current = next;
+    this.#current = next;
     return true;
   }
 
   /** Whether the text so far is complete. The end tokens are in the mask exactly when it is. */
   canEnd(): boolean {
-    return this.current.canEnd;
+    return this.#current.canEnd;
   }
 
   /** Whether the token is in the mask, without building the mask. */
@@ -57,9 +57,9 @@ export class Matcher {
 
   /** @internal The state that the token would lead to. */
   after(token: number): State | undefined {
-    const bytes = this.vocabulary.bytes(token);
-    if (bytes !== null) return advance(this.current, bytes);
-    return this.current.canEnd && this.vocabulary.endTokens.includes(token) ? END : undefined;
+    const bytes = this.#vocabulary.bytes(token);
+    if (bytes !== null) return advance(this.#current, bytes);
+    return this.#current.canEnd && this.#vocabulary.endTokens.includes(token) ? END : undefined;
   }
 }
 

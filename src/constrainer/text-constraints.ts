@@ -44,7 +44,7 @@ class PlainText extends CharacterState {
  * await constrainer.generate("The capital of France is ", new EnumConstraint(["Berlin", "Paris"]));
  */
 export class EnumConstraint {
-  private readonly first: State;
+  readonly #first: State;
 
   constructor(values: readonly string[]) {
     if (!Array.isArray(values) || values.some((value) => typeof value !== "string")) {
@@ -53,11 +53,11 @@ export class EnumConstraint {
     const recognizer = startRecognizer({ words: toWords(values) }, undefined);
     if (recognizer === undefined)
       throw new InvalidArgumentError("An EnumConstraint needs at least one value");
-    this.first = new PlainText(recognizer);
+    this.#first = new PlainText(recognizer);
   }
 
   start(vocabulary: Vocabulary): Matcher {
-    return new Matcher(this.first, vocabulary);
+    return new Matcher(this.#first, vocabulary);
   }
 }
 
@@ -67,17 +67,17 @@ export class EnumConstraint {
  * await constrainer.generate("A PIN: ", new RegexConstraint("[0-9]{4}"));
  */
 export class RegexConstraint {
-  private readonly first: State;
+  readonly #first: State;
 
   constructor(pattern: string | RegExp) {
     const recognizer = startRecognizer({ ...wholeMatches(pattern), excluded: [] }, undefined);
     if (recognizer === undefined)
       throw new UnsatisfiableSchemaError(`no text matches ${pattern}`, { pointer: "" });
-    this.first = new PlainText(recognizer);
+    this.#first = new PlainText(recognizer);
   }
 
   start(vocabulary: Vocabulary): Matcher {
-    return new Matcher(this.first, vocabulary);
+    return new Matcher(this.#first, vocabulary);
   }
 }
 

@@ -21,13 +21,13 @@ export class Vocabulary {
   readonly longestToken: number;
   /** @internal Every token that is text. */
   readonly trie: TokenTrie;
-  private readonly packed: PackedTokens;
+  readonly #packed: PackedTokens;
 
   /** @param tokenBytes The bytes of each token by id, or null for a control token. */
   constructor(tokenBytes: readonly (Uint8Array | null)[], { endTokens }: VocabularyOptions) {
     this.size = tokenBytes.length;
     this.endTokens = [...new Set(endTokens)];
-    const unknown = endTokens.findIndex((token) => !this.has(token));
+    const unknown = endTokens.findIndex((token) => !this.#has(token));
     if (unknown >= 0) {
       throw new InvalidArgumentError(`End token ${endTokens[unknown]} is not among the ${this.size} tokens`);
     }
@@ -52,20 +52,20 @@ export class Vocabulary {
       data.set(bytes, offsets[token]);
       textTokens.push(token);
     }
-    this.packed = { data, offsets };
-    this.trie = new TokenTrie(this.packed, textTokens);
+    this.#packed = { data, offsets };
+    this.trie = new TokenTrie(this.#packed, textTokens);
   }
 
   /** The token's bytes, or null where it is no text: a control token, an end token or an unknown id. */
   bytes(token: number): Uint8Array | null {
-    const { data, offsets } = this.packed;
-    if (!this.has(token) || offsets[token] === offsets[token + 1]) return null;
+    const { data, offsets } = this.#packed;
+    if (!this.#has(token) || offsets[token] === offsets[token + 1]) return null;
     return data.subarray(offsets[token], offsets[token + 1]);
   }
 
   /** @internal The text tokens that pass a test, which sees each byte as one character. */
   textsWhere(passes: (text: string) => boolean): { token: number; text: string }[] {
-    const { data, offsets } = this.packed;
+    const { data, offsets } = this.#packed;
     const all = new TextDecoder("utf-16le").decode(new Uint16Array(data));
     const found: { token: number; text: string }[] = [];
     for (let token = 0; token < this.size; token++) {
@@ -78,7 +78,7 @@ export class Vocabulary {
   /** @internal A trie of some text tokens, each without its first `skip` bytes. */
   trieOf(members: readonly { readonly token: number; readonly skip?: number }[]): TokenTrie {
     const skips = new Map(members.map(({ token, skip = 0 }) => [token, skip]));
-    return new TokenTrie(this.packed, [...skips.keys()], skips);
+    return new TokenTrie(this.#packed, [...skips.keys()], skips);
   }
 
   /** @internal A mask with no token in it. */
@@ -104,7 +104,7 @@ export class Vocabulary {
     return tokens;
   }
 
-  private has(token: number): boolean {
+  #has(token: number): boolean {
     return Number.isInteger(token) && token >= 0 && token < this.size;
   }
 }

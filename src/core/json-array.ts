@@ -7,14 +7,14 @@ const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from("[]{}")
 /** Tells how deep in brackets each byte lies. */
 class Nesting {
   depth = 0;
-  #place: "outside" | "string" | "escape" = "outside";
+  private place: "outside" | "string" | "escape" = "outside";
 
   /** Reads a byte, and says whether it is structure, as opposed to part of a string. */
   read(byte: number): boolean {
-    const wasOutside = this.#place === "outside";
-    if (this.#place === "escape") this.#place = "string";
-    else if (byte === QUOTE) this.#place = wasOutside ? "string" : "outside";
-    else if (!wasOutside) this.#place = byte === BACKSLASH ? "escape" : "string";
+    const wasOutside = this.place === "outside";
+    if (this.place === "escape") this.place = "string";
+    else if (byte === QUOTE) this.place = wasOutside ? "string" : "outside";
+    else if (!wasOutside) this.place = byte === BACKSLASH ? "escape" : "string";
     else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) this.depth++;
     else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) this.depth--;
     return wasOutside;

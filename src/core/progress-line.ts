@@ -23,10 +23,10 @@ export function formatDuration(seconds: number): string {
 export class ProgressLine {
   /** What was done before this line appeared. It does not count for the rate. */
   readonly earlier: number;
-  readonly #start = performance.now();
-  readonly #stream: NodeJS.WriteStream;
-  readonly #bar: SingleBar | undefined;
-  readonly #timer: NodeJS.Timeout | undefined;
+  private readonly start = performance.now();
+  private readonly stream: NodeJS.WriteStream;
+  private readonly bar: SingleBar | undefined;
+  private readonly timer: NodeJS.Timeout | undefined;
   /** Shows the latest progress. */
   readonly update: () => void;
 
@@ -42,32 +42,32 @@ export class ProgressLine {
       return oneLine(status(perSecond) + left);
     };
     this.earlier = progress.done;
-    this.#stream = stream;
+    this.stream = stream;
     this.update = () => {
-      this.#bar?.setTotal(progress.total);
-      this.#bar?.update(progress.done, { text: text() });
+      this.bar?.setTotal(progress.total);
+      this.bar?.update(progress.done, { text: text() });
     };
     if (stream.isTTY) {
       // Without `linewrap` the bar turns the terminal's wrapping off, and a kill would leave it off.
       const options = { barsize: 20, clearOnComplete: true, linewrap: true, gracefulExit: false };
-      this.#bar = new SingleBar({ ...options, stream, format: "[{bar}] {text}" });
-      this.#bar.start(progress.total, progress.done, { text: text() });
+      this.bar = new SingleBar({ ...options, stream, format: "[{bar}] {text}" });
+      this.bar.start(progress.total, progress.done, { text: text() });
     } else {
-      this.#timer = setInterval(() => this.note(text()), logEveryMs);
+      this.timer = setInterval(() => this.note(text()), logEveryMs);
     }
   }
 
   get seconds(): number {
-    return (performance.now() - this.#start) / 1000;
+    return (performance.now() - this.start) / 1000;
   }
 
   /** Prints a line above the bar. */
   note(text: string): void {
-    this.#stream.write(`${this.#bar?.isActive ? "\r\x1b[K" : ""}${oneLine(text)}\n`);
+    this.stream.write(`${this.bar?.isActive ? "\r\x1b[K" : ""}${oneLine(text)}\n`);
   }
 
   close(): void {
-    clearInterval(this.#timer);
-    this.#bar?.stop();
+    clearInterval(this.timer);
+    this.bar?.stop();
   }
 }

@@ -37,31 +37,31 @@ const INSTRUCTION =
 
 /** Finds the items of one schema in pieces of text. */
 export class Extractor {
-  readonly #asker: PieceAsker;
-  readonly #output: Schema;
+  private readonly asker: PieceAsker;
+  private readonly output: Schema;
 
   constructor(schema: Schema, model: Model, options: ExtractorOptions) {
-    this.#output = listOf(schema);
-    this.#asker = new PieceAsker(INSTRUCTION, this.#output, model, options);
+    this.output = listOf(schema);
+    this.asker = new PieceAsker(INSTRUCTION, this.output, model, options);
   }
 
   pieces(source: TextSource, from?: number): AsyncGenerator<Piece> {
-    return this.#asker.pieces(source, from);
+    return this.asker.pieces(source, from);
   }
 
   /** Where the answer does not fit or is not valid, smaller pieces are read in its place. */
   async read(piece: Piece, signal: AbortSignal): Promise<PieceResult> {
-    const { items, failure, isStuck } = await this.#ask(piece, signal);
+    const { items, failure, isStuck } = await this.ask(piece, signal);
     if (failure === undefined) return { items, gaps: [] };
     const isPlaced = items.length > 0 && items.every(({ quotes }) => quotes.length > 0);
-    if (isStuck && isPlaced) return this.#readAfter(items, piece, signal);
-    const tokens = this.#asker.size.countTokens(piece.text);
-    if (tokens >= LEAST_SPLIT_TOKENS) return this.#readInParts(piece, Math.ceil(0.6 * tokens), signal);
+    if (isStuck && isPlaced) return this.readAfter(items, piece, signal);
+    const tokens = this.asker.size.countTokens(piece.text);
+    if (tokens >= LEAST_SPLIT_TOKENS) return this.readInParts(piece, Math.ceil(0.6 * tokens), signal);
     return { items, gaps: [{ start: piece.start, end: piece.start + piece.text.length, reason: failure }] };
   }
 
   /** A model that got stuck has read the piece up to its last item, so it starts afresh from there. */
-  async #readAfter(
+  private async readAfter(
     items: readonly Found[],
     { text, start, header }: Piece,
     signal: AbortSignal,
@@ -71,13 +71,13 @@ export class Extractor {
     return { items: [...items, ...rest.items], gaps: rest.gaps };
   }
 
-  async #readInParts(
+  private async readInParts(
     { text, start, header }: Piece,
     tokens: number,
     signal: AbortSignal,
   ): Promise<PieceResult> {
     const result = { items: [] as Found[], gaps: [] as Gap[] };
-    const size = { ...this.#asker.size, tokens, overlap: Math.min(this.#asker.size.overlap, tokens / 4) };
+    const size = { ...this.asker.size, tokens, overlap: Math.min(this.asker.size.overlap, tokens / 4) };
     let held: Held | undefined;
     for await (const inner of piecesOf([text], size)) {
       const own = inner.header && { ...inner.header, start: start + inner.header.start };
@@ -91,12 +91,12 @@ export class Extractor {
     return result;
   }
 
-  async #ask(piece: Piece, signal: AbortSignal): Promise<Answer> {
+  private async ask(piece: Piece, signal: AbortSignal): Promise<Answer> {
     if (piece.text.trim() === "") return { items: [] };
     try {
-      return await this.#answer(piece, this.#output, signal).catch((error: unknown) => {
+      return await this.answer(piece, this.output, signal).catch((error: unknown) => {
         if (!(error instanceof ValueRejectedError)) throw error;
-        return this.#answerItemByItem(piece, signal);
+        return this.answerItemByItem(piece, signal);
       });
     } catch (error) {
       if (!(error instanceof ValidationError)) throw error;
@@ -105,8 +105,8 @@ export class Extractor {
   }
 
   /** A rejected value costs only its item. It throws if the closest list fails a refinement too. */
-  async #answer(piece: Piece, output: Schema, signal: AbortSignal): Promise<Answer> {
-    const { reply, problems } = await this.#asker.ask(piece, output, signal);
+  private async answer(piece: Piece, output: Schema, signal: AbortSignal): Promise<Answer> {
+    const { reply, problems } = await this.asker.ask(piece, output, signal);
     const items = itemsIn(reply, problems, piece);
     if (reply.finishReason === "length") {
       // The last item may have been closed before its end.
@@ -124,12 +124,12 @@ export class Extractor {
   }
 
   /** Asks with the same prompt and no refinements, and then applies those to the items that are not rejected. */
-  async #answerItemByItem(piece: Piece, signal: AbortSignal): Promise<Answer> {
-    const answer = await this.#answer(piece, toJsonSchema(this.#output), signal);
+  private async answerItemByItem(piece: Piece, signal: AbortSignal): Promise<Answer> {
+    const answer = await this.answer(piece, toJsonSchema(this.output), signal);
     const items: Found[] = [];
     let { failure } = answer;
     for (const item of answer.items) {
-      const verdict = item.problems ? {} : await parseWith(this.#output, [JSON.parse(item.json)]);
+      const verdict = item.problems ? {} : await parseWith(this.output, [JSON.parse(item.json)]);
       if ("problem" in verdict) failure ??= notValid(String(verdict.problem));
       else items.push(item);
     }

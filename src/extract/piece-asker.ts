@@ -46,21 +46,21 @@ export function notValid(problem: string): string {
 /** Cuts a text into pieces that leave room for an answer, and asks the model about one. */
 export class PieceAsker {
   readonly size: PieceSize;
-  readonly #generator: Generator;
-  readonly #system: Message;
-  readonly #decoding: CallOptions;
-  readonly #schemaLength: number;
+  private readonly generator: Generator;
+  private readonly system: Message;
+  private readonly decoding: CallOptions;
+  private readonly schemaLength: number;
 
   /** @param output The longest schema that will be asked for. */
   constructor(instruction: string, output: Schema, model: Model, options: ExtractorOptions) {
     const { description, pieceTokens = DEFAULT_PIECE_TOKENS, overlapTokens, ...rest } = options;
     const [own, decoding] = splitGeneratorOptions(rest);
-    this.#generator = new Generator<readonly FunctionDefinition[]>([], model, own);
-    this.#system = { role: "system", content: [instruction, description].filter(Boolean).join("\n\n") };
-    this.#decoding = decoding;
-    this.#schemaLength = stringifyExactJson(toJsonSchema(output)).length;
+    this.generator = new Generator<readonly FunctionDefinition[]>([], model, own);
+    this.system = { role: "system", content: [instruction, description].filter(Boolean).join("\n\n") };
+    this.decoding = decoding;
+    this.schemaLength = stringifyExactJson(toJsonSchema(output)).length;
 
-    const fixed = this.#generator.countTokens(this.#messages("."), { output });
+    const fixed = this.generator.countTokens(this.messages("."), { output });
     const tokens = Math.min(pieceTokens, Math.floor((model.contextSize - fixed) / (1 + ANSWER_RATIO)));
     if (tokens < LEAST_PIECE_TOKENS) {
       throw new ContextOverflowError(fixed + LEAST_PIECE_TOKENS * (1 + ANSWER_RATIO), model.contextSize);
@@ -75,11 +75,11 @@ export class PieceAsker {
 
   /** A rejected value is a problem of the answer. It throws if the closest answer fails a refinement too. */
   async ask(piece: Piece, output: Schema, signal: AbortSignal): Promise<PieceAnswer> {
-    const maxLength = MAX_ANSWER_RATIO * (piece.text.length + this.#schemaLength);
+    const maxLength = MAX_ANSWER_RATIO * (piece.text.length + this.schemaLength);
     const maxCopies = (json: string): number => mostCopiesIn(piece.text, json);
-    const options = { ...this.#decoding, maxLength, output, signal };
+    const options = { ...this.decoding, maxLength, output, signal };
     try {
-      const reply = await this.#generator.respond(this.#messages(shownText(piece)), options, maxCopies);
+      const reply = await this.generator.respond(this.messages(shownText(piece)), options, maxCopies);
       return { reply, problems: [] };
     } catch (error) {
       if (!(error instanceof ValueRejectedError && error.closest)) throw error;
@@ -87,7 +87,7 @@ export class PieceAsker {
     }
   }
 
-  #messages(text: string): Message[] {
-    return [this.#system, { role: "user", content: text }];
+  private messages(text: string): Message[] {
+    return [this.system, { role: "user", content: text }];
   }
 }

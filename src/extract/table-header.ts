@@ -11,9 +11,9 @@ const NUMBER = /^[^\p{L}]*\d[^\p{L}]*$/u;
 
 /** Follows a text from its start, and knows the header of the table that it has got to, if any. */
 export class HeaderFinder {
-  #offset = 0;
-  #line = "";
-  #table:
+  private offset = 0;
+  private line = "";
+  private table:
     | {
         readonly delimiter: RegExp;
         readonly columns: number;
@@ -27,23 +27,23 @@ export class HeaderFinder {
 
   pass(text: string): void {
     for (const part of text.split(/(?<=\n)/)) {
-      this.#offset += part.length;
-      this.#line = (this.#line + part).slice(0, 64 * this.maxLength);
+      this.offset += part.length;
+      this.line = (this.line + part).slice(0, 64 * this.maxLength);
       if (!part.endsWith("\n")) continue;
-      this.#read(this.#line);
-      this.#line = "";
+      this.read(this.line);
+      this.line = "";
     }
   }
 
   /** The header for a text that comes next, if that goes on with a table. */
   before(text: string): TableHeader | undefined {
-    return this.#isRow(this.#line + text.split("\n", 1)[0]) ? this.#table?.header : undefined;
+    return this.isRow(this.line + text.split("\n", 1)[0]) ? this.table?.header : undefined;
   }
 
-  #read(line: string): void {
-    const start = this.#offset - line.length;
-    const table = this.#table;
-    if (table && this.#isRow(line)) {
+  private read(line: string): void {
+    const start = this.offset - line.length;
+    const table = this.table;
+    if (table && this.isRow(line)) {
       const { first } = table;
       const isRule = first.start + first.text.length === start && RULE.test(line);
       if (isRule && first.text.length <= this.maxLength) table.header = { ...first, text: first.text + line };
@@ -54,7 +54,7 @@ export class HeaderFinder {
     // A first line with a number in it is a row, unless a Markdown rule follows.
     const namesColumns = line.length <= this.maxLength && !cells.some((cell) => NUMBER.test(cell));
     const first = { text: line, start };
-    this.#table = delimiter && {
+    this.table = delimiter && {
       delimiter,
       columns: cells.length,
       first,
@@ -62,8 +62,8 @@ export class HeaderFinder {
     };
   }
 
-  #isRow(line: string): boolean {
-    const table = this.#table;
+  private isRow(line: string): boolean {
+    const table = this.table;
     if (!table) return false;
     const { length } = cellsOf(line, table.delimiter);
     // Rows between bars often lack a cell, or hold a bar.

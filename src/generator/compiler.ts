@@ -22,7 +22,7 @@ export class Compiler {
   readonly format: Format;
   /** A prompter without a format of its own shows how a call is spelt only through its prompts. */
   readonly hasOwnFormat: boolean;
-  readonly #keyOrder: "any" | "schema";
+  private readonly keyOrder: "any" | "schema";
 
   constructor(
     readonly model: Model,
@@ -38,11 +38,11 @@ export class Compiler {
       typeof this.prompter.format === "function" ? this.prompter.format(this.context) : this.prompter.format;
     this.format = resolveFormat(model, own);
     this.hasOwnFormat = own !== undefined;
-    this.#keyOrder = keyOrder;
+    this.keyOrder = keyOrder;
   }
 
   compileFunction(read: ReadFunction): CompiledFunction {
-    const style = { keyOrder: this.#keyOrder, whitespace: this.format.whitespace };
+    const style = { keyOrder: this.keyOrder, whitespace: this.format.whitespace };
     return { ...read, schema: new CheckedSchema(read.parameters, style) };
   }
 

@@ -15,7 +15,7 @@ import type { ActiveRequest } from "./stages/request.ts";
 
 /** A request for a reply, checked and compiled. Its prompt is rendered once, for counting and for the model. */
 export class PreparedRequest {
-  readonly #plan: Plan;
+  private readonly plan: Plan;
 
   /** @param offered The functions on offer, after any shortlist. */
   constructor(
@@ -26,13 +26,13 @@ export class PreparedRequest {
   ) {
     checkOptions(options, RESPOND_RULES);
     checkInput(input);
-    this.#plan = planReply(offered, input, options, extras);
+    this.plan = planReply(offered, input, options, extras);
   }
 
   /** It may exceed the context. @throws ContextOverflowError for a prompt that is too far past it to be counted */
   countTokens(): number {
     try {
-      return this.#plan.prompt.count();
+      return this.plan.prompt.count();
     } catch (error) {
       throw explain(error, this.offered, this.options);
     }
@@ -40,7 +40,7 @@ export class PreparedRequest {
 
   respond(onDelta?: (delta: Delta) => void): Promise<Reply> {
     const { offered, input, options } = this;
-    return runRequest(offered, input, options, (request) => writeReply(request, this.#plan, onDelta));
+    return runRequest(offered, input, options, (request) => writeReply(request, this.plan, onDelta));
   }
 }
 

@@ -13,28 +13,28 @@ interface Located extends Excerpt, Pick<Quote, "path" | "message"> {
 
 /** The texts of a request that may be quoted: those of its user and tool messages. */
 export class QuoteSource {
-  readonly index = once(() => SuffixTrie.of(this.#texts));
+  readonly index = once(() => SuffixTrie.of(this.texts));
   /** By the message's index. Empty for those that may not be quoted. */
-  readonly #texts: readonly string[];
+  private readonly texts: readonly string[];
 
   /** @param from With `"turn"`, only the latest user message and the tool results after it. */
   constructor(input: Input, from: "conversation" | "turn" = "conversation") {
     const messages = typeof input === "string" ? [{ role: "user", content: input }] : input;
     const first = from === "turn" ? messages.findLastIndex(({ role }) => role === "user") : 0;
-    this.#texts = messages.map(({ role, content }, index) =>
+    this.texts = messages.map(({ role, content }, index) =>
       index >= first && (role === "user" || role === "tool") ? contentText(content) : "",
     );
   }
 
   get length(): number {
-    return this.#texts.reduce((sum, { length }) => sum + length, 0);
+    return this.texts.reduce((sum, { length }) => sum + length, 0);
   }
 
   /** Where each string stands, in the latest message that holds it whole. One that is no excerpt is left out. */
   locate(strings: readonly Pick<MarkedString, "path" | "text">[]): Quote[] {
     const records = new Map<string, Located[]>();
     for (const { path, text } of strings) {
-      const located = this.#find(path, text);
+      const located = this.find(path, text);
       // A record is an item of a list, or else the whole value.
       const owner = /^.*\/\d+(?=\/|$)/.exec(path)?.[0] ?? "";
       if (located && !records.get(owner)?.push(located)) records.set(owner, [located]);
@@ -49,13 +49,13 @@ export class QuoteSource {
     return strings.flatMap(({ path }) => byPath.get(path) ?? []);
   }
 
-  #find(path: string, excerpt: string): Located | undefined {
+  private find(path: string, excerpt: string): Located | undefined {
     const starts = [...this.index().placesOf(excerpt).sort()];
     if (starts.length === 0) return undefined;
     // In the index, one separator follows each text.
     let [message, offset] = [0, 0];
-    while (offset + this.#texts[message].length < starts[starts.length - 1])
-      offset += this.#texts[message++].length + 1;
+    while (offset + this.texts[message].length < starts[starts.length - 1])
+      offset += this.texts[message++].length + 1;
     return {
       path,
       message,

@@ -9,22 +9,22 @@ export interface Entry {
 
 /** A digest of all entries, and a checksum for each, so that a row which is edited during the run is never answered. */
 export class Fingerprint {
-  readonly #hash = createHash("sha256");
-  readonly #checksums: number[] = [];
+  private readonly hash = createHash("sha256");
+  private readonly checksums: number[] = [];
 
   constructor(private readonly unit: "line" | "row") {}
 
   get count(): number {
-    return this.#checksums.length;
+    return this.checksums.length;
   }
 
   get digest(): string {
-    return this.#hash.copy().digest("hex");
+    return this.hash.copy().digest("hex");
   }
 
   add(entry: Entry): void {
-    this.#hash.update(textOf(entry));
-    this.#checksums.push(checksumOf(entry));
+    this.hash.update(textOf(entry));
+    this.checksums.push(checksumOf(entry));
   }
 
   /** Passes on the items of a later reading, as long as they are those that were added. */
@@ -35,7 +35,7 @@ export class Fingerprint {
     let count = 0;
     for await (const item of items) {
       const entry = entryOf(item);
-      if (checksumOf(entry) !== this.#checksums[count++]) throw changed(`at ${this.unit} ${entry.number}`);
+      if (checksumOf(entry) !== this.checksums[count++]) throw changed(`at ${this.unit} ${entry.number}`);
       yield item;
     }
     if (count < this.count) throw changed("at its end");

@@ -85,12 +85,12 @@ export class JobFile {
   }
 
   write(record: JobRecord): Promise<void> {
-    return this.#change("REPLACE INTO job (rowid, record) VALUES (1, ?)", record);
+    return this.change("REPLACE INTO job (rowid, record) VALUES (1, ?)", record);
   }
 
   /** The log holds the results of a job whose output does not tell how to go on. Reading it creates it. */
   async *readLog<Entry>(): AsyncGenerator<Entry> {
-    await this.#change("CREATE TABLE IF NOT EXISTS log (entry TEXT NOT NULL)");
+    await this.change("CREATE TABLE IF NOT EXISTS log (entry TEXT NOT NULL)");
     const page = "SELECT entry FROM log WHERE rowid > ? ORDER BY rowid LIMIT ?";
     for (let count = 0; ; count += LOG_PAGE_SIZE) {
       const { rows } = await this.client.execute(page, [count, LOG_PAGE_SIZE]);
@@ -100,11 +100,11 @@ export class JobFile {
   }
 
   log(entry: unknown): Promise<void> {
-    return this.#change("INSERT INTO log (entry) VALUES (?)", entry);
+    return this.change("INSERT INTO log (entry) VALUES (?)", entry);
   }
 
   clearLog(): Promise<void> {
-    return this.#change("DROP TABLE IF EXISTS log");
+    return this.change("DROP TABLE IF EXISTS log");
   }
 
   async unlock(): Promise<void> {
@@ -114,7 +114,7 @@ export class JobFile {
       .finally(() => this.client.close());
   }
 
-  async #change(sql: string, ...values: unknown[]): Promise<void> {
+  private async change(sql: string, ...values: unknown[]): Promise<void> {
     const args = values.map((value) => JSON.stringify(value));
     await this.client.execute(sql, args).catch((cause) => Promise.reject(unwritable(this.path, cause)));
   }

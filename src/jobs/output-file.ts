@@ -21,7 +21,7 @@ const DIFFERENCES: Record<keyof JobDigests, string> = {
 
 /** A job's results. The file is appended to or replaced whole, and opening it cuts off a half-written last result. */
 export class OutputFile {
-  #size = 0;
+  private bytesWritten = 0;
 
   private constructor(
     private readonly path: string,
@@ -45,7 +45,7 @@ export class OutputFile {
       const output = new OutputFile(path, file, jobFile, expected.digests);
       // A deleted output means "start again". An empty one keeps its log, since a logged result may add no bytes.
       if (!found) await jobFile.clearLog();
-      await output.#resume(expected, restore);
+      await output.resume(expected, restore);
       return output;
     } catch (error) {
       await Promise.allSettled([file.close(), jobFile?.unlock()]);
@@ -54,7 +54,7 @@ export class OutputFile {
   }
 
   get size(): number {
-    return this.#size;
+    return this.bytesWritten;
   }
 
   /** Synchronous, so that the operating system has the bytes before the next row starts. */
@@ -66,9 +66,9 @@ export class OutputFile {
     } catch (cause) {
       throw unwritable(this.path, cause);
     }
-    this.#size += bytes.length;
+    this.bytesWritten += bytes.length;
     // Writing still succeeds after an editor has replaced the file, but nobody could read the results.
-    if (found !== this.#size) throw this.#changed();
+    if (found !== this.bytesWritten) throw this.changed();
   }
 
   /** Puts new content in the file's place in one step, so that nobody ever finds half of it. */
@@ -80,8 +80,8 @@ export class OutputFile {
       // Someone may have saved their own edits while the job ran.
       this.append(new Uint8Array());
       const present = await digestOfBytes(createReadStream(target));
-      if (this.#size > 0 && !this.record.versions?.includes(present)) throw this.#changed();
-      await this.#update({ versions: [present, next] });
+      if (this.bytesWritten > 0 && !this.record.versions?.includes(present)) throw this.changed();
+      await this.update({ versions: [present, next] });
       // Windows does not replace a file that is open.
       await this.file.close();
       try {
@@ -89,7 +89,7 @@ export class OutputFile {
       } finally {
         this.file = await open(target, "a+");
       }
-      this.#size = (await this.file.stat()).size;
+      this.bytesWritten = (await this.file.stat()).size;
     } catch (cause) {
       await rm(draft, { force: true }).catch(() => {});
       throw cause instanceof SurecallError ? cause : unwritable(this.path, cause);
@@ -105,17 +105,17 @@ export class OutputFile {
           "Stop that worker, or give each model its own --queue-name.",
       );
     }
-    if (known?.settings === undefined) await this.#update({ model });
+    if (known?.settings === undefined) await this.update({ model });
   }
 
   /** Gives `submit` a name for its rows in the queue. It is stored meanwhile, so a run after a kill reuses it. */
   async withSubmission(submit: (name: string) => Promise<void>): Promise<void> {
     const { submission = randomUUID() } = this.record;
-    await this.#update({ submission });
+    await this.update({ submission });
     try {
       await submit(submission);
     } finally {
-      await this.#update({ submission: undefined });
+      await this.update({ submission: undefined });
     }
   }
 
@@ -127,7 +127,7 @@ export class OutputFile {
     }
   }
 
-  async #resume({ digests, model }: ExpectedJob, restore: Restore): Promise<void> {
+  private async resume({ digests, model }: ExpectedJob, restore: Restore): Promise<void> {
     const earlier = await this.jobFile.read();
     const parts = Object.keys(DIFFERENCES) as (keyof JobDigests)[];
     const differences = parts
@@ -137,7 +137,7 @@ export class OutputFile {
     const otherModel = model && earlier?.model && !isSameModel(earlier.model, model) && earlier.model;
     if (size === 0) {
       if (differences.length > 0 || otherModel) await this.jobFile.clearLog();
-      return this.#update({ model, submission: differences.length > 0 ? undefined : earlier?.submission });
+      return this.update({ model, submission: differences.length > 0 ? undefined : earlier?.submission });
     }
 
     if (!earlier) throw refusal(this.path, "is not known as a batch's output");
@@ -146,18 +146,18 @@ export class OutputFile {
       throw refusal(this.path, `belongs to another job, with ${differences.join(" and ")}`);
     }
     const wholeBytes = await restore(this.file, this.jobFile);
-    await this.#update({ ...earlier, model: earlier.model ?? model });
+    await this.update({ ...earlier, model: earlier.model ?? model });
     // By its path, since Windows refuses to truncate a file that is open for appending.
     if (wholeBytes < size)
       await truncate(this.path, wholeBytes).catch((cause) => Promise.reject(unwritable(this.path, cause)));
-    this.#size = wholeBytes;
+    this.bytesWritten = wholeBytes;
   }
 
-  #changed(): OutputFileError {
+  private changed(): OutputFileError {
     return new OutputFileError(`${this.path} was changed, moved or deleted while the batch was running.`);
   }
 
-  async #update(changes: Partial<JobRecord>): Promise<void> {
+  private async update(changes: Partial<JobRecord>): Promise<void> {
     this.record = { ...this.record, ...changes };
     await this.jobFile.write(this.record);
   }

@@ -10,8 +10,8 @@ import { toStored } from "./to-stored.ts";
 export class Journal {
   /** The first failure to write. Nothing is written after it, so the log never has a gap. */
   failure: { readonly error: unknown } | undefined;
-  #holder: Holder | undefined;
-  readonly #oneAtATime = pLimit(1);
+  private holder: Holder | undefined;
+  private readonly oneAtATime = pLimit(1);
 
   private constructor(
     private readonly store: Store,
@@ -23,7 +23,7 @@ export class Journal {
   }
 
   get isHolder(): boolean {
-    return this.#holder !== undefined && this.record.holder?.token === this.#holder.token;
+    return this.holder !== undefined && this.record.holder?.token === this.holder.token;
   }
 
   /** Appends an event, after any that other processes have added. */
@@ -36,8 +36,8 @@ export class Journal {
    * first, `choose` is called again on the updated record, so no event is based on stale state.
    */
   writeIf(choose: () => RunEvent | undefined): Promise<boolean> {
-    return this.#oneAtATime(() =>
-      this.#append(choose).catch((error: unknown) => {
+    return this.oneAtATime(() =>
+      this.append(choose).catch((error: unknown) => {
         this.failure ??= { error };
         throw error;
       }),
@@ -47,7 +47,7 @@ export class Journal {
   /** Gives a task a holder to claim the run with. The holder counts as alive until the task ends. */
   async withHolder<T>(task: (holder: Holder) => Promise<T>): Promise<T> {
     const holder = newHolder();
-    this.#holder = holder;
+    this.holder = holder;
     try {
       return await task(holder);
     } finally {
@@ -55,7 +55,7 @@ export class Journal {
     }
   }
 
-  async #append(choose: () => RunEvent | undefined): Promise<boolean> {
+  private async append(choose: () => RunEvent | undefined): Promise<boolean> {
     if (this.failure) throw this.failure.error;
     const { store, record, isHolder } = this;
     for (let event = choose(); event; event = choose()) {

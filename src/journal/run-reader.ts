@@ -10,7 +10,7 @@ export function runIdOf(id: string): string {
 
 /** Reads steps by id, and caches each run. It does not see later writes, so make one for each task. */
 export class RunReader {
-  readonly #records = new Map<string, Promise<RunRecord>>();
+  private readonly records = new Map<string, Promise<RunRecord>>();
 
   /** `current` is the run that this process is writing. It is used in place of the stored copy. */
   constructor(
@@ -25,8 +25,8 @@ export class RunReader {
     const parts = id.split("/");
     for (let count = 1; count <= parts.length; count++) {
       const run = parts.slice(0, count).join("/");
-      const reading = this.#records.get(run) ?? RunRecord.read(this.store, run);
-      this.#records.set(run, reading);
+      const reading = this.records.get(run) ?? RunRecord.read(this.store, run);
+      this.records.set(run, reading);
       const record = await reading;
       if (record.steps.has(id) || record.approvals.has(id)) return record;
     }

@@ -16,8 +16,8 @@ export class RunRecord {
   readonly changes = new Map<string, PluginChange>();
   length = 0;
   holder: Holder | undefined;
-  #state: Exclude<TurnStatus, "interrupted"> = "running";
-  #waitingFor: readonly string[] = [];
+  private state: Exclude<TurnStatus, "interrupted"> = "running";
+  private waitingFor: readonly string[] = [];
 
   constructor(readonly id: string) {}
 
@@ -28,13 +28,13 @@ export class RunRecord {
   }
 
   get status(): TurnStatus {
-    return this.#state === "running" && !(this.holder && isAlive(this.holder)) ? "interrupted" : this.#state;
+    return this.state === "running" && !(this.holder && isAlive(this.holder)) ? "interrupted" : this.state;
   }
 
   get pending(): Approval[] {
     const { status } = this;
     if (status === "done" || status === "failed") return [];
-    const isAsked = ({ id }: Approval): boolean => status === "interrupted" || this.#waitingFor.includes(id);
+    const isAsked = ({ id }: Approval): boolean => status === "interrupted" || this.waitingFor.includes(id);
     return [...this.approvals.values()].filter(
       (approval) => !approval.answer && !approval.step.finished && isAsked(approval),
     );
@@ -49,16 +49,16 @@ export class RunRecord {
     this.length++;
     switch (event.type) {
       case "claimed":
-        this.#claim(event.holder);
+        this.claim(event.holder);
         break;
       case "waiting":
-        this.#state = "waiting";
-        this.#waitingFor = event.requests;
+        this.state = "waiting";
+        this.waitingFor = event.requests;
         break;
       case "answered": {
         const approval = this.approvals.get(event.request);
         if (approval) approval.answer = event;
-        if (event.holder) this.#claim(event.holder);
+        if (event.holder) this.claim(event.holder);
         break;
       }
       case "changed": {
@@ -67,21 +67,30 @@ export class RunRecord {
         break;
       }
       case "started":
-        this.#start(event);
+        this.start(event);
         break;
       default: {
         const step = this.steps.get(event.step);
-        if (step) this.#updateStep(step, event);
+        if (step) this.updateStep(step, event);
       }
     }
   }
 
-  #claim(holder: Holder): void {
+  private claim(holder: Holder): void {
     this.holder = holder;
-    this.#state = "running";
+    this.state = "running";
   }
 
-  #start({ step: id, parent: parentId, kind, name, input, previous, conversation, prompt }: Started): void {
+  private start({
+    step: id,
+    parent: parentId,
+    kind,
+    name,
+    input,
+    previous,
+    conversation,
+    prompt,
+  }: Started): void {
     if (this.steps.has(id)) return;
     const parent = parentId === undefined ? undefined : this.steps.get(parentId);
     const known = { id, parent, kind, name, input, previous, conversation, prompt };
@@ -90,7 +99,7 @@ export class RunRecord {
     parent?.children.push(step);
   }
 
-  #updateStep(step: Step, event: RunEvent): void {
+  private updateStep(step: Step, event: RunEvent): void {
     switch (event.type) {
       case "received":
         step.received = event;
@@ -106,32 +115,32 @@ export class RunRecord {
         step.rating = event.rating;
         break;
       case "asked":
-        this.#requestApproval(step, event.arguments, event.reason, false);
+        this.requestApproval(step, event.arguments, event.reason, false);
         break;
       case "running":
         step.runs++;
         step.ranWith = event.arguments;
         step.approval = undefined;
-        if (event.changes) this.#requestApproval(step, event.arguments, REPEAT, true);
+        if (event.changes) this.requestApproval(step, event.arguments, REPEAT, true);
         break;
       case "finished":
         step.finished = event;
         delete step.error;
         delete step.rejected;
-        if (!step.parent) this.#state = "done";
+        if (!step.parent) this.state = "done";
         break;
       case "rejected":
         step.rejected = event;
         break;
       case "failed":
         step.error = event.error;
-        if (!step.parent) this.#state = "failed";
+        if (!step.parent) this.state = "failed";
         break;
     }
   }
 
   /** The id counts the tool's runs, so an approval is good for one run only. */
-  #requestApproval(step: Step, args: string, reason: string, isRepeat: boolean): void {
+  private requestApproval(step: Step, args: string, reason: string, isRepeat: boolean): void {
     step.approval = { id: `${step.id}/${step.runs}`, step, arguments: args, reason, isRepeat };
     this.approvals.set(step.approval.id, step.approval);
   }

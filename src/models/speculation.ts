@@ -56,19 +56,19 @@ export function chooseDraft(guesses: Iterable<DraftProposal>, pending: number, c
 
 /** The logits of the latest forward pass: after its own tokens, and at each stop of its draft. */
 export class DraftLogits<Logits> {
-  readonly #tokens: readonly number[];
-  readonly #byLength: ReadonlyMap<number, Logits>;
+  private readonly tokens: readonly number[];
+  private readonly byLength: ReadonlyMap<number, Logits>;
 
   constructor(tokens: readonly number[], draft: Draft, logitsAt: (stop: number) => Logits) {
-    this.#tokens = [...tokens, ...draft.tokens];
-    this.#byLength = new Map(draft.stops.map((stop) => [tokens.length + stop, logitsAt(stop)]));
+    this.tokens = [...tokens, ...draft.tokens];
+    this.byLength = new Map(draft.stops.map((stop) => [tokens.length + stop, logitsAt(stop)]));
   }
 
   /**
    * The logits after exactly these tokens. Undefined once they depart from the draft, which is then rejected.
    */
   after(tokens: readonly number[]): Logits | undefined {
-    const isOnPath = commonPrefixLength(tokens, this.#tokens) === tokens.length;
-    return isOnPath ? this.#byLength.get(tokens.length) : undefined;
+    const isOnPath = commonPrefixLength(tokens, this.tokens) === tokens.length;
+    return isOnPath ? this.byLength.get(tokens.length) : undefined;
   }
 }

@@ -9,7 +9,7 @@ import type { SchemaNode } from "./schema-node.ts";
 export class DynamicScope {
   /** The nodes read in this scope, by the object that they were read from. */
   readonly nodes = new Map<object, SchemaNode>();
-  readonly #inner = new Map<Resource, DynamicScope>();
+  private readonly inner = new Map<Resource, DynamicScope>();
 
   constructor(
     private readonly document: SchemaDocument,
@@ -20,11 +20,11 @@ export class DynamicScope {
   /** The scope inside `resource`: this one, unless the resource binds a new name. */
   enter(resource: Resource): DynamicScope {
     if (resource === this.resource) return this;
-    let inner = this.#inner.get(resource);
+    let inner = this.inner.get(resource);
     if (inner === undefined) {
       const names = [...(this.document.dynamicAnchorsOf(resource)?.keys() ?? [])];
       inner = names.every((name) => this.find(name)) ? this : new DynamicScope(this.document, resource, this);
-      this.#inner.set(resource, inner);
+      this.inner.set(resource, inner);
     }
     return inner;
   }

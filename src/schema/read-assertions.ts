@@ -20,7 +20,7 @@ export const TYPES: readonly JsonType[] = [
 
 /** Reads the keywords that hold no subschema. */
 export class AssertionReader {
-  #enumValues = 0;
+  private enumValues = 0;
 
   constructor(private readonly faults: Faults) {}
 
@@ -30,28 +30,28 @@ export class AssertionReader {
     const at = `${node.pointer}/${keyword}`;
     switch (keyword) {
       case "type":
-        node.type = this.#types(value, schema.nullable === true, at);
+        node.type = this.types(value, schema.nullable === true, at);
         break;
       case "enum":
         if (!Array.isArray(value)) throw this.faults.expected(at, "an array", value);
         // No JSON text stands for `undefined`, which a schema built in JavaScript may list.
-        node.enum = value.filter((item) => item !== undefined).map((item) => this.#json(item, at, "enum", 0));
+        node.enum = value.filter((item) => item !== undefined).map((item) => this.json(item, at, "enum", 0));
         break;
       case "minimum":
       case "maximum": {
         const exclusive = keyword === "minimum" ? "exclusiveMinimum" : "exclusiveMaximum";
         if (!isUnbounded(keyword, value)) {
-          node[schema[exclusive] === true ? exclusive : keyword] = this.#number(value, at);
+          node[schema[exclusive] === true ? exclusive : keyword] = this.number(value, at);
         }
         break;
       }
       case "exclusiveMinimum":
       case "exclusiveMaximum":
         if (typeof value !== "boolean" && !isUnbounded(keyword, value))
-          node[keyword] = this.#number(value, at);
+          node[keyword] = this.number(value, at);
         break;
       case "multipleOf":
-        node.multipleOf = this.#number(value, at);
+        node.multipleOf = this.number(value, at);
         if (node.multipleOf <= 0) throw this.faults.expected(at, "a number above 0", value);
         break;
       case "minLength":
@@ -60,11 +60,11 @@ export class AssertionReader {
       case "maxItems":
       case "minProperties":
       case "maxProperties":
-        if (!isUnbounded(keyword, value)) node[keyword] = this.#count(value, at);
+        if (!isUnbounded(keyword, value)) node[keyword] = this.count(value, at);
         break;
       case "minContains":
       case "maxContains":
-        if (schema.contains != null && !isUnbounded(keyword, value)) node[keyword] = this.#count(value, at);
+        if (schema.contains != null && !isUnbounded(keyword, value)) node[keyword] = this.count(value, at);
         break;
       case "pattern":
         node.pattern = this.pattern(value, at, keyword);
@@ -78,10 +78,10 @@ export class AssertionReader {
         else if (value === "true") throw this.faults.expected(at, "true or false", value);
         break;
       case "uniqueItems":
-        if (this.#boolean(value, at)) node.uniqueItems = true;
+        if (this.boolean(value, at)) node.uniqueItems = true;
         break;
       case "nullable":
-        this.#boolean(value, at);
+        this.boolean(value, at);
         break;
       case "required":
         // A boolean is draft 3's spelling, which is read with the enclosing `properties`.
@@ -95,7 +95,7 @@ export class AssertionReader {
 
   /** Call this once `enum` is read, since both must hold. */
   readConst(node: SchemaNode, value: unknown): void {
-    const only = this.#json(value, `${node.pointer}/const`, "const", 0);
+    const only = this.json(value, `${node.pointer}/const`, "const", 0);
     node.enum = (node.enum?.some((listed) => jsonEquals(listed, only)) ?? true) ? [only] : [];
     node.spelling = { ...node.spelling, enum: "const" };
   }
@@ -122,7 +122,7 @@ export class AssertionReader {
     return source;
   }
 
-  #types(value: unknown, isNullable: boolean, at: string): JsonType[] {
+  private types(value: unknown, isNullable: boolean, at: string): JsonType[] {
     const names: unknown[] = Array.isArray(value) && value.length > 0 ? value : [value];
     countWork(names.length);
     const types: JsonType[] = [];
@@ -134,28 +134,28 @@ export class AssertionReader {
     return types;
   }
 
-  #boolean(value: unknown, at: string): boolean {
+  private boolean(value: unknown, at: string): boolean {
     if (typeof value !== "boolean") throw this.faults.expected(at, "true or false", value);
     return value;
   }
 
-  #number(value: unknown, at: string): number | bigint {
+  private number(value: unknown, at: string): number | bigint {
     if (typeof value === "bigint") return narrow(value);
     if (typeof value === "number" && Number.isFinite(value)) return value;
     throw this.faults.expected(at, "a finite number", value);
   }
 
-  #count(value: unknown, at: string): number {
+  private count(value: unknown, at: string): number {
     const count = typeof value === "bigint" ? Number(value) : value;
     if (typeof count === "number" && Number.isInteger(count) && count >= 0) return count;
     throw this.faults.expected(at, "a whole number, 0 or more", value);
   }
 
   /** A checked copy. The limits also stop a value that contains itself. */
-  #json(value: unknown, at: string, keyword: string, depth: number): JsonValue {
+  private json(value: unknown, at: string, keyword: string, depth: number): JsonValue {
     countWork(6);
     const { enumValues, nesting } = SCHEMA_LIMITS;
-    if (++this.#enumValues > enumValues) {
+    if (++this.enumValues > enumValues) {
       throw this.faults.unsupported(
         at,
         keyword,
@@ -166,12 +166,12 @@ export class AssertionReader {
       throw this.faults.unsupported(at, keyword, `a value is nested past the limit of ${nesting} levels`);
     }
     if (value === null || typeof value === "string" || typeof value === "boolean") return value;
-    if (typeof value === "number" || typeof value === "bigint") return this.#number(value, at);
-    if (Array.isArray(value)) return Array.from(value, (item) => this.#json(item, at, keyword, depth + 1));
+    if (typeof value === "number" || typeof value === "bigint") return this.number(value, at);
+    if (Array.isArray(value)) return Array.from(value, (item) => this.json(item, at, keyword, depth + 1));
     if (!isJsonObject(value)) throw this.faults.expected(at, "JSON data", value);
     const members = Object.entries(value).filter(([, member]) => member !== undefined);
     return Object.fromEntries(
-      members.map(([key, member]) => [key, this.#json(member, at, keyword, depth + 1)]),
+      members.map(([key, member]) => [key, this.json(member, at, keyword, depth + 1)]),
     );
   }
 }

@@ -42,30 +42,34 @@ interface Visit {
 }
 
 class SchemaReader {
-  readonly #document: SchemaDocument;
-  readonly #assertions: AssertionReader;
+  private readonly document: SchemaDocument;
+  private readonly assertions: AssertionReader;
   /** A queue in place of recursion, so that no depth or chain of references overflows the stack. */
-  readonly #visits: Visit[] = [];
+  private readonly visits: Visit[] = [];
 
   constructor(
     schema: JsonSchema,
     private readonly faults: Faults,
   ) {
-    this.#document = new SchemaDocument(schema);
-    this.#assertions = new AssertionReader(faults);
+    this.document = new SchemaDocument(schema);
+    this.assertions = new AssertionReader(faults);
   }
 
   read(): SchemaNode {
-    const root = this.#nodeAt(this.#document.root, new DynamicScope(this.#document), undefined);
-    for (const visit of this.#visits) this.#fill(visit);
+    const root = this.nodeAt(this.document.root, new DynamicScope(this.document), undefined);
+    for (const visit of this.visits) this.fill(visit);
     checkChains(
-      this.#visits.map(({ node }) => node),
+      this.visits.map(({ node }) => node),
       this.faults,
     );
     return root;
   }
 
-  #nodeAt({ value, pointer, resource }: Place, outer: DynamicScope, parent: Visit | undefined): SchemaNode {
+  private nodeAt(
+    { value, pointer, resource }: Place,
+    outer: DynamicScope,
+    parent: Visit | undefined,
+  ): SchemaNode {
     countWork(SUBSCHEMA_COST);
     if (typeof value === "boolean") return value ? { pointer } : { pointer, type: [] };
     // A zod schema has a `type` too, and would be read without its other rules.
@@ -85,37 +89,37 @@ class SchemaReader {
     }
     const { nesting, subschemas } = SCHEMA_LIMITS;
     const depth = parent ? parent.depth + 1 : 0;
-    if (depth > nesting || this.#visits.length >= subschemas) {
+    if (depth > nesting || this.visits.length >= subschemas) {
       const limit = depth > nesting ? `${nesting} levels of nesting` : `${subschemas} subschemas`;
       const keyword = (parent && keysOf(pointer.slice(parent.node.pointer.length))[0]) ?? "$ref";
       throw this.faults.unsupported(pointer, keyword, `the schema is past the limit of ${limit}`);
     }
     const node: SchemaNode = { pointer };
     scope.nodes.set(value, node);
-    this.#visits.push({ node, schema: value, resource, scope, parent, depth });
+    this.visits.push({ node, schema: value, resource, scope, parent, depth });
     return node;
   }
 
-  #fill(visit: Visit): void {
+  private fill(visit: Visit): void {
     const { node, schema, resource } = visit;
     if (resource.draftRules.ignoresRefSiblings && schema.$ref != null) {
-      this.#readReference(visit, "$ref");
+      this.readReference(visit, "$ref");
       return;
     }
     // Serializers write null for an absent keyword. Only for `const` is it a value.
     const keywords = Object.keys(schema);
     countWork(4 * keywords.length);
-    for (const keyword of keywords) if (schema[keyword] != null) this.#readKeyword(visit, keyword);
-    if (schema.const !== undefined) this.#assertions.readConst(node, schema.const);
-    if (schema.items != null || schema.prefixItems != null) this.#readItems(visit);
+    for (const keyword of keywords) if (schema[keyword] != null) this.readKeyword(visit, keyword);
+    if (schema.const !== undefined) this.assertions.readConst(node, schema.const);
+    if (schema.items != null || schema.prefixItems != null) this.readItems(visit);
     if (node.properties) readRequiredFlags(node, schema.properties as JsonSchemaObject);
     if (resource.draftRules.bareIntegers && node.type?.includes("integer")) node.bareIntegers = true;
     if (node.format === "int32" || node.format === "int64") applyIntegerFormat(node);
     if (schema.nullable === true && schema.type == null) allowNull(node);
-    if (node["x-quote"]) this.#checkQuoted(visit);
+    if (node["x-quote"]) this.checkQuoted(visit);
   }
 
-  #checkQuoted({ node, parent }: Visit): void {
+  private checkQuoted({ node, parent }: Visit): void {
     const at = `${node.pointer}/x-quote`;
     const isNumber = node.type?.every((type) => ["number", "integer", "null"].includes(type));
     if (node.type?.includes("string") === false && !(isNumber && node.type.some((type) => type !== "null")))
@@ -127,18 +131,18 @@ class SchemaReader {
       throw this.faults.unsupported(at, "x-quote", "only values can be quoted, and not keys");
   }
 
-  #readKeyword(visit: Visit, keyword: string): void {
+  private readKeyword(visit: Visit, keyword: string): void {
     const { node, schema } = visit;
     switch (keyword) {
       case "$ref":
       case "$dynamicRef":
       case "$recursiveRef":
-        this.#readReference(visit, keyword);
+        this.readReference(visit, keyword);
         break;
       case "allOf":
       case "anyOf":
       case "oneOf": {
-        const branches = this.#list(visit, keyword);
+        const branches = this.list(visit, keyword);
         if (branches.length > 0) node[keyword] = branches;
         else if (keyword !== "allOf")
           throw this.faults.expected(`${node.pointer}/${keyword}`, "a schema or more", []);
@@ -146,7 +150,7 @@ class SchemaReader {
       }
       case "then":
       case "else":
-        if (schema.if != null) node[keyword] = this.#single(visit, keyword);
+        if (schema.if != null) node[keyword] = this.single(visit, keyword);
         break;
       case "if":
       case "not":
@@ -155,14 +159,14 @@ class SchemaReader {
       case "additionalProperties":
       case "propertyNames":
       case "unevaluatedProperties":
-        node[keyword] = this.#single(visit, keyword);
+        node[keyword] = this.single(visit, keyword);
         break;
       case "properties":
       case "patternProperties": {
         const members = new Map<string, SchemaNode>();
-        for (const [key, value, at] of this.#members(visit, keyword)) {
-          if (keyword === "patternProperties") this.#assertions.pattern(key, at, keyword);
-          members.set(key, this.#child(visit, value, at));
+        for (const [key, value, at] of this.members(visit, keyword)) {
+          if (keyword === "patternProperties") this.assertions.pattern(key, at, keyword);
+          members.set(key, this.child(visit, value, at));
         }
         node[keyword] = members;
         break;
@@ -170,17 +174,17 @@ class SchemaReader {
       case "dependencies":
       case "dependentRequired":
       case "dependentSchemas":
-        this.#readDependencies(visit, keyword);
+        this.readDependencies(visit, keyword);
         break;
       default:
-        this.#assertions.read(node, schema, keyword);
+        this.assertions.read(node, schema, keyword);
     }
   }
 
-  #readReference({ node, schema, resource, scope }: Visit, keyword: string): void {
+  private readReference({ node, schema, resource, scope }: Visit, keyword: string): void {
     const at = `${node.pointer}/${keyword}`;
-    const reference = this.#assertions.string(schema[keyword], at);
-    let target = this.#document.resolve(reference, resource);
+    const reference = this.assertions.string(schema[keyword], at);
+    let target = this.document.resolve(reference, resource);
     if (target === "missing") throw this.faults.invalid(at, `${JSON.stringify(reference)} points to nothing`);
     if (target === "remote") {
       const reason = `${JSON.stringify(reference)} is outside this document and is never fetched; copy it into $defs`;
@@ -188,24 +192,24 @@ class SchemaReader {
     }
     if (keyword !== "$ref") {
       const anchor = keyword === "$recursiveRef" ? RECURSIVE_ANCHOR : splitReference(reference)[1];
-      const isDynamic = this.#document.dynamicAnchorsOf(target.resource)?.get(anchor)?.value === target.value;
+      const isDynamic = this.document.dynamicAnchorsOf(target.resource)?.get(anchor)?.value === target.value;
       if (isDynamic) target = scope.find(anchor) ?? target;
       spell(node, "$ref", keyword);
     }
-    node.$ref = [...(node.$ref ?? []), this.#nodeAt(target, scope, undefined)];
+    node.$ref = [...(node.$ref ?? []), this.nodeAt(target, scope, undefined)];
   }
 
-  #readItems(visit: Visit): void {
+  private readItems(visit: Visit): void {
     const { node, schema, resource } = visit;
     const tuple = Array.isArray(schema.items) ? "items" : "prefixItems";
     if (schema[tuple] != null) {
-      node.prefixItems = this.#list(visit, tuple);
+      node.prefixItems = this.list(visit, tuple);
       if (tuple === "items") spell(node, "prefixItems", "items");
     }
     if (tuple === "prefixItems" && schema.items != null) {
-      node.items = this.#single(visit, "items");
+      node.items = this.single(visit, "items");
     } else if (schema.additionalItems != null) {
-      node.items = this.#single(visit, "additionalItems");
+      node.items = this.single(visit, "additionalItems");
       spell(node, "items", "additionalItems");
     }
     // Where `items` starts at the first item, a `prefixItems` beside it holds as well.
@@ -216,24 +220,24 @@ class SchemaReader {
     ) {
       node.allOf = [
         ...(node.allOf ?? []),
-        { pointer: node.pointer, prefixItems: this.#list(visit, "prefixItems") },
+        { pointer: node.pointer, prefixItems: this.list(visit, "prefixItems") },
       ];
       if (tuple === "prefixItems") delete node.prefixItems;
     }
   }
 
-  #readDependencies(visit: Visit, keyword: string): void {
+  private readDependencies(visit: Visit, keyword: string): void {
     const { node } = visit;
     const required = new Map(node.dependentRequired);
     const schemas = new Map(node.dependentSchemas);
-    for (const [key, value, at] of this.#members(visit, keyword)) {
+    for (const [key, value, at] of this.members(visit, keyword)) {
       // Both the old and the new keyword may name a key; then both hold.
       if (keyword === "dependentRequired" || (keyword === "dependencies" && Array.isArray(value))) {
-        required.set(key, [...new Set([...(required.get(key) ?? []), ...this.#assertions.names(value, at)])]);
+        required.set(key, [...new Set([...(required.get(key) ?? []), ...this.assertions.names(value, at)])]);
         node.dependentRequired = required;
         if (keyword === "dependencies") spell(node, "dependentRequired", keyword);
       } else {
-        const [earlier, child] = [schemas.get(key), this.#child(visit, value, at)];
+        const [earlier, child] = [schemas.get(key), this.child(visit, value, at)];
         schemas.set(key, earlier ? { pointer: at, allOf: [earlier, child] } : child);
         node.dependentSchemas = schemas;
         if (keyword === "dependencies") spell(node, "dependentSchemas", keyword);
@@ -241,21 +245,24 @@ class SchemaReader {
     }
   }
 
-  #child(visit: Visit, value: unknown, pointer: string): SchemaNode {
-    return this.#nodeAt(this.#document.place(value, pointer, visit.resource), visit.scope, visit);
+  private child(visit: Visit, value: unknown, pointer: string): SchemaNode {
+    return this.nodeAt(this.document.place(value, pointer, visit.resource), visit.scope, visit);
   }
 
-  #single(visit: Visit, keyword: string): SchemaNode {
-    return this.#child(visit, visit.schema[keyword], `${visit.node.pointer}/${keyword}`);
+  private single(visit: Visit, keyword: string): SchemaNode {
+    return this.child(visit, visit.schema[keyword], `${visit.node.pointer}/${keyword}`);
   }
 
-  #list(visit: Visit, keyword: string): SchemaNode[] {
+  private list(visit: Visit, keyword: string): SchemaNode[] {
     const [list, at] = [visit.schema[keyword], `${visit.node.pointer}/${keyword}`];
     if (!Array.isArray(list)) throw this.faults.expected(at, "an array of schemas", list);
-    return Array.from(list, (value, index) => this.#child(visit, value, `${at}/${index}`));
+    return Array.from(list, (value, index) => this.child(visit, value, `${at}/${index}`));
   }
 
-  #members({ node, schema }: Visit, keyword: string): [key: string, value: unknown, pointer: string][] {
+  private members(
+    { node, schema }: Visit,
+    keyword: string,
+  ): [key: string, value: unknown, pointer: string][] {
     const [members, at] = [schema[keyword], `${node.pointer}/${keyword}`];
     if (!isJsonObject(members)) throw this.faults.expected(at, "an object", members);
     const keys = Object.keys(members).filter((key) => members[key] !== undefined);

@@ -39,12 +39,12 @@ const SCHEMA_KEYWORDS = new Set([
 /** Finds what references point to. Ids and anchors are indexed only once one is asked for. */
 export class SchemaDocument {
   readonly root: Place;
-  readonly #resources = new Map<unknown, Resource>();
-  readonly #uris = new Map<Resource, string>();
-  readonly #byUri = new Map<string, Place>();
-  readonly #anchors = new Map<Resource, Map<string, Place>>();
-  readonly #dynamicAnchors = new Map<Resource, Map<string, Place>>();
-  #isIndexed = false;
+  private readonly resources = new Map<unknown, Resource>();
+  private readonly uris = new Map<Resource, string>();
+  private readonly byUri = new Map<string, Place>();
+  private readonly anchors = new Map<Resource, Map<string, Place>>();
+  private readonly dynamicAnchors = new Map<Resource, Map<string, Place>>();
+  private isIndexed = false;
 
   constructor(value: unknown) {
     const schema = isJsonObject(value) ? value : {};
@@ -56,7 +56,7 @@ export class SchemaDocument {
       draftRules: draftRulesOf(schema, UNDECLARED),
       outer: undefined,
     };
-    this.#resources.set(value, resource);
+    this.resources.set(value, resource);
     this.root = { value, pointer: "", resource };
   }
 
@@ -65,7 +65,7 @@ export class SchemaDocument {
     if (!isJsonObject(value) || (typeof value.$id !== "string" && typeof value.id !== "string")) {
       return { value, pointer, resource: outer };
     }
-    let resource = this.#resources.get(value);
+    let resource = this.resources.get(value);
     if (resource === undefined) {
       const draftRules = draftRulesOf(value, outer.draftRules);
       const id = draftRules.idKeywords
@@ -74,7 +74,7 @@ export class SchemaDocument {
       const isIgnored = draftRules.ignoresRefSiblings && value.$ref !== undefined;
       if (!id || id.startsWith("#") || isIgnored) return { value, pointer, resource: outer };
       resource = { value, pointer, id, draftRules, outer };
-      this.#resources.set(value, resource);
+      this.resources.set(value, resource);
     }
     return { value, pointer, resource };
   }
@@ -82,39 +82,39 @@ export class SchemaDocument {
   resolve(reference: string, from: Resource): Place | "missing" | "remote" {
     const [address, fragment] = splitReference(reference);
     if (address !== "") {
-      this.#index();
-      const start = this.#byUri.get(resolveUri(address, this.#uriOf(from)));
-      return start === undefined ? "remote" : (this.#find(start, fragment) ?? "missing");
+      this.index();
+      const start = this.byUri.get(resolveUri(address, this.uriOf(from)));
+      return start === undefined ? "remote" : (this.find(start, fragment) ?? "missing");
     }
     // Some tools put an id on every subschema and still mean the root by "#/definitions/…", so look outward.
     for (let resource: Resource | undefined = from; resource; resource = resource.outer) {
-      const found = this.#find({ value: resource.value, pointer: resource.pointer, resource }, fragment);
+      const found = this.find({ value: resource.value, pointer: resource.pointer, resource }, fragment);
       if (found) return found;
     }
     return "missing";
   }
 
   dynamicAnchorsOf(resource: Resource): ReadonlyMap<string, Place> | undefined {
-    this.#index();
-    return this.#dynamicAnchors.get(resource);
+    this.index();
+    return this.dynamicAnchors.get(resource);
   }
 
-  #find(start: Place, fragment: string): Place | undefined {
+  private find(start: Place, fragment: string): Place | undefined {
     // The second try finds a key such as "100%" that was written without percent-encoding.
-    return this.#follow(start, percentDecode(fragment)) ?? this.#follow(start, fragment);
+    return this.follow(start, percentDecode(fragment)) ?? this.follow(start, fragment);
   }
 
-  #follow(start: Place, fragment: string): Place | undefined {
+  private follow(start: Place, fragment: string): Place | undefined {
     countWork(10 + fragment.length);
     if (fragment === "") return start;
-    const found = fragment.startsWith("/") ? this.#descend(start, keysOf(fragment)) : undefined;
+    const found = fragment.startsWith("/") ? this.descend(start, keysOf(fragment)) : undefined;
     if (found) return found;
     if (fragment === "/") return start;
-    this.#index();
-    return this.#anchors.get(start.resource)?.get(fragment);
+    this.index();
+    return this.anchors.get(start.resource)?.get(fragment);
   }
 
-  #descend(start: Place, keys: readonly string[]): Place | undefined {
+  private descend(start: Place, keys: readonly string[]): Place | undefined {
     let place = start;
     for (const key of keys) {
       const { value, pointer, resource } = place;
@@ -124,14 +124,14 @@ export class SchemaDocument {
     return place.value === undefined ? undefined : place;
   }
 
-  #uriOf(resource: Resource): string {
+  private uriOf(resource: Resource): string {
     const unresolved: Resource[] = [];
     let known: Resource | undefined = resource;
-    for (; known && !this.#uris.has(known); known = known.outer) unresolved.push(known);
-    let uri = (known && this.#uris.get(known)) ?? DEFAULT_BASE;
+    for (; known && !this.uris.has(known); known = known.outer) unresolved.push(known);
+    let uri = (known && this.uris.get(known)) ?? DEFAULT_BASE;
     for (const inner of unresolved.reverse()) {
       uri = resolveUri(splitReference(inner.id)[0], uri);
-      this.#uris.set(inner, uri);
+      this.uris.set(inner, uri);
     }
     return uri;
   }
@@ -140,10 +140,10 @@ export class SchemaDocument {
    * Indexes ids and anchors. Those under unknown keywords, such as OpenAPI's `components`, come last, so that
    * a real subschema wins where a name is used twice.
    */
-  #index(): void {
-    if (this.#isIndexed) return;
-    this.#isIndexed = true;
-    this.#byUri.set(this.#uriOf(this.root.resource), this.root);
+  private index(): void {
+    if (this.isIndexed) return;
+    this.isIndexed = true;
+    this.byUri.set(this.uriOf(this.root.resource), this.root);
     const seen = new Set<unknown>();
     const subschemas = [this.root];
     const others: Place[] = [];
@@ -153,7 +153,7 @@ export class SchemaDocument {
         if (typeof value !== "object" || value === null || seen.has(value)) continue;
         seen.add(value);
         countWork(20);
-        if (isJsonObject(value)) this.#register(value, place);
+        if (isJsonObject(value)) this.register(value, place);
         for (const [key, member] of Object.entries(value)) {
           if (typeof member !== "object" || member === null || DATA_KEYWORDS.has(key)) continue;
           const at = below(pointer, key);
@@ -169,7 +169,7 @@ export class SchemaDocument {
     }
   }
 
-  #register(schema: JsonSchemaObject, place: Place): void {
+  private register(schema: JsonSchemaObject, place: Place): void {
     const { resource } = place;
     const isResource = resource.value === schema;
     const name = (table: Map<Resource, Map<string, Place>>, anchor: unknown): void => {
@@ -181,16 +181,16 @@ export class SchemaDocument {
     for (const id of [schema.$id, schema.id]) {
       if (typeof id !== "string") continue;
       const [address, fragment] = splitReference(id);
-      if (fragment !== "") name(this.#anchors, fragment);
+      if (fragment !== "") name(this.anchors, fragment);
       if (address === "") continue;
-      const base = this.#uriOf(resource);
+      const base = this.uriOf(resource);
       const uri = isResource ? base : resolveUri(address, base);
-      if (!this.#byUri.has(uri)) this.#byUri.set(uri, place);
+      if (!this.byUri.has(uri)) this.byUri.set(uri, place);
     }
-    name(this.#anchors, schema.$anchor);
-    name(this.#anchors, schema.$dynamicAnchor);
-    name(this.#dynamicAnchors, schema.$dynamicAnchor);
-    if (isResource && schema.$recursiveAnchor === true) name(this.#dynamicAnchors, RECURSIVE_ANCHOR);
+    name(this.anchors, schema.$anchor);
+    name(this.anchors, schema.$dynamicAnchor);
+    name(this.dynamicAnchors, schema.$dynamicAnchor);
+    if (isResource && schema.$recursiveAnchor === true) name(this.dynamicAnchors, RECURSIVE_ANCHOR);
   }
 }
 

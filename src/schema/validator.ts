@@ -69,7 +69,7 @@ type AjvContext = Parameters<ValidateFunction>[1];
  * The validation of one text. Results are memoized by node and value, so shared subschemas are checked once.
  */
 class Run {
-  readonly #verdicts = new Map<SchemaNode, Map<unknown, Problem | undefined>>();
+  private readonly verdicts = new Map<SchemaNode, Map<unknown, Problem | undefined>>();
 
   constructor(
     private readonly compiler: Compiler,
@@ -77,9 +77,9 @@ class Run {
   ) {}
 
   readonly check = (node: SchemaNode, slot: Slot): Problem | undefined => {
-    const verdicts = this.#verdicts.get(node) ?? new Map<unknown, Problem | undefined>();
-    this.#verdicts.set(node, verdicts);
-    const identity = this.#identityOf(slot);
+    const verdicts = this.verdicts.get(node) ?? new Map<unknown, Problem | undefined>();
+    this.verdicts.set(node, verdicts);
+    const identity = this.identityOf(slot);
     if (!verdicts.has(identity)) {
       const validate = this.compiler.compile(node);
       const context = { parentData: slot.holder, parentDataProperty: slot.key } as AjvContext;
@@ -91,7 +91,7 @@ class Run {
     return verdicts.get(identity);
   };
 
-  #identityOf(slot: Slot): unknown {
+  private identityOf(slot: Slot): unknown {
     if (typeof slot.value === "number") return this.instance.literal(slot);
     return typeof slot.value === "string" ? `"${slot.value}` : slot.value;
   }
@@ -117,7 +117,7 @@ const boundedRegExp = Object.assign(
  * An Ajv instance keeps all that it compiles, so each validator has its own, which is freed along with it.
  */
 class Compiler {
-  readonly #ajv = new Ajv({
+  private readonly ajv = new Ajv({
     meta: false,
     validateSchema: false,
     strict: false,
@@ -132,11 +132,11 @@ class Compiler {
     loopRequired: 0,
     code: { regExp: boundedRegExp, optimize: false },
   });
-  readonly #nodes: SchemaNode[] = [];
-  readonly #compiled = new Map<SchemaNode, ValidateFunction>();
+  private readonly nodes: SchemaNode[] = [];
+  private readonly compiled = new Map<SchemaNode, ValidateFunction>();
 
   constructor() {
-    const nodes = this.#nodes;
+    const nodes = this.nodes;
     for (const [keyword, check] of Object.entries(KEYWORDS)) {
       const validate: SchemaValidateFunction = function (this: Run, index: number, value, _schema, context) {
         const slot = { value, holder: context?.parentData, key: context?.parentDataProperty };
@@ -145,14 +145,14 @@ class Compiler {
         return problem === undefined;
       };
       // Last, so that a wrong type is reported before what follows from it.
-      this.#ajv.addKeyword({ keyword, validate, post: true });
+      this.ajv.addKeyword({ keyword, validate, post: true });
     }
   }
 
   compile(node: SchemaNode): ValidateFunction {
-    const register = (inner: SchemaNode): number => this.#nodes.push(inner) - 1;
-    const validate = this.#compiled.get(node) ?? this.#ajv.compile(toAjvSchema(node, register));
-    this.#compiled.set(node, validate);
+    const register = (inner: SchemaNode): number => this.nodes.push(inner) - 1;
+    const validate = this.compiled.get(node) ?? this.ajv.compile(toAjvSchema(node, register));
+    this.compiled.set(node, validate);
     return validate;
   }
 }

@@ -16,72 +16,72 @@ export interface GateOptions {
  */
 export class CallGate {
   /** The call that is being sent, and how much of its arguments has gone out. */
-  #open: { readonly id: string; readonly name: string; json: string; sent: number } | undefined;
-  readonly #ended = new Set<string>();
-  #isHolding: boolean;
-  #heldText = "";
-  #hasSentText = false;
-  #isOpenRejected = false;
+  private open: { readonly id: string; readonly name: string; json: string; sent: number } | undefined;
+  private readonly ended = new Set<string>();
+  private isHolding: boolean;
+  private heldText = "";
+  private hasSentText = false;
+  private isOpenRejected = false;
 
   constructor(private readonly options: GateOptions) {
-    this.#isHolding = !options.streamCalls;
+    this.isHolding = !options.streamCalls;
   }
 
   *pass(delta: Delta): Generator<ReplyEvent> {
     if (delta.type === "reasoning") yield delta;
-    else if (delta.type === "text") yield* this.#passText(delta.delta);
-    else if (delta.type === "rejected") this.#isOpenRejected ||= delta.id === this.#open?.id;
-    else yield* this.#passCall(delta);
+    else if (delta.type === "text") yield* this.passText(delta.delta);
+    else if (delta.type === "rejected") this.isOpenRejected ||= delta.id === this.open?.id;
+    else yield* this.passCall(delta);
   }
 
   *finish(reply: FinishedReply): Generator<ReplyEvent> {
     const { refusal, message } = reply;
-    const calls = (message.tool_calls ?? []).filter(({ id }) => !this.#ended.has(id));
-    if (this.#isOpenRejected || (refusal !== undefined && this.#hasSentText)) {
+    const calls = (message.tool_calls ?? []).filter(({ id }) => !this.ended.has(id));
+    if (this.isOpenRejected || (refusal !== undefined && this.hasSentText)) {
       yield { type: "withdraw", reply };
-      this.#open = undefined;
+      this.open = undefined;
     }
-    if (calls.length > 0 && calls[0].id === this.#open?.id) yield* this.#end(calls.shift() as ToolCall);
+    if (calls.length > 0 && calls[0].id === this.open?.id) yield* this.end(calls.shift() as ToolCall);
     // A call that is still open was cut, and whatever followed it would close it.
-    if (!this.#open) {
+    if (!this.open) {
       if (refusal !== undefined) yield { type: "refusal", delta: refusal };
-      else yield* this.#releaseText();
+      else yield* this.releaseText();
     }
     for (const call of calls) {
-      yield this.#begin(call.id, call.function.name);
-      yield* this.#end(call);
+      yield this.begin(call.id, call.function.name);
+      yield* this.end(call);
     }
     yield { type: "done", reply };
   }
 
-  *#passText(delta: string): Generator<ReplyEvent> {
+  private *passText(delta: string): Generator<ReplyEvent> {
     const { answer } = this.options;
     // It stays one piece behind, since the last may tell of a rejected call and so be a refusal.
-    if (answer === "streamed") yield* this.#releaseText();
-    this.#heldText += delta;
-    if (!answer && !this.#open) yield* this.#releaseText();
+    if (answer === "streamed") yield* this.releaseText();
+    this.heldText += delta;
+    if (!answer && !this.open) yield* this.releaseText();
   }
 
-  *#releaseText(): Generator<ReplyEvent> {
-    if (this.#heldText === "") return;
-    yield { type: "text", delta: this.#heldText };
-    this.#heldText = "";
-    this.#hasSentText = true;
+  private *releaseText(): Generator<ReplyEvent> {
+    if (this.heldText === "") return;
+    yield { type: "text", delta: this.heldText };
+    this.heldText = "";
+    this.hasSentText = true;
   }
 
-  *#passCall(delta: Extract<Delta, { type: "call" | "arguments" }>): Generator<ReplyEvent> {
-    this.#isHolding ||= this.#isOpenRejected || delta.isCut === true || this.#heldText !== "";
-    if (this.#isHolding) return;
-    const open = this.#open;
+  private *passCall(delta: Extract<Delta, { type: "call" | "arguments" }>): Generator<ReplyEvent> {
+    this.isHolding ||= this.isOpenRejected || delta.isCut === true || this.heldText !== "";
+    if (this.isHolding) return;
+    const open = this.open;
     if (delta.type === "call") {
       // The model has gone on to another call, so it finished this one.
       if (open)
-        yield* this.#end({
+        yield* this.end({
           id: open.id,
           type: "function",
           function: { name: open.name, arguments: open.json },
         });
-      yield this.#begin(delta.id, delta.name);
+      yield this.begin(delta.id, delta.name);
     } else if (open) {
       // A brace may be the last, and the budget can still cut the markup that closes the call.
       const unsent = open.json.length - open.sent;
@@ -92,16 +92,16 @@ export class CallGate {
     }
   }
 
-  #begin(id: string, name: string): ReplyEvent {
-    this.#open = { id, name, json: "", sent: 0 };
+  private begin(id: string, name: string): ReplyEvent {
+    this.open = { id, name, json: "", sent: 0 };
     return { type: "call", id, name };
   }
 
-  *#end(call: ToolCall): Generator<ReplyEvent> {
-    yield { type: "arguments", delta: call.function.arguments.slice(this.#open?.sent) };
+  private *end(call: ToolCall): Generator<ReplyEvent> {
+    yield { type: "arguments", delta: call.function.arguments.slice(this.open?.sent) };
     yield { type: "call-end", call };
-    this.#ended.add(call.id);
-    this.#open = undefined;
+    this.ended.add(call.id);
+    this.open = undefined;
   }
 }
 

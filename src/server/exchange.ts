@@ -32,73 +32,73 @@ const MAX_HELD_KEEP_ALIVES = 6;
 
 /** One request on its way through the generator, in any protocol. It releases the permit when it ends. */
 export class Exchange {
-  readonly #request: GenerationRequest;
-  readonly #writer: ReplyWriter;
-  #prepared: PreparedRequest | undefined;
-  #isOpen = false;
-  #hasStatus = false;
-  #isCompiling = false;
-  #heldKeepAlives = 0;
+  private readonly request: GenerationRequest;
+  private readonly writer: ReplyWriter;
+  private prepared: PreparedRequest | undefined;
+  private isOpen = false;
+  private hasStatus = false;
+  private isCompiling = false;
+  private heldKeepAlives = 0;
 
   constructor(
     { request, writer }: Translation,
     private readonly scope: ExchangeScope,
   ) {
-    this.#request = request;
-    this.#writer = writer;
+    this.request = request;
+    this.writer = writer;
   }
 
   respond(): Promise<Response> {
-    return this.#request.stream ? this.#stream() : this.#guarded(() => this.#whole());
+    return this.request.stream ? this.stream() : this.guarded(() => this.whole());
   }
 
   /** The tokens of the prompt. Of one that is far past the context, it gives an estimate. */
   count(): Promise<number> {
-    return this.#guarded(async () => {
-      const prepared = await this.#prepare();
+    return this.guarded(async () => {
+      const prepared = await this.prepare();
       return countOrEstimate(() => prepared.countTokens());
     });
   }
 
-  async #whole(): Promise<Response> {
-    const prepared = await this.#prepare();
+  private async whole(): Promise<Response> {
+    const prepared = await this.prepare();
     const reply = await prepared.respond().catch(asReply);
-    const body = stringifyExactJson(this.#writer.whole(this.#finished(reply)));
+    const body = stringifyExactJson(this.writer.whole(this.finished(reply)));
     return new Response(body, { headers: { "content-type": "application/json" } });
   }
 
-  #stream(): Promise<Response> {
+  private stream(): Promise<Response> {
     const { permit, meter } = this.scope;
     return eventStreamResponse({
       run: async (send) => {
         try {
-          await this.#guarded(() => this.#sendReply(send));
+          await this.guarded(() => this.sendReply(send));
           meter.end();
         } catch (error) {
-          if (!this.#hasStatus) throw error;
+          if (!this.hasStatus) throw error;
           meter.end(error as ApiError);
-          send(this.#writer.fail(error as ApiError));
+          send(this.writer.fail(error as ApiError));
         }
       },
-      keepAlive: (send) => this.#keepAlive(send),
+      keepAlive: (send) => this.keepAlive(send),
       cancel: () => permit.abort(clientLeft()),
     });
   }
 
   /** The status goes out with the first keep-alive, so that is the last chance for an overflow to be a 400. */
-  #keepAlive(send: Send): void {
-    if (this.#isCompiling && !this.#hasStatus && this.#heldKeepAlives++ < MAX_HELD_KEEP_ALIVES) return;
+  private keepAlive(send: Send): void {
+    if (this.isCompiling && !this.hasStatus && this.heldKeepAlives++ < MAX_HELD_KEEP_ALIVES) return;
     try {
-      if (this.#prepared) countFitting(this.#prepared);
-      this.#open(send);
-      send(this.#isOpen ? this.#writer.keepAlive() : [KEEP_ALIVE]);
+      if (this.prepared) countFitting(this.prepared);
+      this.open(send);
+      send(this.isOpen ? this.writer.keepAlive() : [KEEP_ALIVE]);
     } catch (error) {
       this.scope.permit.abort(error);
     }
   }
 
-  async #sendReply(send: Send): Promise<void> {
-    const prepared = await this.#prepare();
+  private async sendReply(send: Send): Promise<void> {
+    const prepared = await this.prepare();
     const { options } = prepared;
     const { streamCalls = false } = this.scope.settings;
     const answer = streamCalls || options.coerce ? "streamed" : "held";
@@ -110,41 +110,41 @@ export class Exchange {
         isPrefixDue = false;
         return;
       }
-      this.#open(send);
-      for (const each of gate.pass(delta)) send(this.#writer.write(each));
+      this.open(send);
+      for (const each of gate.pass(delta)) send(this.writer.write(each));
     };
     const reply = await prepared.respond(onDelta).catch(asReply);
-    this.#open(send);
-    for (const each of gate.finish(this.#finished(reply))) send(this.#writer.write(each));
+    this.open(send);
+    for (const each of gate.finish(this.finished(reply))) send(this.writer.write(each));
   }
 
   /** While the model loads, only the status can go out, since a protocol's first event may count the prompt. */
-  #open(send: Send): void {
-    const prepared = this.#prepared;
-    if (prepared && !this.#isOpen) {
-      send(this.#writer.open(() => countFitting(prepared)));
-      this.#isOpen = true;
+  private open(send: Send): void {
+    const prepared = this.prepared;
+    if (prepared && !this.isOpen) {
+      send(this.writer.open(() => countFitting(prepared)));
+      this.isOpen = true;
     }
-    this.#hasStatus = true;
+    this.hasStatus = true;
     this.scope.meter.beginStream();
   }
 
-  async #prepare(): Promise<PreparedRequest> {
+  private async prepare(): Promise<PreparedRequest> {
     const { model, settings, permit, meter, warn } = this.scope;
     const loaded = await model.load(permit.signal);
-    this.#isCompiling = true;
+    this.isCompiling = true;
     const watch = { signal: permit.signal, onToken: meter.onToken };
-    this.#prepared = await prepareRequest(this.#request, loaded, settings, warn, watch);
-    this.#isCompiling = false;
-    return this.#prepared;
+    this.prepared = await prepareRequest(this.request, loaded, settings, warn, watch);
+    this.isCompiling = false;
+    return this.prepared;
   }
 
   /** The protocols return only what follows a prefix. */
-  #finished(reply: Reply): FinishedReply {
+  private finished(reply: Reply): FinishedReply {
     const { meter } = this.scope;
     meter.onReply(reply);
     const whole: string | null = reply.message.content;
-    const { messages, origins, options } = this.#request;
+    const { messages, origins, options } = this.request;
     const content = whole?.slice(options.prefix?.length) ?? null;
     // Where an answer is due, a client parses any text as JSON, so a rejected call is told as a refusal too.
     const isRefused = options.output !== undefined && reply.problems.length > 0;
@@ -160,12 +160,12 @@ export class Exchange {
   }
 
   /** Throws only `ApiError`s. */
-  async #guarded<T>(task: () => Promise<T>): Promise<T> {
+  private async guarded<T>(task: () => Promise<T>): Promise<T> {
     try {
       return await task();
     } catch (error) {
       throw this.scope.toApiError(
-        mapError(error, this.#request, this.#prepared?.offered.compiler.model.contextSize),
+        mapError(error, this.request, this.prepared?.offered.compiler.model.contextSize),
       );
     } finally {
       this.scope.permit.release();

@@ -9,31 +9,31 @@ const BUCKET_SECONDS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, N
 type Sample = readonly [suffix: string, value: number];
 
 class Histogram {
-  readonly #counts = BUCKET_SECONDS.map(() => 0);
-  #sum = 0;
+  private readonly counts = BUCKET_SECONDS.map(() => 0);
+  private sum = 0;
 
   observe(seconds: number): void {
-    this.#sum += seconds;
-    for (const [index, bound] of BUCKET_SECONDS.entries()) if (seconds <= bound) this.#counts[index]++;
+    this.sum += seconds;
+    for (const [index, bound] of BUCKET_SECONDS.entries()) if (seconds <= bound) this.counts[index]++;
   }
 
   get samples(): Sample[] {
     const buckets = BUCKET_SECONDS.map(
       (bound, index): Sample => [
         `_bucket{le="${Number.isFinite(bound) ? bound : "+Inf"}"}`,
-        this.#counts[index],
+        this.counts[index],
       ],
     );
-    return [...buckets, ["_sum", this.#sum], ["_count", this.#counts[BUCKET_SECONDS.length - 1]]];
+    return [...buckets, ["_sum", this.sum], ["_count", this.counts[BUCKET_SECONDS.length - 1]]];
   }
 }
 
 export class Metrics {
-  readonly #requests = new Map<string, number>();
-  readonly #firstToken = new Histogram();
-  readonly #duration = new Histogram();
-  #promptTokens = 0;
-  #completionTokens = 0;
+  private readonly requests = new Map<string, number>();
+  private readonly firstToken = new Histogram();
+  private readonly duration = new Histogram();
+  private promptTokens = 0;
+  private completionTokens = 0;
 
   /** Any path but `routes` counts as "other", so that a client cannot add labels. */
   constructor(private readonly routes: readonly string[]) {}
@@ -48,30 +48,25 @@ export class Metrics {
     totalMs,
   }: RequestRecord): void {
     const labels = `{route="${this.routes.includes(path) ? path : "other"}",status="${status}"}`;
-    this.#requests.set(labels, (this.#requests.get(labels) ?? 0) + 1);
-    this.#promptTokens += promptTokens;
-    this.#completionTokens += completionTokens;
-    if (firstTokenMs !== undefined) this.#firstToken.observe(firstTokenMs / 1000);
-    if (finishReason !== undefined) this.#duration.observe(totalMs / 1000);
+    this.requests.set(labels, (this.requests.get(labels) ?? 0) + 1);
+    this.promptTokens += promptTokens;
+    this.completionTokens += completionTokens;
+    if (firstTokenMs !== undefined) this.firstToken.observe(firstTokenMs / 1000);
+    if (finishReason !== undefined) this.duration.observe(totalMs / 1000);
   }
 
   response(inFlight: number): Response {
     const families = [
-      family("requests_total", "counter", "Requests that have ended.", this.#requests),
+      family("requests_total", "counter", "Requests that have ended.", this.requests),
       family("requests_in_flight", "gauge", "Requests that wait or run.", [["", inFlight]]),
-      family("prompt_tokens_total", "counter", "Tokens of answered prompts.", [["", this.#promptTokens]]),
-      family("completion_tokens_total", "counter", "Tokens written.", [["", this.#completionTokens]]),
-      family(
-        "time_to_first_token_seconds",
-        "histogram",
-        "From arrival to a token.",
-        this.#firstToken.samples,
-      ),
+      family("prompt_tokens_total", "counter", "Tokens of answered prompts.", [["", this.promptTokens]]),
+      family("completion_tokens_total", "counter", "Tokens written.", [["", this.completionTokens]]),
+      family("time_to_first_token_seconds", "histogram", "From arrival to a token.", this.firstToken.samples),
       family(
         "request_duration_seconds",
         "histogram",
         "From arrival to a reply's end.",
-        this.#duration.samples,
+        this.duration.samples,
       ),
     ];
     return new Response(families.join(""), { headers: { "content-type": CONTENT_TYPE } });

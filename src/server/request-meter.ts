@@ -26,10 +26,10 @@ export class RequestMeter {
   reasoningTokens = 0;
   /** Whether the response has gone out before the request's end. */
   isStreaming = false;
-  readonly #start = performance.now();
-  #firstTokenMs: number | undefined;
-  #tokens = 0;
-  #reply: Reply | undefined;
+  private readonly start = performance.now();
+  private firstTokenMs: number | undefined;
+  private tokens = 0;
+  private reply: Reply | undefined;
 
   constructor(
     private readonly method: string,
@@ -38,13 +38,13 @@ export class RequestMeter {
   ) {}
 
   readonly onToken = ({ stage, origin }: TracedToken): void => {
-    this.#tokens++;
+    this.tokens++;
     if (stage === "reasoning") this.reasoningTokens++;
-    if (origin !== "forced") this.#firstTokenMs ??= performance.now() - this.#start;
+    if (origin !== "forced") this.firstTokenMs ??= performance.now() - this.start;
   };
 
   onReply(reply: Reply): void {
-    this.#reply = reply;
+    this.reply = reply;
   }
 
   beginStream(): void {
@@ -57,11 +57,11 @@ export class RequestMeter {
       path: this.path.slice(0, MAX_PATH_CHARACTERS),
       status: error?.status ?? 200,
       error: error?.code,
-      finishReason: this.#reply?.finishReason,
-      promptTokens: this.#reply?.usage.promptTokens ?? 0,
-      completionTokens: this.#reply?.usage.completionTokens ?? this.#tokens,
-      firstTokenMs: this.#firstTokenMs,
-      totalMs: performance.now() - this.#start,
+      finishReason: this.reply?.finishReason,
+      promptTokens: this.reply?.usage.promptTokens ?? 0,
+      completionTokens: this.reply?.usage.completionTokens ?? this.tokens,
+      firstTokenMs: this.firstTokenMs,
+      totalMs: performance.now() - this.start,
     });
   }
 }

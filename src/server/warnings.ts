@@ -12,34 +12,34 @@ const MAX_REMEMBERED = 2000;
 
 /** What was mended or ignored in one request. */
 export class Warnings {
-  readonly #messages = new Set<string>();
-  #omitted = 0;
+  private readonly messages = new Set<string>();
+  private omitted = 0;
 
   constructor(private readonly log: Warn) {}
 
   readonly add: Warn = (whole) => {
-    if (this.#messages.size >= MAX_WARNINGS) {
-      this.#omitted++;
+    if (this.messages.size >= MAX_WARNINGS) {
+      this.omitted++;
       return;
     }
     // A schema's keys are quoted in these, and must not be able to forge a line of the log.
     const message = printable(whole.slice(0, MAX_CHARACTERS));
-    if (!this.#messages.has(message)) this.log(message);
-    this.#messages.add(message);
+    if (!this.messages.has(message)) this.log(message);
+    this.messages.add(message);
   };
 
   /** A JSON array of strings, in ASCII. Undefined where there are none. */
   get header(): string | undefined {
-    if (this.#messages.size === 0) return undefined;
+    if (this.messages.size === 0) return undefined;
     let bytes = 0;
-    const quoted = Array.from(this.#messages, (message) =>
+    const quoted = Array.from(this.messages, (message) =>
       JSON.stringify(message).replace(/[^ -~]/g, unicodeEscape),
     );
     const shown = quoted.filter((message) => {
       bytes += message.length + 1;
       return bytes <= MAX_HEADER_BYTES;
     });
-    const more = quoted.length - shown.length + this.#omitted;
+    const more = quoted.length - shown.length + this.omitted;
     return `[${[...shown, ...(more > 0 ? [`"And ${more} more."`] : [])].join()}]`;
   }
 }

@@ -19,7 +19,7 @@ export class CsvResults implements ResultFormat {
   readonly head: Buffer;
   /** The headings of the added columns. */
   readonly headings: readonly string[];
-  #finished = new Uint8Array();
+  private finished = new Uint8Array();
 
   constructor(
     private readonly path: string,
@@ -40,33 +40,33 @@ export class CsvResults implements ResultFormat {
     if (!written) throw refusal(this.path, "does not start with this job's header, in the input's dialect");
     const keys: number[] = [];
     for await (const { cells } of this.input.rows()) keys.push(keyOf(cells));
-    this.#finished = new Uint8Array(keys.length);
+    this.finished = new Uint8Array(keys.length);
 
     // Results normally come in the input's order. Only those after a deleted or moved one are kept in a map.
     const moved = new Map<number, number>();
     let next = 0;
-    for await (const cells of this.#checked(written.rows)) {
+    for await (const cells of this.checked(written.rows)) {
       const key = keyOf(cells.slice(0, this.input.columns.length));
-      if (key === keys[next]) this.#finished[next++] = 1;
+      if (key === keys[next]) this.finished[next++] = 1;
       else moved.set(key, (moved.get(key) ?? 0) + 1);
       ledger.count(this.columns.outcomeIn(cells));
     }
     for (; next < keys.length; next++) {
       const count = moved.get(keys[next]);
       if (!count) continue;
-      this.#finished[next] = 1;
+      this.finished[next] = 1;
       moved.set(keys[next], count - 1);
     }
     if ([...moved.values()].some(Boolean)) throw refusal(this.path, FOREIGN_ROW);
-    if (!(await this.#startsUnfinishedRow(written.torn))) throw refusal(this.path, FOREIGN_END);
+    if (!(await this.startsUnfinishedRow(written.torn))) throw refusal(this.path, FOREIGN_END);
     return written.wholeBytes;
   }
 
   wasFinished(_row: InputRow, index: number): boolean {
-    return this.#finished[index] === 1;
+    return this.finished[index] === 1;
   }
 
-  async *#checked(rows: AsyncIterable<TableRow>): AsyncGenerator<readonly string[]> {
+  private async *checked(rows: AsyncIterable<TableRow>): AsyncGenerator<readonly string[]> {
     try {
       for await (const { number, cells } of rows) {
         if (cells.length === this.input.columns.length + this.headings.length) yield cells;
@@ -77,13 +77,13 @@ export class CsvResults implements ResultFormat {
     }
   }
 
-  async #startsUnfinishedRow(torn: Buffer): Promise<boolean> {
+  private async startsUnfinishedRow(torn: Buffer): Promise<boolean> {
     if (torn.length === 0) return true;
     const { style } = this.writer;
     const ending = encode(style.newline, style).length;
     let index = 0;
     for await (const { cells } of this.input.rows()) {
-      if (this.#finished[index++]) continue;
+      if (this.finished[index++]) continue;
       if (startAlike(torn, this.writer.row([...cells, ""]).subarray(0, -ending))) return true;
     }
     return false;

@@ -26,8 +26,8 @@ export const LINE_START = '{"id"';
 export class JsonResults implements ResultFormat {
   readonly head = new Uint8Array();
   // Only the first row with an id can have a call. Errors may share an id, but each names its line.
-  readonly #calledIds = new Set<RowId>();
-  readonly #failedLines = new Set<number>();
+  private readonly calledIds = new Set<RowId>();
+  private readonly failedLines = new Set<number>();
 
   constructor(
     private readonly path: string,
@@ -38,7 +38,7 @@ export class JsonResults implements ResultFormat {
   /** The arguments are the model's own text, because parsing would round long numbers. */
   encode(result: MarkedResult): Uint8Array {
     if ("error" in result) {
-      const problems = result.problems?.map((problem) => this.#placed(problem));
+      const problems = result.problems?.map((problem) => this.placed(problem));
       return Buffer.from(`${stringifyExactJson({ ...result, problems })}\n`);
     }
     const { id, name, argumentsJson, finishReason, review } = result;
@@ -46,7 +46,7 @@ export class JsonResults implements ResultFormat {
       ? `"value":${valueJson(this.schema, argumentsJson)}`
       : `"name":${JSON.stringify(name)},"arguments":${argumentsJson}`;
     const confidence = this.schema ? leastConfidence(result.confidence) : result.confidence;
-    const quotes = this.#quotesOf(result.quotes);
+    const quotes = this.quotesOf(result.quotes);
     const coerced = result.coerced?.map((pointer) => valuePointer(this.schema, pointer));
     const rest = JSON.stringify({ quotes, coerced, confidence, finishReason, review }).slice(1);
     // A raw line break can stand only between JSON's tokens.
@@ -59,8 +59,8 @@ export class JsonResults implements ResultFormat {
       const parsed = parse(line);
       const result = "value" in parsed ? readResult(parsed.value) : undefined;
       if (!result) throw refusal(this.path, `has something other than a result on line ${line.number}`);
-      if ("error" in result) this.#failedLines.add(result.line);
-      else this.#calledIds.add(result.id);
+      if ("error" in result) this.failedLines.add(result.line);
+      else this.calledIds.add(result.id);
       ledger.count(result);
     }
     // After a power cut, a file may end in zeros that stand for what was never stored.
@@ -73,16 +73,16 @@ export class JsonResults implements ResultFormat {
   }
 
   wasFinished(row: Row): boolean {
-    return this.#failedLines.has(row.line) || ("input" in row && this.#calledIds.has(row.id));
+    return this.failedLines.has(row.line) || ("input" in row && this.calledIds.has(row.id));
   }
 
-  #quotesOf(quotes: readonly Quote[]): Quote[] | undefined {
+  private quotesOf(quotes: readonly Quote[]): Quote[] | undefined {
     if (quotes.length === 0) return undefined;
     return quotes.map((quote) => ({ ...quote, path: valuePointer(this.schema, quote.path) }));
   }
 
   /** A bare schema has no function to name. */
-  #placed(problem: Problem): Problem {
+  private placed(problem: Problem): Problem {
     const { name, path, ...rest } = problem;
     return this.schema ? { path: valuePointer(this.schema, path), ...rest } : problem;
   }

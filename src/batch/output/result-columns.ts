@@ -14,22 +14,22 @@ const COERCED = "Not what the model meant: ";
 /** The columns that a batch adds to a table: the function if there is a choice, the fields, and how the row went. */
 export class ResultColumns {
   readonly names: readonly string[];
-  readonly #fields: readonly Field[];
-  readonly #hasChoice: boolean;
+  private readonly fields: readonly Field[];
+  private readonly hasChoice: boolean;
   /** The column is there only with `coerce`, so stored jobs keep their header. Without it, `error` has a note. */
-  readonly #hasCoerced: boolean;
+  private readonly hasCoerced: boolean;
 
   constructor(
     { functions, options: { functionCall, coerce = false } }: Task,
     private readonly hasReview: boolean,
   ) {
     const callable = readFunctions(functions).filter(({ name }) => name === (functionCall ?? name));
-    this.#hasChoice = callable.length > 1;
-    this.#hasCoerced = coerce;
-    this.#fields = fieldsOf(callable.map(({ parameters }) => parameters.root));
-    this.names = this.#arrange(
+    this.hasChoice = callable.length > 1;
+    this.hasCoerced = coerce;
+    this.fields = fieldsOf(callable.map(({ parameters }) => parameters.root));
+    this.names = this.arrange(
       "function",
-      this.#fields.map(({ name }) => name),
+      this.fields.map(({ name }) => name),
       "coerced",
       "confidence",
       "review",
@@ -38,7 +38,7 @@ export class ResultColumns {
   }
 
   cellsOf(result: MarkedResult, style: CsvStyle): string[] {
-    return this.#cells(
+    return this.cells(
       result,
       (value) => cellOf(value, style),
       (confidence) => confidenceCell(confidence, style),
@@ -46,7 +46,7 @@ export class ResultColumns {
   }
 
   typedCellsOf(result: MarkedResult): TypedCell[] {
-    return this.#cells(result, typedValue, typedConfidence);
+    return this.cells(result, typedValue, typedConfidence);
   }
 
   /** Reads back how a row went, from cells that end in these columns. */
@@ -57,16 +57,16 @@ export class ResultColumns {
     return { finishReason: error === CUT_SHORT ? "length" : "stop", review };
   }
 
-  #cells<Cell>(
+  private cells<Cell>(
     result: MarkedResult,
     cell: (value: unknown) => Cell,
     confidence: (value: number) => Cell,
   ): Cell[] {
     const [empty, review] = [cell(null), cell(result.review)];
     if ("error" in result)
-      return this.#arrange(
+      return this.arrange(
         empty,
-        this.#fields.map(() => empty),
+        this.fields.map(() => empty),
         empty,
         empty,
         review,
@@ -74,10 +74,10 @@ export class ResultColumns {
       );
     const value = parseExactJson(result.argumentsJson);
     const coerced = fieldNames(result.coerced);
-    const note = coerced && !this.#hasCoerced ? COERCED + coerced : "";
-    return this.#arrange(
+    const note = coerced && !this.hasCoerced ? COERCED + coerced : "";
+    return this.arrange(
       cell(result.name),
-      this.#fields.map((field) => cell(valueAt(value, field))),
+      this.fields.map((field) => cell(valueAt(value, field))),
       cell(coerced),
       confidence(leastConfidence(result.confidence)),
       review,
@@ -85,7 +85,7 @@ export class ResultColumns {
     );
   }
 
-  #arrange<Cell>(
+  private arrange<Cell>(
     name: Cell,
     fields: Cell[],
     coerced: Cell,
@@ -94,9 +94,9 @@ export class ResultColumns {
     error: Cell,
   ): Cell[] {
     return [
-      ...(this.#hasChoice ? [name] : []),
+      ...(this.hasChoice ? [name] : []),
       ...fields,
-      ...(this.#hasCoerced ? [coerced] : []),
+      ...(this.hasCoerced ? [coerced] : []),
       confidence,
       ...(this.hasReview ? [review] : []),
       error,

@@ -20,10 +20,10 @@ const DIM = ["\x1b[2m", "\x1b[22m"];
 export class Display {
   isLastReplyCut = false;
   /** The stream whose last line has no end yet. */
-  #open: OutputStream | undefined;
+  private open: OutputStream | undefined;
   /** A note comes with each generation that it applies to, and is shown once a turn. */
-  readonly #notes = new Set<string>();
-  #isSummarizing = false;
+  private readonly notes = new Set<string>();
+  private isSummarizing = false;
 
   constructor(
     private readonly stdout: OutputStream,
@@ -33,17 +33,17 @@ export class Display {
   readonly show = (event: TurnEvent): void => {
     switch (event.type) {
       case "generation":
-        this.#isSummarizing = event.name === "compaction";
-        if (this.#isSummarizing) this.#noteOnce("The context is nearly full. Writing a summary…");
+        this.isSummarizing = event.name === "compaction";
+        if (this.isSummarizing) this.noteOnce("The context is nearly full. Writing a summary…");
         break;
       case "reasoning":
-        this.#stream(this.stderr, event.delta);
+        this.stream(this.stderr, event.delta);
         break;
       case "text":
-        this.#stream(this.stdout, event.delta);
+        this.stream(this.stdout, event.delta);
         break;
       case "reply":
-        this.isLastReplyCut = event.finishReason === "length" && !this.#isSummarizing;
+        this.isLastReplyCut = event.finishReason === "length" && !this.isSummarizing;
         if (this.isLastReplyCut) this.warn(CUT_NOTES.get(event.cutBy) ?? "The reply ran out of tokens.");
         if (event.coerced) this.warn(coercedWarning(event.coerced));
         this.endLine();
@@ -56,57 +56,57 @@ export class Display {
         break;
       case "change": {
         const { note } = event.change.change;
-        if (typeof note === "string") this.#noteOnce(note);
+        if (typeof note === "string") this.noteOnce(note);
       }
     }
   };
 
   /** One line of what the user asked for, such as the list of tools. */
   print(line: string): void {
-    this.#writeLine(this.stdout, printable(line));
+    this.writeLine(this.stdout, printable(line));
   }
 
   note(line: string): void {
-    this.#writeLine(this.stderr, this.#dim(printable(line.replaceAll("\t", "  "))));
+    this.writeLine(this.stderr, this.dim(printable(line.replaceAll("\t", "  "))));
   }
 
   readonly warn = (message: string): void => {
-    this.#writeLine(this.stderr, `warning: ${oneLine(message)}`);
+    this.writeLine(this.stderr, `warning: ${oneLine(message)}`);
   };
 
   error(message: string): void {
-    this.#writeLine(this.stderr, `error: ${oneLine(message)}`);
+    this.writeLine(this.stderr, `error: ${oneLine(message)}`);
   }
 
   startTurn(): void {
-    this.#notes.clear();
+    this.notes.clear();
   }
 
   endLine(): void {
-    this.#open?.write("\n");
-    this.#open = undefined;
+    this.open?.write("\n");
+    this.open = undefined;
   }
 
-  #noteOnce(note: string): void {
-    if (!this.#notes.has(note)) this.note(note);
-    this.#notes.add(note);
+  private noteOnce(note: string): void {
+    if (!this.notes.has(note)) this.note(note);
+    this.notes.add(note);
   }
 
-  #writeLine(stream: OutputStream, line: string): void {
+  private writeLine(stream: OutputStream, line: string): void {
     this.endLine();
     stream.write(`${line}\n`);
   }
 
-  #stream(stream: OutputStream, delta: string): void {
+  private stream(stream: OutputStream, delta: string): void {
     // A return is dropped, not escaped, since its line feed may be in the next delta.
     const text = delta.replaceAll("\r", "").replace(/[^\n\t]+/g, printable);
     if (text === "") return;
-    if (this.#open !== stream) this.endLine();
-    stream.write(stream === this.stderr ? this.#dim(text) : text);
-    this.#open = text.endsWith("\n") ? undefined : stream;
+    if (this.open !== stream) this.endLine();
+    stream.write(stream === this.stderr ? this.dim(text) : text);
+    this.open = text.endsWith("\n") ? undefined : stream;
   }
 
-  #dim(text: string): string {
+  private dim(text: string): string {
     return this.stderr.hasColors?.() ? DIM.join(text) : text;
   }
 }

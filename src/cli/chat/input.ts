@@ -19,16 +19,16 @@ export interface Input {
 /** Lines from a pipe or a file. They were written before any question, so none of them can answer one. */
 export class PipedInput implements Input {
   readonly isInteractive = false;
-  readonly #reader: Interface;
-  readonly #lines: AsyncIterator<string, undefined>;
+  private readonly reader: Interface;
+  private readonly lines: AsyncIterator<string, undefined>;
 
   constructor(input: InputStream) {
-    this.#reader = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
-    this.#lines = this.#reader[Symbol.asyncIterator]();
+    this.reader = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
+    this.lines = this.reader[Symbol.asyncIterator]();
   }
 
   async read(): Promise<string | undefined> {
-    return (await this.#lines.next()).value;
+    return (await this.lines.next()).value;
   }
 
   async confirm(): Promise<Verdict> {
@@ -36,6 +36,6 @@ export class PipedInput implements Input {
   }
 
   close(): void {
-    this.#reader.close();
+    this.reader.close();
   }
 }

@@ -18,11 +18,11 @@ const HISTORY_LINES = 1000;
 
 export class Keyboard implements Input {
   readonly isInteractive = true;
-  readonly #editor: Interface;
+  private readonly editor: Interface;
   /** What was typed while there was no prompt. */
-  readonly #typedAhead: Keypress[] = [];
-  #endPrompt: ((entry: Entry) => void) | undefined;
-  #isClosed = false;
+  private readonly typedAhead: Keypress[] = [];
+  private endPrompt: ((entry: Entry) => void) | undefined;
+  private isClosed = false;
 
   /** @param stopReply Called for Ctrl-C while there is no prompt. It says whether there was a reply to stop. */
   constructor(
@@ -32,20 +32,20 @@ export class Keyboard implements Input {
   ) {
     // The editor gets its keys from here, but still switches raw mode: at its start and end, and around Ctrl-Z.
     const silent = Object.assign(new PassThrough(), { setRawMode: input.setRawMode?.bind(input) });
-    this.#editor = createInterface({ input: silent, output, terminal: true, historySize: HISTORY_LINES })
-      .on("line", (line) => this.#end(line))
-      .on("SIGINT", () => this.#cancel())
-      .on("SIGCONT", () => this.#editor.prompt(true))
-      .on("close", () => this.#release());
+    this.editor = createInterface({ input: silent, output, terminal: true, historySize: HISTORY_LINES })
+      .on("line", (line) => this.end(line))
+      .on("SIGINT", () => this.cancel())
+      .on("SIGCONT", () => this.editor.prompt(true))
+      .on("close", () => this.release());
     emitKeypressEvents(input);
-    input.on("keypress", this.#press).on("end", this.close).on("error", this.close).resume();
+    input.on("keypress", this.press).on("end", this.close).on("error", this.close).resume();
   }
 
   async read(): Promise<string | undefined> {
-    let entry = await this.#prompt("> ", this.#typedAhead);
+    let entry = await this.prompt("> ", this.typedAhead);
     if (entry === CANCELLED) {
       this.output.write("To leave, press Ctrl-C again or Ctrl-D.\n");
-      entry = await this.#prompt("> ", this.#typedAhead);
+      entry = await this.prompt("> ", this.typedAhead);
     }
     return entry === CANCELLED ? undefined : entry;
   }
@@ -56,7 +56,7 @@ export class Keyboard implements Input {
     await setImmediate();
     await setImmediate();
     this.output.write(`${question.map(printable).join("\n")}\n`);
-    const entry = await this.#prompt("Allow? [y/N, or say why not] ", []);
+    const entry = await this.prompt("Allow? [y/N, or say why not] ", []);
     if (entry === undefined) return { type: "leave" };
     if (entry === CANCELLED) return { type: "stop" };
     const answer = entry.trim();
@@ -66,52 +66,52 @@ export class Keyboard implements Input {
   }
 
   readonly close = (): void => {
-    if (!this.#isClosed) this.#editor.close();
+    if (!this.isClosed) this.editor.close();
   };
 
-  get #isPrompting(): boolean {
-    return this.#endPrompt !== undefined;
+  private get isPrompting(): boolean {
+    return this.endPrompt !== undefined;
   }
 
-  #prompt(prompt: string, typed: Keypress[]): Promise<Entry> {
-    if (this.#isClosed) return Promise.resolve(undefined);
+  private prompt(prompt: string, typed: Keypress[]): Promise<Entry> {
+    if (this.isClosed) return Promise.resolve(undefined);
     return new Promise((resolve) => {
-      this.#endPrompt = resolve;
-      this.#editor.setPrompt(prompt);
-      this.#editor.prompt();
+      this.endPrompt = resolve;
+      this.editor.setPrompt(prompt);
+      this.editor.prompt();
       let taken = 0;
-      while (this.#isPrompting && taken < typed.length) this.#press(...typed[taken++]);
+      while (this.isPrompting && taken < typed.length) this.press(...typed[taken++]);
       typed.splice(0, taken);
     });
   }
 
-  readonly #press = (text: string | undefined, key: Key): void => {
-    if (this.#isPrompting) this.#editor.write(text, key);
-    else if (key.ctrl && key.name === "c" && this.stopReply()) this.#typedAhead.length = 0;
-    else this.#typedAhead.push([text, key]);
+  private readonly press = (text: string | undefined, key: Key): void => {
+    if (this.isPrompting) this.editor.write(text, key);
+    else if (key.ctrl && key.name === "c" && this.stopReply()) this.typedAhead.length = 0;
+    else this.typedAhead.push([text, key]);
   };
 
   /** As in a shell, Ctrl-C drops what has been typed. */
-  #cancel(): void {
-    const endPrompt = this.#endPrompt;
-    const wasEmpty = this.#editor.line === "";
+  private cancel(): void {
+    const endPrompt = this.endPrompt;
+    const wasEmpty = this.editor.line === "";
     // Enter is the one key that empties the editor on every kind of terminal.
-    this.#endPrompt = undefined;
-    this.#editor.write(undefined, { name: "return" });
-    this.#endPrompt = endPrompt;
-    if (wasEmpty) this.#end(CANCELLED);
-    else this.#editor.prompt();
+    this.endPrompt = undefined;
+    this.editor.write(undefined, { name: "return" });
+    this.endPrompt = endPrompt;
+    if (wasEmpty) this.end(CANCELLED);
+    else this.editor.prompt();
   }
 
-  #end(entry: Entry): void {
-    this.#endPrompt?.(entry);
-    this.#endPrompt = undefined;
+  private end(entry: Entry): void {
+    this.endPrompt?.(entry);
+    this.endPrompt = undefined;
   }
 
-  #release(): void {
-    this.#isClosed = true;
-    this.input.off("keypress", this.#press).off("end", this.close).pause();
-    if (this.#isPrompting) this.output.write("\n");
-    this.#end(undefined);
+  private release(): void {
+    this.isClosed = true;
+    this.input.off("keypress", this.press).off("end", this.close).pause();
+    if (this.isPrompting) this.output.write("\n");
+    this.end(undefined);
   }
 }

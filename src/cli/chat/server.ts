@@ -16,8 +16,8 @@ interface Connection {
 export class Server {
   /** Whether it has announced other tools, or has been started again, since they were listed. */
   mayHaveChanged = false;
-  #connection: Promise<Connection> | undefined;
-  #starting: AbortController | undefined;
+  private connection: Promise<Connection> | undefined;
+  private starting: AbortController | undefined;
 
   constructor(
     readonly config: McpServerConfig,
@@ -27,28 +27,28 @@ export class Server {
   /** Gives the tools that the server has now, except those that are switched off. */
   async list(onWarning: (message: string) => void): Promise<Tool[]> {
     this.mayHaveChanged = false;
-    const wasConnected = this.#connection !== undefined;
-    const connection = await this.#connect(onWarning);
+    const wasConnected = this.connection !== undefined;
+    const connection = await this.connect(onWarning);
     if (wasConnected) {
       const late = AbortSignal.timeout(Math.ceil(this.startTimeoutSeconds * 1000));
       connection.tools = await listTools(connection.client, onWarning, late);
     }
     return connection.tools
       .filter(({ name }) => !this.config.disabledTools.includes(name))
-      .map((tool) => ({ ...tool, run: (args, scope) => this.#call(tool.name, args, scope) }));
+      .map((tool) => ({ ...tool, run: (args, scope) => this.call(tool.name, args, scope) }));
   }
 
   async close(): Promise<void> {
-    this.#starting?.abort(new McpError("The chat has ended."));
-    const connection = await this.#connection?.catch(() => undefined);
+    this.starting?.abort(new McpError("The chat has ended."));
+    const connection = await this.connection?.catch(() => undefined);
     await connection?.client.close();
   }
 
-  async #call(name: string, args: unknown, scope: ToolScope): Promise<unknown> {
+  private async call(name: string, args: unknown, scope: ToolScope): Promise<unknown> {
     // Any new warnings come when its tools are next listed.
-    this.mayHaveChanged ||= this.#connection === undefined;
+    this.mayHaveChanged ||= this.connection === undefined;
     const { client, tools } = await untilAborted(
-      this.#connect(() => {}),
+      this.connect(() => {}),
       scope.signal,
     );
     const tool = tools.find((each) => each.name === name);
@@ -62,17 +62,17 @@ export class Server {
     }
   }
 
-  #connect(onWarning: (message: string) => void): Promise<Connection> {
-    this.#connection ??= this.#open(onWarning).catch((error: unknown) => {
-      this.#connection = undefined;
+  private connect(onWarning: (message: string) => void): Promise<Connection> {
+    this.connection ??= this.open(onWarning).catch((error: unknown) => {
+      this.connection = undefined;
       throw error;
     });
-    return this.#connection;
+    return this.connection;
   }
 
-  async #open(onWarning: (message: string) => void): Promise<Connection> {
+  private async open(onWarning: (message: string) => void): Promise<Connection> {
     const starting = new AbortController();
-    this.#starting = starting;
+    this.starting = starting;
     const late = new McpError(`It was not ready after ${this.startTimeoutSeconds} s. Raise --start-timeout.`);
     const timer = setTimeout(() => starting.abort(late), this.startTimeoutSeconds * 1000);
     let client: Client | undefined;
@@ -82,7 +82,7 @@ export class Server {
       });
       const tools = await listTools(client, onWarning, starting.signal);
       client.onclose = () => {
-        this.#connection = undefined;
+        this.connection = undefined;
       };
       return { client, tools };
     } catch (error) {
@@ -90,7 +90,7 @@ export class Server {
       throw error;
     } finally {
       clearTimeout(timer);
-      this.#starting = undefined;
+      this.starting = undefined;
     }
   }
 }

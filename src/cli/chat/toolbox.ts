@@ -7,9 +7,9 @@ import type { Server } from "./server.ts";
 /** The tools of all servers, as each last listed them. */
 export class Toolbox {
   tools: readonly ServedTool[] = [];
-  readonly #lists = new Map<Server, readonly Tool[]>();
+  private readonly lists = new Map<Server, readonly Tool[]>();
   /** A list that is read again has the same faults. */
-  readonly #warned = new Set<string>();
+  private readonly warned = new Set<string>();
 
   constructor(
     private readonly servers: readonly Server[],
@@ -18,7 +18,7 @@ export class Toolbox {
 
   /** Starts the servers together. One that fails is named, and the rest go on. */
   start(): Promise<void> {
-    return this.#read(this.servers, "did not start.");
+    return this.read(this.servers, "did not start.");
   }
 
   /** Reads the lists that may have changed, and says whether one has. */
@@ -26,17 +26,17 @@ export class Toolbox {
     const changed = this.servers.filter(({ mayHaveChanged }) => mayHaveChanged);
     if (changed.length === 0) return false;
     const before = JSON.stringify(this.tools);
-    await this.#read(changed, "did not list its new tools.");
+    await this.read(changed, "did not list its new tools.");
     if (JSON.stringify(this.tools) === before) return false;
     this.display.note(`The tools have changed. Found ${counted(this.tools.length, "tool")}.`);
     return true;
   }
 
-  async #read(servers: readonly Server[], failure: string): Promise<void> {
+  private async read(servers: readonly Server[], failure: string): Promise<void> {
     const reads = servers.map(async (server) => {
       const label = `Server ${JSON.stringify(server.config.name)}`;
       try {
-        this.#lists.set(server, await server.list((message) => this.#warnOnce(`${label}: ${message}`)));
+        this.lists.set(server, await server.list((message) => this.warnOnce(`${label}: ${message}`)));
       } catch (error) {
         this.display.warn(`${label} ${failure} ${Object(error).message}`);
       }
@@ -44,13 +44,13 @@ export class Toolbox {
     await Promise.all(reads);
     this.tools = withUniqueNames(
       this.servers.flatMap((server) =>
-        (this.#lists.get(server) ?? []).map((tool) => ({ ...tool, server: server.config.name })),
+        (this.lists.get(server) ?? []).map((tool) => ({ ...tool, server: server.config.name })),
       ),
     );
   }
 
-  #warnOnce(message: string): void {
-    if (!this.#warned.has(message)) this.display.warn(message);
-    this.#warned.add(message);
+  private warnOnce(message: string): void {
+    if (!this.warned.has(message)) this.display.warn(message);
+    this.warned.add(message);
   }
 }

@@ -38,22 +38,22 @@ const WITH_COMMAS =
 
 /** The places of a text at which a quotation may begin or end, by their offsets. They are found in linear time. */
 export class Boundaries {
-  readonly #cuts: Uint8Array;
+  private readonly cuts: Uint8Array;
 
   constructor(text: string) {
-    this.#cuts = cutsOf(text);
+    this.cuts = cutsOf(text);
     const lists = commasOfLists(text);
     for (const { index } of text.matchAll(SEPARATOR)) {
-      if (!lists.has(index)) this.#cuts.fill(NO_CUT, index, index + 2);
+      if (!lists.has(index)) this.cuts.fill(NO_CUT, index, index + 2);
     }
   }
 
   mayBegin(at: number): boolean {
-    return (this.#cuts[at] & MAY_BEGIN) !== 0;
+    return (this.cuts[at] & MAY_BEGIN) !== 0;
   }
 
   mayEnd(at: number): boolean {
-    return (this.#cuts[at] & MAY_END) !== 0;
+    return (this.cuts[at] & MAY_END) !== 0;
   }
 }
 

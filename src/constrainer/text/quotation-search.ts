@@ -42,8 +42,8 @@ const searches = new WeakMap<SuffixTrie, WeakMap<Dfa, QuotationSearch>>();
 /** Finds the excerpts that a pattern allows. Strings with the same pattern share one, whatever their lengths. */
 export class QuotationSearch {
   /** By a place and a state, the first match from there, counted from there. */
-  readonly #outcomes = new Map<number, Run | undefined>();
-  readonly #scans = new Map<string, Scan>();
+  private readonly outcomes = new Map<number, Run | undefined>();
+  private readonly scans = new Map<string, Scan>();
 
   private constructor(
     private readonly text: string,
@@ -60,27 +60,27 @@ export class QuotationSearch {
 
   /** A shortest quotation of the whole text. */
   shortest(shape: QuotedStrings): Run | undefined {
-    return this.#scan(shape, () => true).best;
+    return this.scan(shape, () => true).best;
   }
 
   /** Does the work of `shortest` in pieces. In one piece, a costly pattern would hold the event loop for seconds. */
   async searchAhead(shape: QuotedStrings, burn: Burn): Promise<void> {
     const piece = (): boolean => {
       const floor = Math.max(fuelLeft() - PIECE_STEPS, RESERVED_STEPS);
-      return !this.#scan(shape, () => fuelLeft() > floor).isDone && fuelLeft() > RESERVED_STEPS;
+      return !this.scan(shape, () => fuelLeft() > floor).isDone && fuelLeft() > RESERVED_STEPS;
     };
     while (await burn(piece));
   }
 
   /** Goes on from where the last scan for this shape stopped. */
-  #scan(shape: QuotedStrings, mayGoOn: () => boolean): { best: Run | undefined; isDone: boolean } {
+  private scan(shape: QuotedStrings, mayGoOn: () => boolean): { best: Run | undefined; isDone: boolean } {
     const key = JSON.stringify([shape.minLength, shape.maxLength, shape.excluded]);
-    const scan = this.#scans.get(key) ?? { at: 0, best: undefined };
-    this.#scans.set(key, scan);
+    const scan = this.scans.get(key) ?? { at: 0, best: undefined };
+    this.scans.set(key, scan);
     const lastStart = this.text.length - leastLength(shape);
-    while (scan.at < lastStart && this.#mayImprove(shape, scan.best, 0, 0)) {
+    while (scan.at < lastStart && this.mayImprove(shape, scan.best, 0, 0)) {
       if (!mayGoOn()) return { best: scan.best, isDone: false };
-      scan.best = this.#improve(shape, scan.best, { start: scan.at, end: scan.at, state: 0, count: 0 });
+      scan.best = this.improve(shape, scan.best, { start: scan.at, end: scan.at, state: 0, count: 0 });
       do scan.at++;
       while (!this.boundaries.mayBegin(scan.at));
     }
@@ -91,28 +91,28 @@ export class QuotationSearch {
   shortestFrom(shape: QuotedStrings, node: SuffixTrie, state: number, count: number): Run | undefined {
     let best: Run | undefined;
     for (const start of node.starts) {
-      if (!this.#mayImprove(shape, best, state, count)) break;
-      best = this.#improve(shape, best, { start, end: start + node.length, state, count });
+      if (!this.mayImprove(shape, best, state, count)) break;
+      best = this.improve(shape, best, { start, end: start + node.length, state, count });
     }
     return best;
   }
 
-  #mayImprove(shape: QuotedStrings, best: Run | undefined, state: number, count: number): boolean {
+  private mayImprove(shape: QuotedStrings, best: Run | undefined, state: number, count: number): boolean {
     return this.dfa.canFinish(state, leastLength(shape) - count, mostLength(shape, best) - count);
   }
 
   /** The first quotation that `from` grows into, if that is shorter than `best`. Otherwise `best`. */
-  #improve(shape: QuotedStrings, best: Run | undefined, from: Run): Run | undefined {
-    let run = this.#toMatch(from);
+  private improve(shape: QuotedStrings, best: Run | undefined, from: Run): Run | undefined {
+    let run = this.toMatch(from);
     while (run && run.count <= mostLength(shape, best)) {
       const isLongEnough = run.count >= leastLength(shape);
       if (isLongEnough && !hasWord(shape.excluded, this.text.slice(run.start, run.end))) return run;
-      run = this.#toMatch(this.#step(run));
+      run = this.toMatch(this.step(run));
     }
     return best;
   }
 
-  #step({ start, end, state, count }: Run): Run | undefined {
+  private step({ start, end, state, count }: Run): Run | undefined {
     countWork(STEP_COST);
     const codePoint = codePointAt(this.text, end);
     const next = this.dfa.next(state, codePoint);
@@ -120,7 +120,7 @@ export class QuotationSearch {
   }
 
   /** Reads on until the DFA accepts at a boundary. */
-  #toMatch(from: Run | undefined): Run | undefined {
+  private toMatch(from: Run | undefined): Run | undefined {
     const { dfa } = this;
     const passed: [key: number, count: number][] = [];
     let run = from;
@@ -128,16 +128,16 @@ export class QuotationSearch {
       const key: number = run.end * dfa.stateCount + run.state;
       // Outcomes are kept at two adjacent offsets, since a run skips an offset inside a surrogate pair.
       const isKept: boolean = run.end % STRIDE < 2;
-      if (isKept && this.#outcomes.has(key)) {
-        const match = this.#outcomes.get(key);
+      if (isKept && this.outcomes.has(key)) {
+        const match = this.outcomes.get(key);
         run = match && { ...match, start: run.start, count: run.count + match.count };
       } else {
         if (isKept) passed.push([key, run.count]);
-        run = this.#step(run);
+        run = this.step(run);
       }
     }
-    if (this.#outcomes.size > MAX_OUTCOMES + this.text.length) this.#outcomes.clear();
-    for (const [key, count] of passed) this.#outcomes.set(key, run && { ...run, count: run.count - count });
+    if (this.outcomes.size > MAX_OUTCOMES + this.text.length) this.outcomes.clear();
+    for (const [key, count] of passed) this.outcomes.set(key, run && { ...run, count: run.count - count });
     return run;
   }
 }

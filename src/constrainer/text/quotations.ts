@@ -8,8 +8,8 @@ import { firstIndex } from "./words.ts";
 
 /** A quotation so far. Each exists once, so that what is found about it is found once. */
 class Excerpt {
-  readonly #longer = new Map<number, Excerpt | undefined>();
-  #codePoints: readonly number[] | undefined;
+  private readonly longer = new Map<number, Excerpt | undefined>();
+  private codePoints: readonly number[] | undefined;
 
   constructor(
     private readonly shape: QuotedStrings,
@@ -27,19 +27,19 @@ class Excerpt {
 
   next(codePoint: number): Excerpt | undefined {
     const node = this.node.children.get(codePoint);
-    if (node && !this.#longer.has(codePoint)) this.#longer.set(codePoint, this.#extend(node, codePoint));
-    return this.#longer.get(codePoint);
+    if (node && !this.longer.has(codePoint)) this.longer.set(codePoint, this.extend(node, codePoint));
+    return this.longer.get(codePoint);
   }
 
   firstIn(first: number, last: number): number {
-    this.#codePoints ??= [...this.node.children.keys()];
-    const all = this.#codePoints;
+    this.codePoints ??= [...this.node.children.keys()];
+    const all = this.codePoints;
     let index = firstIndex(0, all.length, (each) => all[each] >= first);
     while (all[index] <= last && !this.next(all[index])) index++;
     return all[index] <= last ? all[index] : -1;
   }
 
-  #extend(node: SuffixTrie, codePoint: number): Excerpt | undefined {
+  private extend(node: SuffixTrie, codePoint: number): Excerpt | undefined {
     const { shape, count } = this;
     const state = shape.dfa.next(this.state, codePoint);
     if (state < 0) return undefined;

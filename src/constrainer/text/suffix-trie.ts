@@ -9,7 +9,7 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
  * takes linear time, and a node sorts its own share of one common array when its children are first needed.
  */
 export class SuffixTrie {
-  #children: Map<number, SuffixTrie> | undefined;
+  private knownChildren: Map<number, SuffixTrie> | undefined;
 
   private constructor(
     /** All the texts in one. */
@@ -32,8 +32,8 @@ export class SuffixTrie {
 
   /** The longer excerpts by their last code point, in ascending order. */
   get children(): ReadonlyMap<number, SuffixTrie> {
-    this.#children ??= this.#split();
-    return this.#children;
+    this.knownChildren ??= this.split();
+    return this.knownChildren;
   }
 
   holds(excerpt: string): boolean {
@@ -48,7 +48,7 @@ export class SuffixTrie {
     return node.starts.filter((start) => this.boundaries.mayEnd(start + excerpt.length));
   }
 
-  #split(): Map<number, SuffixTrie> {
+  private split(): Map<number, SuffixTrie> {
     const groups = new Map<number, number[]>();
     for (const start of this.starts) {
       const codePoint = codePointAt(this.text, start + this.length);

@@ -30,19 +30,19 @@ export function likeliest({ tokens, logits }: Prediction): TokenProbability[] {
 
 /** Asks a model for its best tokens. */
 export class Ranker {
-  readonly #count: number;
+  private readonly count: number;
 
   constructor(
     private readonly model: Model,
     private readonly sampler: Sampler,
     private readonly scope: Pick<PredictOptions, "functionPrefix" | "stage" | "sequence" | "signal">,
   ) {
-    this.#count = Math.min(Math.max(2 * sampler.width, LEAST_COUNT), model.vocabulary.size);
+    this.count = Math.min(Math.max(2 * sampler.width, LEAST_COUNT), model.vocabulary.size);
   }
 
   /** The model's own picks, with no mask. */
   predict(tokens: readonly number[], guesses?: PredictOptions["guesses"]): Promise<Prediction> {
-    return this.#ask(tokens, { count: this.#count, guesses });
+    return this.ask(tokens, { count: this.count, guesses });
   }
 
   /**
@@ -59,13 +59,13 @@ export class Ranker {
     const { width, temperature } = this.sampler;
     const margin = NEGLIGIBLE_LOGITS * Math.max(1, temperature);
     const wanted = Math.max(width, ENOUGH_FOR_PROBABILITIES);
-    let count = this.#count;
+    let count = this.count;
     let allowed = keepAllowed(picks, cursor, wanted);
 
     if (cursor.inDocument && picks.tokens.length > 0 && allowed[0]?.token !== picks.tokens[0]) {
       const mask = standIns(picks.tokens[0], vocabulary, cursor, endsNumber);
       const others = mask
-        ? keepAllowed(await this.#ask(tokens, { count, allowed: mask, margin }), cursor, wanted)
+        ? keepAllowed(await this.ask(tokens, { count, allowed: mask, margin }), cursor, wanted)
         : [];
       if (others.length > 0) return others;
     }
@@ -75,15 +75,15 @@ export class Ranker {
     if (allowed.length >= wanted || missesLittle) return allowed;
 
     const mask = cursor.mask();
-    if (mask) return keepAllowed(await this.#ask(tokens, { count, allowed: mask, margin }), cursor, wanted);
+    if (mask) return keepAllowed(await this.ask(tokens, { count, allowed: mask, margin }), cursor, wanted);
     while (allowed.length < width && count < vocabulary.size) {
       count = Math.min(count * 32, vocabulary.size);
-      allowed = keepAllowed(await this.#ask(tokens, { count }), cursor, width);
+      allowed = keepAllowed(await this.ask(tokens, { count }), cursor, width);
     }
     return allowed;
   }
 
-  async #ask(tokens: readonly number[], options: PredictOptions): Promise<Prediction> {
+  private async ask(tokens: readonly number[], options: PredictOptions): Promise<Prediction> {
     const prediction = await this.sampler.logits.predict(this.model, tokens, { ...options, ...this.scope });
     checkPrediction(prediction, options);
     return prediction;

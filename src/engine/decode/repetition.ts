@@ -10,16 +10,16 @@ const PROGRESS_TOKENS = 64;
 
 /** Watches the tokens of one decoding for a cycle that leads nowhere. */
 export class RepetitionGuard {
-  readonly #limit: number;
-  readonly #tokens: number[] = [];
+  private readonly limit: number;
+  private readonly tokens: number[] = [];
   /** For each period, how many of the latest tokens equal the token that far before them. */
-  readonly #runs: Uint32Array;
+  private readonly runs: Uint32Array;
   /** Taken when a cycle reaches the limit, and compared at the same place in a later cycle. */
-  #mark: { readonly dueAt: number; readonly owed: number } | undefined;
+  private mark: { readonly dueAt: number; readonly owed: number } | undefined;
 
   constructor(room: number) {
-    this.#limit = Math.min(Math.max(Math.floor(room / 4), MIN_LOOP), MAX_LOOP);
-    this.#runs = new Uint32Array(Math.floor(this.#limit / FEWEST_CYCLES) + 1);
+    this.limit = Math.min(Math.max(Math.floor(room / 4), MIN_LOOP), MAX_LOOP);
+    this.runs = new Uint32Array(Math.floor(this.limit / FEWEST_CYCLES) + 1);
   }
 
   /**
@@ -27,26 +27,26 @@ export class RepetitionGuard {
    * While that falls, the constraint asks for the repetition, as `minItems` does.
    */
   add(token: number, owed: () => number): boolean {
-    const period = this.#cycleAfter(token);
+    const period = this.cycleAfter(token);
     if (period === undefined) {
-      this.#mark = undefined;
+      this.mark = undefined;
       return false;
     }
-    const { length } = this.#tokens;
-    this.#mark ??= { dueAt: length + period * Math.ceil(PROGRESS_TOKENS / period), owed: owed() };
-    if (length < this.#mark.dueAt) return false;
-    if (owed() >= this.#mark.owed) return true;
-    this.#runs.fill(0);
+    const { length } = this.tokens;
+    this.mark ??= { dueAt: length + period * Math.ceil(PROGRESS_TOKENS / period), owed: owed() };
+    if (length < this.mark.dueAt) return false;
+    if (owed() >= this.mark.owed) return true;
+    this.runs.fill(0);
     return false;
   }
 
   /** The shortest period with which the latest tokens have repeated up to the limit. */
-  #cycleAfter(token: number): number | undefined {
-    const last = this.#tokens.push(token) - 1;
+  private cycleAfter(token: number): number | undefined {
+    const last = this.tokens.push(token) - 1;
     let found: number | undefined;
-    for (let period = Math.min(last, this.#runs.length - 1); period > 0; period--) {
-      this.#runs[period] = this.#tokens[last - period] === token ? this.#runs[period] + 1 : 0;
-      if (this.#runs[period] >= this.#limit) found = period;
+    for (let period = Math.min(last, this.runs.length - 1); period > 0; period--) {
+      this.runs[period] = this.tokens[last - period] === token ? this.runs[period] + 1 : 0;
+      if (this.runs[period] >= this.limit) found = period;
     }
     return found;
   }

@@ -19,7 +19,7 @@ export class Mentions {
   readonly folded = once(() => fold(this.text()));
 
   readonly numerals = once(() => [...new Set(this.text().match(new RegExp(NUMERAL, "g")))]);
-  readonly #boundaries = once(() => new Boundaries(this.folded()));
+  private readonly boundaries = once(() => new Boundaries(this.folded()));
 
   constructor(texts: () => readonly string[]) {
     this.text = once(() => texts().join("\n\0\n"));
@@ -29,7 +29,7 @@ export class Mentions {
   has(words: string, isBegun = false): boolean {
     const [text, sought] = [this.folded(), fold(words).trim()];
     for (let at = sought === "" ? -1 : text.indexOf(sought); at >= 0; at = text.indexOf(sought, at + 1)) {
-      const boundaries = this.#boundaries();
+      const boundaries = this.boundaries();
       if (boundaries.mayBegin(at) && (isBegun || boundaries.mayEnd(at + sought.length))) return true;
     }
     return false;

@@ -29,9 +29,9 @@ type Run = Decoding<ScriptCursor>;
 type ScriptRuling = Ruling<ScriptCursor>;
 
 export class ValueReferee implements Referee<ScriptCursor> {
-  #settled = 0;
+  private settled = 0;
   /** The start of the latest value whose verdict is final. */
-  #judged: number | undefined;
+  private judged: number | undefined;
 
   constructor(
     private readonly model: Model,
@@ -39,14 +39,14 @@ export class ValueReferee implements Referee<ScriptCursor> {
   ) {}
 
   readonly isJudged = ({ value }: ScriptCursor): boolean =>
-    value !== undefined && value.start === this.#judged && value.isOpen;
+    value !== undefined && value.start === this.judged && value.isOpen;
 
   /** The offset up to which no ruling will change the bytes. It never falls. */
   settle({ cursor: { value, offset, finished }, values }: Run): number {
     if (value && value.start !== values.at(-1)?.start) values.push(value);
     const open = finished ? undefined : value?.changeableFrom;
-    this.#settled = Math.max(this.#settled, value && open !== undefined ? value.start + open : offset);
-    return this.#settled;
+    this.settled = Math.max(this.settled, value && open !== undefined ? value.start + open : offset);
+    return this.settled;
   }
 
   async review(run: Run, refusal: Refusal<ScriptCursor>): Promise<ScriptRuling> {
@@ -55,38 +55,38 @@ export class ValueReferee implements Referee<ScriptCursor> {
     if (!value) return {};
     if (this.isJudged(dispute.at)) return { isAboutValue: true };
 
-    const ruling = value.isOpen ? await this.#reviewValue(dispute, value) : {};
+    const ruling = value.isOpen ? await this.reviewValue(dispute, value) : {};
     return ruling.isAboutValue || ruling.revision
       ? ruling
-      : { ...ruling, ...(await this.#reviewList(dispute, value)) };
+      : { ...ruling, ...(await this.reviewList(dispute, value)) };
   }
 
-  async #reviewValue(dispute: Dispute, value: BegunValue): Promise<ScriptRuling> {
+  private async reviewValue(dispute: Dispute, value: BegunValue): Promise<ScriptRuling> {
     const opensContainer = value.isEmpty && /^\s*[[{(]/.test(dispute.refused);
     const mended = escapeInText(dispute, value) ?? (opensContainer ? openList(dispute, value) : undefined);
     if (mended) return mended;
-    const wish = await this.#probe(dispute, value, (more, isOver) =>
+    const wish = await this.probe(dispute, value, (more, isOver) =>
       opensContainer ? value.readAsContainer(more, isOver) : value.read(more, isOver),
     );
     if (!wish || (opensContainer && !wish.scalar.isWhole)) {
       return value.slot.depth === 0
-        ? this.#startAgain(dispute, value)
-        : this.#note(dispute, value, wish, "babble");
+        ? this.startAgain(dispute, value)
+        : this.note(dispute, value, wish, "babble");
     }
     const { container } = wish.scalar;
     const isWrapper = container?.size === 1 && !value.takes("arrays", "objects");
     return container && !isWrapper
-      ? this.#judgeContainer(dispute, value, wish, container)
-      : this.#judgeScalar(dispute, value, wish);
+      ? this.judgeContainer(dispute, value, wish, container)
+      : this.judgeScalar(dispute, value, wish);
   }
 
-  #judgeScalar(dispute: Dispute, value: BegunValue, wish: Wish): ScriptRuling {
+  private judgeScalar(dispute: Dispute, value: BegunValue, wish: Wish): ScriptRuling {
     const { scalar, factors } = wish;
     const { slot, written, start } = value;
     const write = (literals: readonly Literal[], confidence: readonly number[]): ScriptRuling | undefined =>
-      this.#write(dispute, value, wish, literals, confidence);
+      this.write(dispute, value, wish, literals, confidence);
     const note = (kind: Disagreement["kind"], meanings?: readonly string[]): ScriptRuling =>
-      this.#note(dispute, value, wish, kind, {
+      this.note(dispute, value, wish, kind, {
         meant: meantBy(value, scalar),
         ...(meanings && { meanings }),
       });
@@ -107,7 +107,7 @@ export class ValueReferee implements Referee<ScriptCursor> {
     const respelt = write(mayBeThousands ? [] : respellings(value, scalar, this.mentions), factors);
     const mended = respelt ?? openList(dispute, value);
     if (mended) return mended;
-    if (written === "" && isProse(value, scalar)) return this.#startAgain(dispute, value);
+    if (written === "" && isProse(value, scalar)) return this.startAgain(dispute, value);
 
     const zoned = write(withZone(scalar), factors);
     if (zoned) return { ...note("reworded"), ...zoned };
@@ -124,7 +124,7 @@ export class ValueReferee implements Referee<ScriptCursor> {
     };
   }
 
-  #judgeContainer(
+  private judgeContainer(
     dispute: Dispute,
     value: BegunValue,
     wish: Wish,
@@ -133,19 +133,19 @@ export class ValueReferee implements Referee<ScriptCursor> {
     // A tuple is a list, and a list of one object is that object.
     const [only] = Array.isArray(meant) && meant.length === 1 ? [json.slice(1, -1).trim()] : [];
     const literals = [json, only].flatMap((each) => (each === undefined ? [] : { json: each }));
-    const mended = this.#write(dispute, value, wish, literals, wish.factors);
+    const mended = this.write(dispute, value, wish, literals, wish.factors);
     if (mended) return mended;
-    if (!isPlain(wish, value, this.mentions)) return this.#note(dispute, value, wish, "reworded", { meant });
-    const closest = this.#write(dispute, value, wish, closestValues(value, wish.scalar), [0]);
-    return { ...this.#note(dispute, value, wish, "forbidden", { meant }), ...closest };
+    if (!isPlain(wish, value, this.mentions)) return this.note(dispute, value, wish, "reworded", { meant });
+    const closest = this.write(dispute, value, wish, closestValues(value, wish.scalar), [0]);
+    return { ...this.note(dispute, value, wish, "forbidden", { meant }), ...closest };
   }
 
   /** The model tries again after the mark that opens the value. A number or a constant has none, so the mask picks. */
-  #startAgain(dispute: Dispute, value: BegunValue): ScriptRuling {
-    return value.takes("strings", "arrays", "objects") ? {} : this.#note(dispute, value, undefined, "babble");
+  private startAgain(dispute: Dispute, value: BegunValue): ScriptRuling {
+    return value.takes("strings", "arrays", "objects") ? {} : this.note(dispute, value, undefined, "babble");
   }
 
-  #note(
+  private note(
     { run }: Dispute,
     { path, start, written }: BegunValue,
     wish: Wish | undefined,
@@ -153,11 +153,11 @@ export class ValueReferee implements Referee<ScriptCursor> {
     details?: Partial<Disagreement>,
   ): ScriptRuling {
     // A verdict before the value's first byte does not say how the model goes on after that byte.
-    if (written !== "" || kind === "forbidden") this.#judged = start;
+    if (written !== "" || kind === "forbidden") this.judged = start;
     return record(run, { path, offset: start, weakestStep: weakestOf(wish), kind, ...details });
   }
 
-  #write(
+  private write(
     dispute: Dispute,
     value: BegunValue,
     wish: Wish,
@@ -165,11 +165,11 @@ export class ValueReferee implements Referee<ScriptCursor> {
     factors: readonly number[],
   ): ScriptRuling | undefined {
     if (!wish.scalar.isWhole) return undefined;
-    return substitute(dispute, { value, wish, literals, factors, settled: this.#settled });
+    return substitute(dispute, { value, wish, literals, factors, settled: this.settled });
   }
 
   /** A list that the model wants to go on with although it is full, or to end although it is too short. */
-  async #reviewList(dispute: Dispute, value: BegunValue): Promise<ScriptRuling> {
+  private async reviewList(dispute: Dispute, value: BegunValue): Promise<ScriptRuling> {
     const { at, refused } = dispute;
     const [wanted] = refused;
     const other = wanted === "," ? "]" : wanted === "]" ? "," : undefined;
@@ -186,7 +186,7 @@ export class ValueReferee implements Referee<ScriptCursor> {
     }
 
     // The first scalar of the next item tells whether the model meant one.
-    const wish = await this.#probe(dispute, undefined, (more, isOver) => {
+    const wish = await this.probe(dispute, undefined, (more, isOver) => {
       const item = more.replace(/^,\s*(?:\[\s*|\{\s*(?:[^:]*:\s*|[^:]*$))*/, "");
       return readScalar(value, item, isOver);
     });
@@ -199,7 +199,11 @@ export class ValueReferee implements Referee<ScriptCursor> {
     });
   }
 
-  #probe(dispute: Dispute, value: BegunValue | undefined, read: ProbeJob["read"]): Promise<Wish | undefined> {
+  private probe(
+    dispute: Dispute,
+    value: BegunValue | undefined,
+    read: ProbeJob["read"],
+  ): Promise<Wish | undefined> {
     const { model, mentions } = this;
     const { run, picks, predict, allowed } = dispute;
     const steps = value ? stepProbabilities(model, run, { start: value.start, end: run.cursor.offset }) : [];

@@ -19,14 +19,14 @@ class Flow {
   text = "";
   /** Whether it holds a table, and so only serves the layout. */
   hasTable = false;
-  #breaks = 0;
-  #space = "";
+  private breaks = 0;
+  private pendingSpace = "";
 
   write(text: string): void {
     if (text === "") return;
-    if (this.text !== "") this.text += "\n".repeat(this.#breaks) || this.#space;
+    if (this.text !== "") this.text += "\n".repeat(this.breaks) || this.pendingSpace;
     this.text += text;
-    [this.#breaks, this.#space] = [0, ""];
+    [this.breaks, this.pendingSpace] = [0, ""];
   }
 
   writeWords(text: string): void {
@@ -37,37 +37,37 @@ class Flow {
   }
 
   space(): void {
-    this.#space = " ";
+    this.pendingSpace = " ";
   }
 
   endLine(breaks: number): void {
-    this.#breaks = Math.max(this.#breaks, breaks);
+    this.breaks = Math.max(this.breaks, breaks);
   }
 
   addBreak(): void {
-    this.#breaks = Math.min(this.#breaks + 1, 2);
+    this.breaks = Math.min(this.breaks + 1, 2);
   }
 }
 
 /** Puts cells into their columns, and writes each row as a line. */
 class Table {
-  #cells: Flow[] = [];
+  private cells: Flow[] = [];
   /** For each column, the number of later rows that a cell above still covers. */
-  #covered: number[] = [];
+  private covered: number[] = [];
 
   constructor(readonly outer: Flow) {}
 
   addCell({ colspan, rowspan }: Record<string, string>): Flow {
-    while (this.#covered[this.#cells.length] > 0) this.#cells.push(new Flow());
+    while (this.covered[this.cells.length] > 0) this.cells.push(new Flow());
     const cells = Array.from({ length: spanOf(colspan) }, () => new Flow());
-    for (const cell of cells) this.#covered[this.#cells.push(cell) - 1] = spanOf(rowspan);
+    for (const cell of cells) this.covered[this.cells.push(cell) - 1] = spanOf(rowspan);
     return cells[0];
   }
 
   endRow(): void {
-    const cells = this.#cells.splice(0);
+    const cells = this.cells.splice(0);
     if (cells.length === 0) return;
-    this.#covered = this.#covered.map((rows) => rows - 1);
+    this.covered = this.covered.map((rows) => rows - 1);
     const texts = cells.map(({ text }) => text);
     const isLayout = cells.length === 1 || cells.some(({ hasTable }) => hasTable);
     for (const text of isLayout || texts.join("") === "" ? texts : [tableRow(texts)]) {

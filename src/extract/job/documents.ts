@@ -17,7 +17,7 @@ export class Document {
   readonly pageStarts: number[] = [];
   /** A sentence for each page or attachment that has no text to read. */
   readonly unread: string[] = [];
-  readonly #fingerprint = new Fingerprint("line");
+  private readonly fingerprint = new Fingerprint("line");
 
   private constructor(
     readonly name: string,
@@ -32,7 +32,7 @@ export class Document {
     const file = await TextFile.open(path, encoding);
     try {
       const document = new Document(path, kindOf(file), encoding, isFile ? undefined : file);
-      for await (const section of numbered(sectionsOf(file, document.kind))) document.#add(section);
+      for await (const section of numbered(sectionsOf(file, document.kind))) document.add(section);
       if (isFile) await file.close();
       return document;
     } catch (error) {
@@ -41,8 +41,8 @@ export class Document {
     }
   }
 
-  #add(section: Section & Entry): void {
-    this.#fingerprint.add(section);
+  private add(section: Section & Entry): void {
+    this.fingerprint.add(section);
     if (section.page) this.pageStarts.push(this.length);
     if (section.unread) this.unread.push(section.unread);
     this.length += section.text.length;
@@ -50,7 +50,7 @@ export class Document {
   }
 
   get digest(): string {
-    return this.#fingerprint.digest;
+    return this.fingerprint.digest;
   }
 
   /** The text in chunks. It throws where the file has changed since it was opened. */
@@ -58,7 +58,7 @@ export class Document {
     const file = this.copy ?? (await TextFile.open(this.name, this.encoding));
     try {
       const sections = numbered(sectionsOf(file, this.kind));
-      for await (const { text } of this.#fingerprint.unchanged(sections, (each) => each)) yield text;
+      for await (const { text } of this.fingerprint.unchanged(sections, (each) => each)) yield text;
     } finally {
       if (!this.copy) await file.close();
     }

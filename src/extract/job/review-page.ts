@@ -97,9 +97,9 @@ function anchorOf(document: number, offset: number): string {
 
 /** Reads a document as HTML. Marks may overlap, so the text is cut wherever one starts or ends. */
 class MarkingReader {
-  #marks: Mark[] = [];
-  #buffer = "";
-  #offset = 0;
+  private marks: Mark[] = [];
+  private buffer = "";
+  private offset = 0;
 
   constructor(
     private readonly chunks: AsyncIterator<string>,
@@ -108,36 +108,36 @@ class MarkingReader {
   ) {}
 
   mark(marks: readonly Mark[]): void {
-    this.#marks.push(...marks);
+    this.marks.push(...marks);
   }
 
   async *readTo(limit: number): AsyncGenerator<string> {
-    while (this.#offset < limit) {
-      if (this.#buffer === "") {
+    while (this.offset < limit) {
+      if (this.buffer === "") {
         const { done, value } = await this.chunks.next();
         if (done) return;
-        this.#buffer = value;
+        this.buffer = value;
       }
-      yield await this.#take(Math.min(limit, this.#offset + this.#buffer.length));
+      yield await this.take(Math.min(limit, this.offset + this.buffer.length));
     }
   }
 
-  async #take(to: number): Promise<string> {
-    const from = this.#offset;
-    const inner = this.#marks.flatMap(({ start, end }) => [start, end]).filter((at) => at > from && at < to);
+  private async take(to: number): Promise<string> {
+    const from = this.offset;
+    const inner = this.marks.flatMap(({ start, end }) => [start, end]).filter((at) => at > from && at < to);
     const cuts = [...new Set([from, ...inner, to])].sort((a, b) => a - b);
     const parts = cuts.slice(1).map((end, index) => {
       const start = cuts[index];
-      const text = this.#buffer.slice(start - from, end - from);
-      const titles = this.#marks
+      const text = this.buffer.slice(start - from, end - from);
+      const titles = this.marks
         .filter((mark) => mark.start <= start && start < mark.end)
         .map((mark) => mark.title);
       if (titles.length === 0) return text;
       return html`<mark id="${anchorOf(this.document, start)}" title="${titles.join("\n")}">${text}</mark>`;
     });
-    this.#marks = this.#marks.filter(({ end }) => end > to);
-    this.#buffer = this.#buffer.slice(to - from);
-    this.#offset = to;
+    this.marks = this.marks.filter(({ end }) => end > to);
+    this.buffer = this.buffer.slice(to - from);
+    this.offset = to;
     // Each page is a chunk of its own. Of several that start here, only the last has text.
     const page = to > from ? this.pageStarts.lastIndexOf(from) + 1 : 0;
     return String(await html`${page > 0 && html`<small class="page">Page ${page}</small>`}${parts}`);

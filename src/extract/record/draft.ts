@@ -23,31 +23,31 @@ export interface DraftStep {
 const LIKELY = 0.5;
 
 export class Draft {
-  readonly #fields = new Map<string, Found>();
-  readonly #lists = new Map<string, { items: Found[]; held: Merged["held"] }>();
-  readonly #doubted = new Set<string>();
+  private readonly fields = new Map<string, Found>();
+  private readonly lists = new Map<string, { items: Found[]; held: Merged["held"] }>();
+  private readonly doubted = new Set<string>();
 
   /** Takes in the next piece, and returns what `replay` needs to do the same. */
   add(piece: Piece, reading: PieceReading): DraftStep {
     const given = new Map(reading.lists);
-    const pointers = new Set([...this.#lists.keys(), ...given.keys()]);
+    const pointers = new Set([...this.lists.keys(), ...given.keys()]);
     const step = {
-      fields: reading.fields.filter(([pointer, found]) => rankOf(found) > rankOf(this.#fields.get(pointer))),
+      fields: reading.fields.filter(([pointer, found]) => rankOf(found) > rankOf(this.fields.get(pointer))),
       lists: [...pointers].map(
         (pointer) =>
-          [pointer, merge(this.#lists.get(pointer)?.held, piece, given.get(pointer) ?? [])] as const,
+          [pointer, merge(this.lists.get(pointer)?.held, piece, given.get(pointer) ?? [])] as const,
       ),
-      doubts: reading.fields.flatMap(([pointer, found]) => this.#doubtOf(pointer, found) ?? []),
+      doubts: reading.fields.flatMap(([pointer, found]) => this.doubtOf(pointer, found) ?? []),
     };
     this.replay(step);
     return step;
   }
 
   replay({ fields, lists, doubts }: DraftStep): void {
-    for (const [pointer, found] of fields) this.#fields.set(pointer, found);
+    for (const [pointer, found] of fields) this.fields.set(pointer, found);
     for (const [pointer, { settled, held }] of lists)
-      this.#lists.set(pointer, { items: [...(this.#lists.get(pointer)?.items ?? []), ...settled], held });
-    for (const doubt of doubts) this.#doubted.add(doubt);
+      this.lists.set(pointer, { items: [...(this.lists.get(pointer)?.items ?? []), ...settled], held });
+    for (const doubt of doubts) this.doubted.add(doubt);
   }
 
   /** After the last piece: the record, which may have problems, or else why there is none. */
@@ -56,8 +56,8 @@ export class Draft {
       items: [],
       gaps: [{ start: 0, end: length, reason }],
     });
-    const members = new Map(this.#fields);
-    for (const [pointer, { items }] of this.#lists) {
+    const members = new Map(this.fields);
+    for (const [pointer, { items }] of this.lists) {
       const other = members.get(pointer);
       if (other && (other.problems || (items.length === 0 && other.json !== "null"))) continue;
       const parts = items.map((item, index) => [`/${index}`, item] as const);
@@ -77,11 +77,11 @@ export class Draft {
     return problem ? none(notValid(inWords(problem))) : { items: [record], gaps: [] };
   }
 
-  #doubtOf(pointer: string, found: Found): string | undefined {
-    const old = this.#fields.get(pointer);
+  private doubtOf(pointer: string, found: Found): string | undefined {
+    const old = this.fields.get(pointer);
     if (!old || old.json === found.json || Math.min(rankOf(old), rankOf(found)) < LIKELY) return undefined;
     const doubt = `The text gives several values for ${pointer.slice(1) || "the record"}, and the surest is kept.`;
-    return this.#doubted.has(doubt) ? undefined : doubt;
+    return this.doubted.has(doubt) ? undefined : doubt;
   }
 }
 

@@ -22,21 +22,21 @@ const INSTRUCTION =
   "The user's text is one document. Extract its record. Use only what the text says, and copy its words exactly.";
 
 export class RecordReader {
-  readonly #asker: PieceAsker;
-  readonly #schema: Schema;
-  readonly #forFirst: JsonSchema;
-  readonly #forLater: JsonSchema;
+  private readonly asker: PieceAsker;
+  private readonly schema: Schema;
+  private readonly forFirst: JsonSchema;
+  private readonly forLater: JsonSchema;
 
   constructor(schema: Schema, model: Model, options: ExtractorOptions) {
     const { pieceTokens = DEFAULT_PIECE_TOKENS } = options;
-    this.#asker = new PieceAsker(INSTRUCTION, schema, model, { ...options, pieceTokens });
-    this.#schema = schema;
-    this.#forFirst = withShortLists(toJsonSchema(schema));
-    this.#forLater = without(this.#forFirst, ["required", "minProperties", "dependentRequired"]);
+    this.asker = new PieceAsker(INSTRUCTION, schema, model, { ...options, pieceTokens });
+    this.schema = schema;
+    this.forFirst = withShortLists(toJsonSchema(schema));
+    this.forLater = without(this.forFirst, ["required", "minProperties", "dependentRequired"]);
   }
 
   pieces(source: TextSource, from?: number): AsyncGenerator<Piece> {
-    return this.#asker.pieces(source, from);
+    return this.asker.pieces(source, from);
   }
 
   async read(piece: Piece, signal: AbortSignal): Promise<PieceReading> {
@@ -47,10 +47,10 @@ export class RecordReader {
     };
     if (shownText(piece).trim() === "") return nothing();
     // The first piece gives every required field, so that a record results. A later piece may have a surer value.
-    const partial = piece.start === 0 ? [this.#forFirst, this.#forLater] : [this.#forLater];
-    for (const schema of isWhole ? [this.#schema] : partial) {
+    const partial = piece.start === 0 ? [this.forFirst, this.forLater] : [this.forLater];
+    for (const schema of isWhole ? [this.schema] : partial) {
       try {
-        const answer = await this.#asker.ask(piece, schema, signal);
+        const answer = await this.asker.ask(piece, schema, signal);
         if (answer.reply.finishReason === "length") return nothing(UNENDED);
         return { ...(isWhole ? wholeRecord : membersOf)(answer, piece), gaps: [] };
       } catch (error) {

@@ -42,8 +42,8 @@ function digitsOf(text: string): number[] {
 
 /** Tells whether a conversation gives a value, or something that the model can have made it from. */
 export class Support {
-  readonly #stems = once(() => new Set(wordsOf(this.texts.mentions.text()).map(stemmer)));
-  readonly #numbers = once(() => {
+  private readonly stems = once(() => new Set(wordsOf(this.texts.mentions.text()).map(stemmer)));
+  private readonly numbers = once(() => {
     const { mentions } = this.texts;
     const spelt = mentions.numerals().flatMap((numeral) => numbersMeant(numeral).map(Number));
     return new Set([...spelt, ...digitsOf(mentions.text()), ...numbersInWords(mentions.folded())]);
@@ -54,7 +54,7 @@ export class Support {
   /** Whether the conversation holds this very string or number. */
   states(value: JsonValue): boolean {
     if (typeof value === "number" || typeof value === "bigint")
-      return this.#numbers().has(Math.abs(Number(value)));
+      return this.numbers().has(Math.abs(Number(value)));
     return typeof value === "string" && this.texts.mentions.has(value);
   }
 
@@ -101,8 +101,8 @@ export class Support {
   sharesWordWith(text: string): boolean {
     return (
       this.states(text) ||
-      digitsOf(text).some((number) => this.#numbers().has(number)) ||
-      wordsOf(text).some((word) => this.#stems().has(stemmer(word)))
+      digitsOf(text).some((number) => this.numbers().has(number)) ||
+      wordsOf(text).some((word) => this.stems().has(stemmer(word)))
     );
   }
 }

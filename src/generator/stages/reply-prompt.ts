@@ -6,8 +6,8 @@ import type { Prompt } from "../../prompters/prompter.ts";
 
 /** The prompt of a reply. It is rendered and tokenized once, whether it is counted or read first. */
 export class ReplyPrompt {
-  readonly #parts: () => Prompt[];
-  #tokens: number[] | undefined;
+  private readonly parts: () => Prompt[];
+  private knownTokens: number[] | undefined;
 
   /** @param cue What stands between the reasoning and the reply. */
   constructor(
@@ -15,18 +15,18 @@ export class ReplyPrompt {
     render: () => Prompt[],
     readonly cue: readonly number[],
   ) {
-    this.#parts = once(render);
+    this.parts = once(render);
   }
 
   count(): number {
-    this.#tokens ??= tokenizePrompt(this.model, ...this.#parts());
-    return this.#tokens.length + this.cue.length;
+    this.knownTokens ??= tokenizePrompt(this.model, ...this.parts());
+    return this.knownTokens.length + this.cue.length;
   }
 
   /** Other requests are served while a long prompt is read. */
   async tokens(): Promise<number[]> {
     await shareEventLoop();
-    this.#tokens ??= await tokenizePromptInSlices(this.model, ...this.#parts());
-    return this.#tokens;
+    this.knownTokens ??= await tokenizePromptInSlices(this.model, ...this.parts());
+    return this.knownTokens;
   }
 }

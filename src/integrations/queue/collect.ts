@@ -59,21 +59,21 @@ export async function* collect<Identity>(
 }
 
 class Submission<Identity> {
-  readonly #queue: Queue<RowMessage, WorkerReply<Identity>>;
-  readonly #task: string;
+  private readonly queue: Queue<RowMessage, WorkerReply<Identity>>;
+  private readonly task: string;
 
   constructor(
     private readonly connection: QueueConnection,
     private readonly options: CollectOptions<Identity>,
   ) {
-    this.#task = stringifyExactJson(options.task);
-    this.#queue = new connection.bullmq.Queue(connection.queueName, {
+    this.task = stringifyExactJson(options.task);
+    this.queue = new connection.bullmq.Queue(connection.queueName, {
       connection: connection.client,
       defaultJobOptions: { removeOnComplete: KEEP, removeOnFail: KEEP },
       streams: { events: { maxLen: EVENTS_KEPT } },
     });
     // A lasting error is reported by the command that times out on it.
-    this.#queue.on("error", () => {});
+    this.queue.on("error", () => {});
   }
 
   /** BullMQ ignores a job whose id it has. Returns the row, or its fault if it cannot be sent. */
@@ -84,7 +84,7 @@ class Submission<Identity> {
     } catch (error) {
       return { id: row.id, line: row.line, unit: row.unit, fault: reasonOf(error) };
     }
-    await this.#waitFor(this.#queue.add(JOB_NAME, { task: this.#task, input }, { jobId: this.#idOf(row) }));
+    await this.waitFor(this.queue.add(JOB_NAME, { task: this.task, input }, { jobId: this.idOf(row) }));
     return row;
   }
 
@@ -92,14 +92,14 @@ class Submission<Identity> {
   async outcomeOf(row: RequestRow): Promise<Outcome> {
     const { signal, note } = this.options;
     for (let nextLook = performance.now() + LOOK_FOR_WORKERS_MS; ; ) {
-      const job = await this.#waitFor(this.#queue.getJob(this.#idOf(row)));
-      if (job?.returnvalue) return this.#accept(job.returnvalue);
+      const job = await this.waitFor(this.queue.getJob(this.idOf(row)));
+      if (job?.returnvalue) return this.accept(job.returnvalue);
       // Workers never fail a job. BullMQ does, when one worker after another has died on it.
       if (job?.finishedOn) return { fault: `Every worker that took this row stopped: ${job.failedReason}.` };
       if (!job) await this.add(row);
       if (performance.now() > nextLook) {
         // Some hosts forbid the command that lists clients.
-        const workers = await this.#waitFor(this.#queue.getWorkersCount().catch(() => undefined));
+        const workers = await this.waitFor(this.queue.getWorkersCount().catch(() => undefined));
         if (workers === 0)
           note(`Waiting for a worker on ${this.connection.address}. Start one with: surecall worker`);
         nextLook = performance.now() + LOOK_FOR_WORKERS_MS * (workers === 0 ? 12 : 1);
@@ -109,34 +109,34 @@ class Submission<Identity> {
   }
 
   async remove(row: Row): Promise<void> {
-    await this.#waitFor(this.#queue.remove(this.#idOf(row)));
+    await this.waitFor(this.queue.remove(this.idOf(row)));
   }
 
   /** Takes back the rows that are left, as far as Redis can still be reached. */
   async close(left: readonly Row[]): Promise<void> {
-    const closed = this.#withdraw(left).finally(() => this.#queue.close());
+    const closed = this.withdraw(left).finally(() => this.queue.close());
     await this.connection.waitFor(closed, { within: WITHDRAW_WITHIN_MS }).catch(() => {});
   }
 
-  async #withdraw(left: readonly Row[]): Promise<void> {
+  private async withdraw(left: readonly Row[]): Promise<void> {
     // A run that was killed between writing a result and removing it left that one behind.
-    const finished = await this.#queue.getRanges(["completed", "failed"]);
+    const finished = await this.queue.getRanges(["completed", "failed"]);
     const own = finished.filter((id) => id.startsWith(this.options.name));
-    await Promise.all([...own, ...left.map((row) => this.#idOf(row))].map((id) => this.#queue.remove(id)));
+    await Promise.all([...own, ...left.map((row) => this.idOf(row))].map((id) => this.queue.remove(id)));
   }
 
-  async #accept(reply: WorkerReply<Identity>): Promise<Outcome> {
+  private async accept(reply: WorkerReply<Identity>): Promise<Outcome> {
     if ("refusal" in reply) throw new QueueError(`A worker cannot do this job: ${reply.refusal}`);
     await this.options.admit(reply.worker);
     return reply;
   }
 
-  #waitFor<T>(request: Promise<T>): Promise<T> {
+  private waitFor<T>(request: Promise<T>): Promise<T> {
     return this.connection.waitFor(request, { signal: this.options.signal });
   }
 
   /** With the version in it, a row that another version left in Redis is sent anew. */
-  #idOf({ line }: Row): string {
+  private idOf({ line }: Row): string {
     return `${this.options.name}-${JOB_NAME}-${line}`;
   }
 }

@@ -9,7 +9,7 @@ const ANSWER_WITHIN_MS = 30_000;
 
 /** A client that has reached Redis once, and from then on reconnects by itself. */
 export class QueueConnection {
-  #lastError: unknown;
+  private lastError: unknown;
 
   private constructor(
     readonly bullmq: typeof BullMq,
@@ -19,10 +19,10 @@ export class QueueConnection {
     readonly address: string,
   ) {
     client.on("error", (error) => {
-      this.#lastError = error;
+      this.lastError = error;
     });
     client.on("ready", () => {
-      this.#lastError = undefined;
+      this.lastError = undefined;
     });
   }
 
@@ -55,7 +55,7 @@ export class QueueConnection {
   ): Promise<T> {
     let giveUp = (): void => {};
     const silence = new Promise<never>((_, reject) => {
-      giveUp = () => reject(this.#lastError ?? `no answer in ${within / 1000} seconds`);
+      giveUp = () => reject(this.lastError ?? `no answer in ${within / 1000} seconds`);
     });
     const timer = setTimeout(giveUp, signal?.aborted ? 0 : within);
     signal?.addEventListener("abort", giveUp);

@@ -47,7 +47,7 @@ export class Archive {
   /** Parses a part, and yields after each piece so that the caller can pass on what the handlers found. */
   async *stream(part: string, handlers: XmlHandlers): AsyncGenerator<void> {
     try {
-      yield* parseXml(this.#text(part), handlers);
+      yield* parseXml(this.text(part), handlers);
     } catch (cause) {
       throw damaged(this.path, cause);
     }
@@ -60,7 +60,7 @@ export class Archive {
     for await (const _ of this.stream(part, handlers));
   }
 
-  async *#text(part: string): AsyncGenerator<string> {
+  private async *text(part: string): AsyncGenerator<string> {
     const entry = this.entries.get(part.toLowerCase());
     if (!entry) throw new Error(`it has no ${part}`);
     let decoder: InstanceType<typeof TextDecoder> | undefined;

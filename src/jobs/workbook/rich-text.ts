@@ -2,22 +2,22 @@ import { MAX_ROW_BYTES } from "../../core/limits.ts";
 
 /** Joins the runs of a text, without the phonetic guides that Japanese Excel stores among them. */
 export class RichText {
-  #text = "";
-  #isGuide = false;
+  private text = "";
+  private isGuide = false;
 
   open(name: string): void {
-    if (name === "rPh") this.#isGuide = true;
+    if (name === "rPh") this.isGuide = true;
   }
 
   close(name: string, text: string): void {
-    if (name === "rPh") this.#isGuide = false;
-    else if (name === "t" && !this.#isGuide) this.#text += unescaped(text);
-    if (this.#text.length > MAX_ROW_BYTES) throw new Error(`it has a text of over ${MAX_ROW_BYTES} bytes`);
+    if (name === "rPh") this.isGuide = false;
+    else if (name === "t" && !this.isGuide) this.text += unescaped(text);
+    if (this.text.length > MAX_ROW_BYTES) throw new Error(`it has a text of over ${MAX_ROW_BYTES} bytes`);
   }
 
   take(): string {
-    const text = this.#text;
-    this.#text = "";
+    const text = this.text;
+    this.text = "";
     return text;
   }
 }

@@ -20,8 +20,8 @@ const FILLS = [
 
 /** The styles that a sheet's cells ask for while it is written. */
 export class SheetStyles {
-  readonly #formats = new Map<string, number>();
-  readonly #styles = new Map<string, number>();
+  private readonly formats = new Map<string, number>();
+  private readonly styles = new Map<string, number>();
 
   constructor() {
     // A cell that names no style has the first.
@@ -29,14 +29,14 @@ export class SheetStyles {
   }
 
   indexOf({ format, isHeading, isMarked, staysText }: Style): number {
-    const formatId = format === undefined ? 0 : FIRST_FORMAT_ID + placeOf(format, this.#formats);
+    const formatId = format === undefined ? 0 : FIRST_FORMAT_ID + placeOf(format, this.formats);
     const look = `numFmtId="${formatId}" fontId="${isHeading ? 1 : 0}" fillId="${isMarked ? 2 : 0}" borderId="0" xfId="0"`;
     const applied = 'applyNumberFormat="1" applyFont="1" applyFill="1"';
-    return placeOf(`<xf ${look} ${applied}${staysText ? ' quotePrefix="1"' : ""}/>`, this.#styles);
+    return placeOf(`<xf ${look} ${applied}${staysText ? ' quotePrefix="1"' : ""}/>`, this.styles);
   }
 
   toXml(namespace: string): string {
-    const formats = [...this.#formats].map(
+    const formats = [...this.formats].map(
       ([code, at]) => `<numFmt numFmtId="${FIRST_FORMAT_ID + at}" formatCode="${escapeXml(code)}"/>`,
     );
     return [
@@ -49,7 +49,7 @@ export class SheetStyles {
       ),
       list("borders", ["<border><left/><right/><top/><bottom/><diagonal/></border>"]),
       list("cellStyleXfs", ['<xf numFmtId="0" fontId="0" fillId="0" borderId="0"/>']),
-      list("cellXfs", [...this.#styles.keys()]),
+      list("cellXfs", [...this.styles.keys()]),
       list("cellStyles", ['<cellStyle name="Normal" xfId="0" builtinId="0"/>']),
       "</styleSheet>",
     ].join("");

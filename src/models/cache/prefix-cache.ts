@@ -63,7 +63,7 @@ interface SharedSnapshots {
  * different functions can then alternate on one model without a new prefill each time.
  */
 export class PrefixCache implements PromptCache {
-  readonly #shared: SharedSnapshots;
+  private readonly shared: SharedSnapshots;
 
   /** `stored` are snapshots on disk, from earlier runs. A `sibling` is the cache of another slot of the model. */
   constructor(
@@ -71,32 +71,32 @@ export class PrefixCache implements PromptCache {
     stored: readonly Snapshot[] = [],
     sibling?: PrefixCache,
   ) {
-    this.#shared = sibling
-      ? sibling.#shared
+    this.shared = sibling
+      ? sibling.shared
       : { recent: [], stored, dropped: [], droppedInVain: 0, runtimes: [], copying: new Map() };
-    this.#shared.runtimes.push(runtime);
+    this.shared.runtimes.push(runtime);
   }
 
   async prepareFor(tokens: readonly number[]): Promise<void> {
     const { runtime } = this;
     const shared = (snapshot: Pick<Snapshot, "tokens">): number =>
       commonPrefixLength(snapshot.tokens, tokens);
-    const left = this.#isWorthSaving(runtime.tokens, tokens) ? await runtime.snapshot() : undefined;
-    if (tokens.length >= shared(runtime) + MIN_SNAPSHOT_TOKENS) await this.#restoreClosest(tokens, shared);
-    if (left) this.#add(left);
+    const left = this.isWorthSaving(runtime.tokens, tokens) ? await runtime.snapshot() : undefined;
+    if (tokens.length >= shared(runtime) + MIN_SNAPSHOT_TOKENS) await this.restoreClosest(tokens, shared);
+    if (left) this.add(left);
   }
 
   clear(): void {
-    this.#shared.recent = [];
+    this.shared.recent = [];
   }
 
   /**
    * Requests to the same functions drop each other's text and reply. Those are saved only while prompts do
    * return to them, as conversations do, since a snapshot takes as long as several passes.
    */
-  #isWorthSaving(held: readonly number[], next: readonly number[]): boolean {
+  private isWorthSaving(held: readonly number[], next: readonly number[]): boolean {
     if (!dropsMuch(held, next)) return false;
-    const all = this.#shared;
+    const all = this.shared;
     const kept = commonPrefixLength(held, next);
     const returns = all.dropped.some((old) => commonPrefixLength(old, next) >= kept + MIN_SNAPSHOT_TOKENS);
     all.droppedInVain = returns ? 0 : all.droppedInVain + 1;
@@ -104,18 +104,18 @@ export class PrefixCache implements PromptCache {
     return all.droppedInVain <= MAX_SNAPSHOTS || held.length - kept >= Math.min(kept, LONG_TEXT_TOKENS);
   }
 
-  async #restoreClosest(
+  private async restoreClosest(
     tokens: readonly number[],
     shared: (snapshot: Pick<Snapshot, "tokens">) => number,
   ): Promise<void> {
     const { runtime } = this;
-    const all = this.#shared;
+    const all = this.shared;
     const closestFirst = [...all.recent, ...all.stored, ...all.runtimes].sort(
       (a, b) => shared(b) - shared(a),
     );
     for (const source of closestFirst) {
       if (shared(source) < shared(runtime) + MIN_SNAPSHOT_TOKENS) break;
-      const snapshot = "restore" in source ? source : await this.#copyOf(source);
+      const snapshot = "restore" in source ? source : await this.copyOf(source);
       if (!snapshot) continue;
       const isUsable = await snapshot.restore(runtime);
       if (!isUsable) all.stored = all.stored.filter((other) => other !== snapshot);
@@ -126,17 +126,17 @@ export class PrefixCache implements PromptCache {
   }
 
   /** One snapshot serves all the slots that start from a sibling at the same time. */
-  #copyOf(sibling: Restorable): Promise<Snapshot | undefined> {
-    const { copying } = this.#shared;
+  private copyOf(sibling: Restorable): Promise<Snapshot | undefined> {
+    const { copying } = this.shared;
     const copy = copying.get(sibling) ?? sibling.snapshot().finally(() => copying.delete(sibling));
     copying.set(sibling, copy);
     return copy;
   }
 
-  #add(snapshot: Snapshot): void {
-    const distinct = this.#shared.recent.filter(({ tokens }) => dropsMuch(tokens, snapshot.tokens));
+  private add(snapshot: Snapshot): void {
+    const distinct = this.shared.recent.filter(({ tokens }) => dropsMuch(tokens, snapshot.tokens));
     let total = 0;
-    this.#shared.recent = [snapshot, ...distinct].slice(0, MAX_SNAPSHOTS).filter(({ bytes }) => {
+    this.shared.recent = [snapshot, ...distinct].slice(0, MAX_SNAPSHOTS).filter(({ bytes }) => {
       total += bytes;
       return total <= MAX_SNAPSHOT_BYTES;
     });

@@ -51,28 +51,28 @@ function skipValues(reader: Reader, type: number, count = 1): void {
 
 /** Moves forward through a file, and throws at its end. */
 class Reader {
-  readonly #size: number;
-  readonly #window = Buffer.alloc(WINDOW_BYTES);
-  #windowStart = -WINDOW_BYTES;
-  #position = 0;
+  private readonly size: number;
+  private readonly window = Buffer.alloc(WINDOW_BYTES);
+  private windowStart = -WINDOW_BYTES;
+  private position = 0;
 
   constructor(private readonly file: number) {
-    this.#size = fstatSync(file).size;
+    this.size = fstatSync(file).size;
   }
 
   skip(bytes: number): void {
-    this.#position += bytes;
-    if (this.#position > this.#size) throw new Error(DAMAGED);
+    this.position += bytes;
+    if (this.position > this.size) throw new Error(DAMAGED);
   }
 
   uint32(): number {
-    const start = this.#position;
+    const start = this.position;
     this.skip(4);
-    if (this.#position > this.#windowStart + WINDOW_BYTES) {
-      readSync(this.file, this.#window, { position: start });
-      this.#windowStart = start;
+    if (this.position > this.windowStart + WINDOW_BYTES) {
+      readSync(this.file, this.window, { position: start });
+      this.windowStart = start;
     }
-    return this.#window.readUInt32LE(start - this.#windowStart);
+    return this.window.readUInt32LE(start - this.windowStart);
   }
 
   /** Rounded past 2^53, where any length is too long. */

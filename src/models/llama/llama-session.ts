@@ -27,20 +27,20 @@ export interface SessionSetup {
 
 /** A loaded GGUF model, with the llama.cpp contexts that its scheduler asks for. */
 export class LlamaSession implements BatchingSession {
-  readonly #setup: SessionSetup;
-  readonly #device: "cpu" | "gpu";
-  readonly #timer: PassTimer;
-  readonly #scheduler: Scheduler;
-  readonly #counts = { evaluatedTokens: 0 };
-  #memoryUsage = { ram: 0, vram: 0 };
-  #passes = 0;
+  private readonly setup: SessionSetup;
+  private readonly device: "cpu" | "gpu";
+  private readonly timer: PassTimer;
+  private readonly scheduler: Scheduler;
+  private readonly counts = { evaluatedTokens: 0 };
+  private memoryUsage = { ram: 0, vram: 0 };
+  private passCount = 0;
 
   private constructor(setup: SessionSetup) {
-    this.#setup = setup;
-    this.#device = setup.model.gpuLayers === 0 ? "cpu" : "gpu";
-    this.#timer = new PassTimer(this.#device);
-    this.#scheduler = new Scheduler(
-      (size, afterPass) => reopeningGroup(() => this.#openGroup(size, afterPass)),
+    this.setup = setup;
+    this.device = setup.model.gpuLayers === 0 ? "cpu" : "gpu";
+    this.timer = new PassTimer(this.device);
+    this.scheduler = new Scheduler(
+      (size, afterPass) => reopeningGroup(() => this.openGroup(size, afterPass)),
       setup.options.onWarning ?? logWarning,
     );
   }
@@ -48,42 +48,42 @@ export class LlamaSession implements BatchingSession {
   static async open(setup: SessionSetup): Promise<LlamaSession> {
     const session = new LlamaSession(setup);
     const { parallel } = setup.options;
-    await session.#scheduler.open(parallel ?? 1);
-    session.#scheduler.limit = parallel ?? (await session.#sequencesThatFit());
+    await session.scheduler.open(parallel ?? 1);
+    session.scheduler.limit = parallel ?? (await session.sequencesThatFit());
     return session;
   }
 
   get evaluatedTokens(): number {
-    return this.#counts.evaluatedTokens;
+    return this.counts.evaluatedTokens;
   }
 
   get passes(): number {
-    return this.#passes;
+    return this.passCount;
   }
 
   get parallel(): number {
-    return this.#scheduler.limit;
+    return this.scheduler.limit;
   }
 
   openSequence(): Sequence {
-    return this.#scheduler.openSequence();
+    return this.scheduler.openSequence();
   }
 
   predict(tokens: readonly number[], options: PredictOptions): Promise<Prediction> {
-    return this.#scheduler.predict(tokens, options);
+    return this.scheduler.predict(tokens, options);
   }
 
   closeSequences(): void {
-    this.#scheduler.closeSequences();
+    this.scheduler.closeSequences();
   }
 
   async dispose(): Promise<void> {
-    await this.#scheduler.dispose();
-    await this.#setup.model.dispose();
+    await this.scheduler.dispose();
+    await this.setup.model.dispose();
   }
 
-  async #openGroup(size: number, afterPass: () => void): Promise<FallibleGroup> {
-    const { model, contextSize, options } = this.#setup;
+  private async openGroup(size: number, afterPass: () => void): Promise<FallibleGroup> {
+    const { model, contextSize, options } = this.setup;
     const context = await model.createContext({
       sequences: size,
       // One spare cell, because node-llama-cpp shifts the context once all but one of its cells are full.
@@ -92,30 +92,30 @@ export class LlamaSession implements BatchingSession {
       batching: { itemPrioritizationStrategy: "firstInFirstOut" },
       threads: options.threads ?? model.llama.cpuMathCores,
       // On a CPU, flash attention is slower for short batches, such as jump-forward and draft tokens.
-      flashAttention: this.#device === "cpu" ? false : "auto",
+      flashAttention: this.device === "cpu" ? false : "auto",
     });
-    this.#memoryUsage = context.memoryUsage;
-    return this.#groupOn(context, afterPass).catch(async (error) => {
+    this.memoryUsage = context.memoryUsage;
+    return this.groupOn(context, afterPass).catch(async (error) => {
       await context.dispose();
       throw error;
     });
   }
 
-  async #groupOn(context: LlamaCpp.LlamaContext, afterPass: () => void): Promise<FallibleGroup> {
-    const { runtime, modelPath, vocabulary, options } = this.#setup;
+  private async groupOn(context: LlamaCpp.LlamaContext, afterPass: () => void): Promise<FallibleGroup> {
+    const { runtime, modelPath, vocabulary, options } = this.setup;
     const { prefixCache } = options;
     const size = context.totalSequences;
     const disk = prefixCache === undefined ? undefined : await openDiskCache(prefixCache, modelPath, context);
-    const batcher: SlotSetup["batcher"] = new Batcher(this.#timer, () => {
-      this.#passes++;
+    const batcher: SlotSetup["batcher"] = new Batcher(this.timer, () => {
+      this.passCount++;
       afterPass();
     });
-    const setup = { runtime, context, vocabulary, disk, batcher, counts: this.#counts, hasFailed: false };
+    const setup = { runtime, context, vocabulary, disk, batcher, counts: this.counts, hasFailed: false };
     const first = new LlamaSlot(setup);
     const slots = [first, ...Array.from({ length: size - 1 }, () => new LlamaSlot(setup, first))];
     batcher.lanes.push(...slots);
     // Busy sequences never make a short pass, which the timer needs. The first is slow, so there are two.
-    if (size > 1 && !this.#timer.hasSeenShortPass) {
+    if (size > 1 && !this.timer.hasSeenShortPass) {
       for (const token of [0, 1]) await first.predict([token], { count: 1 });
     }
     return {
@@ -133,10 +133,10 @@ export class LlamaSession implements BatchingSession {
     };
   }
 
-  async #sequencesThatFit(): Promise<number> {
-    const each = this.#memoryUsage;
-    const gpu = each.vram > 0 ? await this.#setup.model.llama.getVramState() : undefined;
-    return sequencesThatFit(this.#device, each, {
+  private async sequencesThatFit(): Promise<number> {
+    const each = this.memoryUsage;
+    const gpu = each.vram > 0 ? await this.setup.model.llama.getVramState() : undefined;
+    return sequencesThatFit(this.device, each, {
       ram: await availableMemory(),
       vram: gpu?.free ?? 0,
       isUnified: gpu !== undefined && gpu.unifiedSize >= gpu.total,

@@ -65,24 +65,24 @@ export interface SlotSetup {
  * k are kept, and the last token is evaluated again only when they hold too few allowed tokens.
  */
 export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
-  readonly #setup: SlotSetup;
-  readonly #sequence: LlamaCpp.LlamaContextSequence;
-  readonly #prompts: PrefixCache | CheckpointCache;
-  #latest: DraftLogits<Ranking> | undefined;
-  #functionPrefix: PredictOptions["functionPrefix"];
+  private readonly setup: SlotSetup;
+  private readonly sequence: LlamaCpp.LlamaContextSequence;
+  private readonly prompts: PrefixCache | CheckpointCache;
+  private latest: DraftLogits<Ranking> | undefined;
+  private functionPrefix: PredictOptions["functionPrefix"];
   /** The signal of the prediction that is running. */
-  #signal: AbortSignal | undefined;
+  private signal: AbortSignal | undefined;
   /** The shortest length, other than 0, to which the state can be rewound. See `#restore`. */
-  #minLength = 0;
+  private minLength = 0;
 
   /** The slots of a context share the prefix cache of the `first`. */
   constructor(setup: SlotSetup, first?: LlamaSlot) {
     const { context, vocabulary, disk } = setup;
-    this.#setup = setup;
-    this.#sequence = context.getSequence({ checkpoints: { max: MAX_ROLLBACK_POINTS, interval: false } });
-    const stored = [...(disk?.found ?? [])].map((file) => this.#snapshotOf(file));
-    const sibling = first === undefined ? undefined : first.#prompts;
-    this.#prompts =
+    this.setup = setup;
+    this.sequence = context.getSequence({ checkpoints: { max: MAX_ROLLBACK_POINTS, interval: false } });
+    const stored = [...(disk?.found ?? [])].map((file) => this.snapshotOf(file));
+    const sibling = first === undefined ? undefined : first.prompts;
+    this.prompts =
       this.needsRollbackPoints || context.model.fileInsights.swaSize !== undefined
         ? new CheckpointCache(this, vocabulary.endTokens, stored, sibling as CheckpointCache | undefined)
         : new PrefixCache(this, stored, sibling as PrefixCache | undefined);
@@ -90,11 +90,11 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
 
   async predict(tokens: readonly number[], options: PredictOptions): Promise<Prediction> {
     const { count, allowed, margin = Number.POSITIVE_INFINITY, signal } = options;
-    const { runtime, context, vocabulary } = this.#setup;
-    this.#functionPrefix = options.functionPrefix ?? this.#functionPrefix;
+    const { runtime, context, vocabulary } = this.setup;
+    this.functionPrefix = options.functionPrefix ?? this.functionPrefix;
     const top =
-      this.#latest?.after(tokens) ??
-      (await this.#betweenPasses(signal, () => this.#evaluateWithDraft(tokens, options)));
+      this.latest?.after(tokens) ??
+      (await this.betweenPasses(signal, () => this.evaluateWithDraft(tokens, options)));
     const found: Found = [];
     let lowest = Number.POSITIVE_INFINITY;
     for (const entry of top) {
@@ -103,103 +103,103 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
     }
     if (found.length > 0 && found[0][1] - lowest > margin) return toPrediction(found);
 
-    const others = this.#allowedBeyond(found, allowed);
+    const others = this.allowedBeyond(found, allowed);
     if (others.length === 0) return toPrediction(found);
     // The runtime ignores a bias on an end token.
     if (others.length > MAX_BIASED_TOKENS || others.some((token) => context.model.isEogToken(token))) {
       const logits = new Float32Array(vocabulary.size);
-      for (const [token, logit] of await this.#evaluateAgain(tokens, logits.length, signal))
+      for (const [token, logit] of await this.evaluateAgain(tokens, logits.length, signal))
         logits[token] = logit;
       return rankLogits(logits, count, allowed);
     }
     const bias = runtime.TokenBias.for(context.model).set(others, { logit: BIAS });
     const missing = Math.min(count - found.length, others.length);
-    for (const [token, logit] of await this.#evaluateAgain(tokens, missing, signal, bias))
+    for (const [token, logit] of await this.evaluateAgain(tokens, missing, signal, bias))
       found.push([token, logit - BIAS]);
     return toPrediction(found.sort((a, b) => b[1] - a[1]));
   }
 
   copyable(prompt: readonly number[]): number {
-    return this.#prompts instanceof CheckpointCache
-      ? this.#prompts.restorable(prompt)
+    return this.prompts instanceof CheckpointCache
+      ? this.prompts.restorable(prompt)
       : commonPrefixLength(this.tokens, prompt);
   }
 
   get canPad(): boolean {
-    const room = this.#setup.context.contextSize - 1 - this.#sequence.nextTokenIndex;
+    const room = this.setup.context.contextSize - 1 - this.sequence.nextTokenIndex;
     return !this.needsRollbackPoints && room >= MAX_PADDING;
   }
 
   async evaluate(inputs: readonly Input[], padding: number): Promise<Output[]> {
-    const length = this.#sequence.nextTokenIndex + inputs.length;
-    const outputs = await this.#decode([...inputs, ...Array(padding).fill(FILLER)]);
-    this.#setup.counts.evaluatedTokens += inputs.length;
+    const length = this.sequence.nextTokenIndex + inputs.length;
+    const outputs = await this.decode([...inputs, ...Array(padding).fill(FILLER)]);
+    this.setup.counts.evaluatedTokens += inputs.length;
     if (padding > 0) await this.rewind(length);
     return inputs.map((_, index) => outputs[index]);
   }
 
   get tokens(): readonly number[] {
-    return this.#sequence.contextTokens;
+    return this.sequence.contextTokens;
   }
 
   get needsRollbackPoints(): boolean {
-    return this.#sequence.needsCheckpoints;
+    return this.sequence.needsCheckpoints;
   }
 
   rewind(length: number): Promise<void> {
     // node-llama-cpp would rewind further if asked, and then attend to a window with tokens missing.
-    const kept = length < this.#minLength ? 0 : length;
-    if (kept === 0) this.#minLength = 0;
+    const kept = length < this.minLength ? 0 : length;
+    if (kept === 0) this.minLength = 0;
     // `false` forbids context shifting, which would keep later KV entries computed from another prefix.
-    return this.#sequence.adaptStateToTokens(this.#sequence.contextTokens.slice(0, kept), false);
+    return this.sequence.adaptStateToTokens(this.sequence.contextTokens.slice(0, kept), false);
   }
 
   append(tokens: readonly number[]): Promise<unknown> {
-    return this.#setup.batcher.submit(this, tokens as Token[], this.#signal);
+    return this.setup.batcher.submit(this, tokens as Token[], this.signal);
   }
 
   addRollbackPoint(): Promise<void> {
-    return this.#sequence.takeCheckpoint();
+    return this.sequence.takeCheckpoint();
   }
 
   async snapshot(): Promise<Snapshot | undefined> {
     const { tokens } = this;
-    const data = await readState(this.#sequence);
-    return data && { tokens, bytes: data.length, restore: (into) => (into as LlamaSlot).#restore(data) };
+    const data = await readState(this.sequence);
+    return data && { tokens, bytes: data.length, restore: (into) => (into as LlamaSlot).restore(data) };
   }
 
   clearCache(): void {
-    this.#prompts.clear();
+    this.prompts.clear();
   }
 
   /** Saves the state after the functions of the latest prompt, unless a file serves about as well. */
   async saveToDisk(): Promise<void> {
-    const { disk } = this.#setup;
-    if (!disk || !this.#functionPrefix) return;
-    const prefix = this.tokens.slice(0, commonPrefixLength(this.tokens, this.#functionPrefix()));
-    const canCrop = this.#prompts instanceof PrefixCache;
+    const { disk } = this.setup;
+    if (!disk || !this.functionPrefix) return;
+    const prefix = this.tokens.slice(0, commonPrefixLength(this.tokens, this.functionPrefix()));
+    const canCrop = this.prompts instanceof PrefixCache;
     const usable = [...disk.found].filter(
       ({ tokens }) => canCrop || commonPrefixLength(tokens, prefix) === tokens.length,
     );
     if (![{ tokens: [] }, ...usable].every(({ tokens }) => dropsMuch(prefix, tokens))) return;
 
-    await this.#betweenPasses(undefined, async () => {
+    await this.betweenPasses(undefined, async () => {
       const continued = [...prefix, FILLER];
       await this.rewind(prefix.length);
       // A state that cannot be rewound to there starts from a checkpoint.
-      if (this.tokens.length < prefix.length) await this.#prompts.prepareFor(continued);
+      if (this.tokens.length < prefix.length) await this.prompts.prepareFor(continued);
       await rewindFor(this, continued);
       await advanceTo(this, prefix, prefix.length, undefined);
     });
-    const data = await readState(this.#sequence);
+    const data = await readState(this.sequence);
     if (data) await disk.files.save({ tokens: this.tokens, data });
   }
 
-  #decode(inputs: Input[]): Promise<Output[]> {
-    if (this.#setup.hasFailed) throw new GroupFailedError();
+  private decode(inputs: Input[]): Promise<Output[]> {
+    if (this.setup.hasFailed) throw new GroupFailedError();
     return withErrorLog((log) =>
-      this.#sequence.controlledEvaluate(inputs).catch(async (cause) => {
-        this.#setup.hasFailed = true;
+      this.sequence.controlledEvaluate(inputs).catch(async (cause) => {
+        this.setup.hasFailed = true;
         // The log comes from another thread, and can arrive after the failure.
         await setImmediate();
         throw new ModelRunError(`llama.cpp could not run the model: ${reasonOf(log[0] ?? cause)}`, { cause });
@@ -207,18 +207,18 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
     );
   }
 
-  async #restore(data: Uint8Array): Promise<boolean> {
-    const isRestored = await writeState(this.#sequence, data);
+  private async restore(data: Uint8Array): Promise<boolean> {
+    const isRestored = await writeState(this.sequence, data);
     // A saved state omits the KV entries before the sliding window, so it cannot be rewound below this length.
-    this.#minLength = this.#sequence.stateCellsStartIndex > 0 ? this.tokens.length : 0;
+    this.minLength = this.sequence.stateCellsStartIndex > 0 ? this.tokens.length : 0;
     return isRestored;
   }
 
-  #snapshotOf(file: StateFile): Snapshot {
+  private snapshotOf(file: StateFile): Snapshot {
     const restore: Snapshot["restore"] = async (into) => {
       const data = await file.read();
-      const isUsable = data !== undefined && (await (into as LlamaSlot).#restore(data));
-      if (!isUsable) this.#setup.disk?.found.delete(file);
+      const isUsable = data !== undefined && (await (into as LlamaSlot).restore(data));
+      if (!isUsable) this.setup.disk?.found.delete(file);
       return isUsable;
     };
     return { tokens: file.tokens, bytes: 0, restore };
@@ -227,38 +227,38 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
   /**
    * Evaluates the tokens, and any draft tokens that are worth their cost, and keeps the top k at each stop.
    */
-  async #evaluateWithDraft(
+  private async evaluateWithDraft(
     tokens: readonly number[],
     { count, guesses = [], signal }: PredictOptions,
   ): Promise<Ranking> {
-    await this.#prompts.prepareFor(tokens, signal);
+    await this.prompts.prepareFor(tokens, signal);
     const rest = await prefill(this, tokens, signal);
     // No speculation for a recurrent state: dropping a rejected draft would mean evaluating tokens again.
-    const costs = this.#setup.batcher.draftCosts;
+    const costs = this.setup.batcher.draftCosts;
     const draft = this.needsRollbackPoints ? NO_DRAFT : chooseDraft(guesses, rest.length, costs);
     // For the same reason, evaluating again costs a recurrent model more.
     const topK = this.needsRollbackPoints
       ? TOP_K.most
       : Math.min(Math.max(8 * count, TOP_K.least), TOP_K.most);
-    const rankingAt = await this.#evaluate(rest, draft, topK);
-    this.#latest = new DraftLogits(tokens, draft, rankingAt);
-    return this.#latest.after(tokens) ?? new Map();
+    const rankingAt = await this.evaluateRest(rest, draft, topK);
+    this.latest = new DraftLogits(tokens, draft, rankingAt);
+    return this.latest.after(tokens) ?? new Map();
   }
 
-  #evaluateAgain(
+  private evaluateAgain(
     tokens: readonly number[],
     topK: number,
     signal: AbortSignal | undefined,
     bias?: LlamaCpp.TokenBias,
   ): Promise<Ranking> {
-    return this.#betweenPasses(signal, async () => {
-      if (this.needsRollbackPoints) await this.#prompts.prepareFor(tokens, signal);
-      const rankingAt = await this.#evaluate(await prefill(this, tokens, signal), NO_DRAFT, topK, bias);
+    return this.betweenPasses(signal, async () => {
+      if (this.needsRollbackPoints) await this.prompts.prepareFor(tokens, signal);
+      const rankingAt = await this.evaluateRest(await prefill(this, tokens, signal), NO_DRAFT, topK, bias);
       return rankingAt(0);
     });
   }
 
-  async #evaluate(
+  private async evaluateRest(
     rest: readonly number[],
     draft: Draft,
     topK: number,
@@ -268,28 +268,28 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
     const generateNext = { logits: true, options: { temperature: 1, topP: 1, topK, tokenBias } };
     const batch = [...rest, ...draft.tokens] as Token[];
     const last = rest.length - 1;
-    const outputs = await this.#setup.batcher.submit(
+    const outputs = await this.setup.batcher.submit(
       this,
       batch.map((token, index) => (draft.stops.includes(index - last) ? [token, { generateNext }] : token)),
-      this.#signal,
+      this.signal,
     );
     return (stop) => outputs[last + stop]?.next.logits ?? new Map();
   }
 
-  async #betweenPasses<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
-    this.#signal = signal;
+  private async betweenPasses<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+    this.signal = signal;
     const checked = (): Promise<T> =>
-      this.#setup.hasFailed ? Promise.reject(new GroupFailedError()) : task();
-    return this.#setup.batcher.betweenPasses(this, checked).finally(() => {
-      this.#signal = undefined;
+      this.setup.hasFailed ? Promise.reject(new GroupFailedError()) : task();
+    return this.setup.batcher.betweenPasses(this, checked).finally(() => {
+      this.signal = undefined;
     });
   }
 
   /** The allowed tokens that are not in `found`. Stops as soon as there are too many to bias. */
-  #allowedBeyond(found: Found, allowed: Uint32Array | undefined): Token[] {
+  private allowedBeyond(found: Found, allowed: Uint32Array | undefined): Token[] {
     const known = new Set(found.map(([token]) => token));
     const others: Token[] = [];
-    for (let token = 0; token < this.#setup.vocabulary.size && others.length <= MAX_BIASED_TOKENS; token++) {
+    for (let token = 0; token < this.setup.vocabulary.size && others.length <= MAX_BIASED_TOKENS; token++) {
       if (isAllowed(allowed, token) && !known.has(token)) others.push(token as Token);
     }
     return others;

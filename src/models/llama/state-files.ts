@@ -28,7 +28,7 @@ const WHOLE_PROMPT = /^[\da-f]{16}-[\da-f]{64}\.state(?:\.[\da-f-]{36})?$/;
  * crash on a state that is damaged or from another model, so the hashes in the name are checked first.
  */
 export class StateFiles {
-  readonly #owner: string;
+  private readonly owner: string;
 
   /** `identity` holds all that a state depends on. A change in it leaves the old files to be evicted. */
   constructor(
@@ -36,23 +36,23 @@ export class StateFiles {
     identity: unknown,
     private readonly maxBytes = MAX_BYTES,
   ) {
-    this.#owner = sha256(JSON.stringify(identity)).slice(0, 16);
+    this.owner = sha256(JSON.stringify(identity)).slice(0, 16);
   }
 
   /** Deletes those of every model. A folder that cannot be written is left as it is. */
   async deleteWholePrompts(): Promise<void> {
-    await Promise.allSettled((await this.#names(WHOLE_PROMPT)).map((name) => rm(join(this.folder, name))));
+    await Promise.allSettled((await this.names(WHOLE_PROMPT)).map((name) => rm(join(this.folder, name))));
   }
 
   /** The states of at most `maxTokens` tokens. Only their tokens are read. */
   async list(maxTokens: number): Promise<StateFile[]> {
-    const names = (await this.#names()).filter(
-      (name) => name.startsWith(this.#owner) && name.endsWith(".prefix"),
+    const names = (await this.names()).filter(
+      (name) => name.startsWith(this.owner) && name.endsWith(".prefix"),
     );
     const files: StateFile[] = [];
     for (const name of names) {
       const tokens = await readTokens(join(this.folder, name), maxTokens).catch(() => undefined);
-      if (tokens) files.push({ tokens, read: () => this.#read(name, tokens).catch(() => undefined) });
+      if (tokens) files.push({ tokens, read: () => this.read(name, tokens).catch(() => undefined) });
     }
     return files;
   }
@@ -60,7 +60,7 @@ export class StateFiles {
   /** Adds a state, and deletes the least recently used ones that no longer fit. */
   async save({ tokens, data }: SavedState): Promise<void> {
     const header = headerOf(tokens);
-    const path = join(this.folder, this.#nameOf(header, data));
+    const path = join(this.folder, this.nameOf(header, data));
     // Another process must never see half a file.
     const unfinished = `${path}.${randomUUID()}`;
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
@@ -70,14 +70,14 @@ export class StateFiles {
     } finally {
       await rm(unfinished, { force: true });
     }
-    await this.#evict();
+    await this.evict();
   }
 
-  async #read(name: string, tokens: readonly number[]): Promise<Uint8Array | undefined> {
+  private async read(name: string, tokens: readonly number[]): Promise<Uint8Array | undefined> {
     const path = join(this.folder, name);
     const header = headerOf(tokens);
     const data = (await readFile(path)).subarray(header.length);
-    if (this.#nameOf(header, data) !== name) {
+    if (this.nameOf(header, data) !== name) {
       await rm(path, { force: true });
       return undefined;
     }
@@ -86,8 +86,8 @@ export class StateFiles {
     return data;
   }
 
-  async #evict(): Promise<void> {
-    const paths = (await this.#names()).map((name) => join(this.folder, name));
+  private async evict(): Promise<void> {
+    const paths = (await this.names()).map((name) => join(this.folder, name));
     const files = await Promise.all(paths.map(async (path) => ({ path, stats: await stat(path) })));
     let total = 0;
     for (const [index, { path, stats }] of files
@@ -98,13 +98,13 @@ export class StateFiles {
     }
   }
 
-  async #names(pattern = FILE_NAME): Promise<string[]> {
+  private async names(pattern = FILE_NAME): Promise<string[]> {
     const names = await readdir(this.folder).catch(() => []);
     return names.filter((name) => pattern.test(name));
   }
 
-  #nameOf(header: Uint8Array, data: Uint8Array): string {
-    return `${this.#owner}-${sha256(header, data)}.prefix`;
+  private nameOf(header: Uint8Array, data: Uint8Array): string {
+    return `${this.owner}-${sha256(header, data)}.prefix`;
   }
 }
 

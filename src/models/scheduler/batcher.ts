@@ -25,14 +25,14 @@ export class Batcher<Input, Output> {
   readonly lanes: Lane<Input, Output>[] = [];
   /** Settles once no pass is running or due. */
   idle: Promise<void> = Promise.resolve();
-  readonly #jobs = new Map<Lane<Input, Output>, Job<Input, Output>>();
+  private readonly jobs = new Map<Lane<Input, Output>, Job<Input, Output>>();
   /** The lanes that are at work on their own state. No pass starts until they submit or finish. */
-  readonly #holding = new Set<Lane<Input, Output>>();
-  #wake = (): void => {};
-  #latestPass: Promise<void> = Promise.resolve();
-  #isRunning = false;
+  private readonly holding = new Set<Lane<Input, Output>>();
+  private wake = (): void => {};
+  private latestPass: Promise<void> = Promise.resolve();
+  private isRunning = false;
   /** How many sequences took part in the latest pass. */
-  #company = 1;
+  private company = 1;
 
   constructor(
     private readonly timer: PassTimer,
@@ -40,7 +40,7 @@ export class Batcher<Input, Output> {
   ) {}
 
   get draftCosts(): PassCosts {
-    return this.timer.costsAmong(this.#company);
+    return this.timer.costsAmong(this.company);
   }
 
   /**
@@ -48,86 +48,85 @@ export class Batcher<Input, Output> {
    * whole runtime, so beside running passes each such step would wait for one.
    */
   async betweenPasses<T>(lane: Lane<Input, Output>, task: () => Promise<T>): Promise<T> {
-    this.#holding.add(lane);
+    this.holding.add(lane);
     try {
-      await this.#latestPass;
+      await this.latestPass;
       return await task();
     } finally {
-      this.#letGo(lane);
+      this.letGo(lane);
     }
   }
 
   /** Evaluates the inputs in one or more of the next passes. Call it from a task of `betweenPasses`. */
   submit(lane: Lane<Input, Output>, inputs: readonly Input[], signal?: AbortSignal): Promise<Output[]> {
     return new Promise((resolve, reject) => {
-      this.#jobs.set(lane, { inputs, outputs: [], signal, resolve, reject });
-      this.#letGo(lane);
-      if (!this.#isRunning) this.idle = this.#run();
+      this.jobs.set(lane, { inputs, outputs: [], signal, resolve, reject });
+      this.letGo(lane);
+      if (!this.isRunning) this.idle = this.run();
     });
   }
 
-  async #run(): Promise<void> {
-    this.#isRunning = true;
-    while (this.#jobs.size > 0) {
+  private async run(): Promise<void> {
+    this.isRunning = true;
+    while (this.jobs.size > 0) {
       // Every generation that the last pass woke gets to submit its next tokens first.
       await new Promise((resolve) => setImmediate(resolve));
-      for (const [lane, { signal }] of this.#jobs)
-        if (signal?.aborted) this.#take(lane)?.reject(signal.reason);
-      if (this.#holding.size > 0) {
+      for (const [lane, { signal }] of this.jobs) if (signal?.aborted) this.take(lane)?.reject(signal.reason);
+      if (this.holding.size > 0) {
         await new Promise<void>((resolve) => {
-          this.#wake = resolve;
+          this.wake = resolve;
         });
         continue;
       }
-      if (this.#jobs.size === 0) break;
-      this.#latestPass = this.#pass();
-      await this.#latestPass;
+      if (this.jobs.size === 0) break;
+      this.latestPass = this.pass();
+      await this.latestPass;
       this.afterPass();
     }
-    this.#isRunning = false;
+    this.isRunning = false;
   }
 
-  async #pass(): Promise<void> {
+  private async pass(): Promise<void> {
     const rows = this.lanes.map((lane) => {
-      const job = this.#jobs.get(lane);
+      const job = this.jobs.get(lane);
       return { pending: job ? job.inputs.length - job.outputs.length : 0, canPad: lane.canPad };
     });
     const shares = planPass(rows, this.timer.tokenCost);
     const start = performance.now();
-    const results = await Promise.all(this.lanes.map((lane, index) => this.#evaluate(lane, shares[index])));
+    const results = await Promise.all(this.lanes.map((lane, index) => this.evaluate(lane, shares[index])));
     noteEventLoopTurn();
-    this.#company = rows.filter(({ pending }) => pending > 0).length;
+    this.company = rows.filter(({ pending }) => pending > 0).length;
     const size = shares.reduce((sum, { tokens, padding }) => sum + tokens + padding, 0);
     if (results.every(Boolean)) this.timer.record(size, performance.now() - start);
-    for (const [lane, { inputs, outputs }] of this.#jobs) {
-      if (outputs.length === inputs.length) this.#take(lane)?.resolve(outputs);
+    for (const [lane, { inputs, outputs }] of this.jobs) {
+      if (outputs.length === inputs.length) this.take(lane)?.resolve(outputs);
     }
   }
 
   /** False if it failed, which ends this lane's job and no other. */
-  async #evaluate(lane: Lane<Input, Output>, { tokens, padding }: Share): Promise<boolean> {
+  private async evaluate(lane: Lane<Input, Output>, { tokens, padding }: Share): Promise<boolean> {
     if (tokens + padding === 0) return true;
-    const job = tokens > 0 ? this.#jobs.get(lane) : undefined;
+    const job = tokens > 0 ? this.jobs.get(lane) : undefined;
     const inputs = job?.inputs.slice(job.outputs.length, job.outputs.length + tokens) ?? [];
     try {
       const outputs = await lane.evaluate(inputs, padding);
       job?.outputs.push(...outputs);
       return true;
     } catch (error) {
-      if (job) this.#take(lane)?.reject(error);
+      if (job) this.take(lane)?.reject(error);
       return false;
     }
   }
 
-  #take(lane: Lane<Input, Output>): Job<Input, Output> | undefined {
-    const job = this.#jobs.get(lane);
-    this.#jobs.delete(lane);
-    this.#holding.add(lane);
+  private take(lane: Lane<Input, Output>): Job<Input, Output> | undefined {
+    const job = this.jobs.get(lane);
+    this.jobs.delete(lane);
+    this.holding.add(lane);
     return job;
   }
 
-  #letGo(lane: Lane<Input, Output>): void {
-    this.#holding.delete(lane);
-    if (this.#holding.size === 0) this.#wake();
+  private letGo(lane: Lane<Input, Output>): void {
+    this.holding.delete(lane);
+    if (this.holding.size === 0) this.wake();
   }
 }

@@ -16,24 +16,24 @@ const LOGITS_COST = 0.15;
 /** Learns what a pass costs on this device from the passes that run anyway. */
 export class PassTimer {
   // Minima, since other work on the machine only ever makes a pass slower.
-  #short = Number.POSITIVE_INFINITY;
-  #perToken = Number.POSITIVE_INFINITY;
+  private short = Number.POSITIVE_INFINITY;
+  private perToken = Number.POSITIVE_INFINITY;
 
   constructor(private readonly device: "cpu" | "gpu") {}
 
   record(tokens: number, milliseconds: number): void {
-    if (tokens <= SHORT_PASS) this.#short = Math.min(this.#short, milliseconds);
-    if (tokens >= LONG_PASS) this.#perToken = Math.min(this.#perToken, milliseconds / tokens);
+    if (tokens <= SHORT_PASS) this.short = Math.min(this.short, milliseconds);
+    if (tokens >= LONG_PASS) this.perToken = Math.min(this.perToken, milliseconds / tokens);
   }
 
   get hasSeenShortPass(): boolean {
-    return Number.isFinite(this.#short);
+    return Number.isFinite(this.short);
   }
 
   /** What one more token adds to a pass, where a pass over a single token costs 1. */
   get tokenCost(): number {
-    if (!Number.isFinite(this.#short + this.#perToken)) return TOKEN_COSTS[this.device === "cpu" ? 0 : 1];
-    const measured = this.#perToken / this.#short;
+    if (!Number.isFinite(this.short + this.perToken)) return TOKEN_COSTS[this.device === "cpu" ? 0 : 1];
+    const measured = this.perToken / this.short;
     return TOKEN_COSTS.findLast((cost) => measured < cost * 1.5) ?? TOKEN_COSTS[0];
   }
 

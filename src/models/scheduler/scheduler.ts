@@ -41,17 +41,17 @@ const GROWTH = 4;
 const GROWTH_PAUSE_MS = 60_000;
 
 export class Scheduler {
-  readonly #waiting = new Set<Waiter>();
+  private readonly waiting = new Set<Waiter>();
   /** The slots in use, with the prompt that each is still reading. */
-  readonly #busy = new Map<Slot, readonly number[]>();
-  readonly #sequences = new Map<Sequence, OpenSequence>();
+  private readonly busy = new Map<Slot, readonly number[]>();
+  private readonly sequences = new Map<Sequence, OpenSequence>();
   /** Smaller groups that are disposed of as soon as their generations end. */
-  readonly #outgrown = new Set<SlotGroup>();
-  #disposals: Promise<unknown> = Promise.resolve();
-  #group: SlotGroup | undefined;
-  #growth: Promise<void> | undefined;
-  #mayGrowAt = 0;
-  #isAdmissionDue = false;
+  private readonly outgrown = new Set<SlotGroup>();
+  private disposals: Promise<unknown> = Promise.resolve();
+  private group: SlotGroup | undefined;
+  private growth: Promise<void> | undefined;
+  private mayGrowAt = 0;
+  private isAdmissionDue = false;
   /** The most slots. Memory for more than the first is taken only once generations wait for it. */
   limit = 1;
 
@@ -61,63 +61,63 @@ export class Scheduler {
   ) {}
 
   async open(size: number): Promise<void> {
-    const group = await this.openGroup(size, () => this.#admit());
-    if (this.#group) this.#outgrown.add(this.#group);
-    this.#group = group;
-    this.#disposeOutgrown();
+    const group = await this.openGroup(size, () => this.admit());
+    if (this.group) this.outgrown.add(this.group);
+    this.group = group;
+    this.disposeOutgrown();
   }
 
   openSequence(): Sequence {
-    const sequence = { close: () => this.#close(sequence) };
-    this.#sequences.set(sequence, { idle: Promise.resolve() });
+    const sequence = { close: () => this.close(sequence) };
+    this.sequences.set(sequence, { idle: Promise.resolve() });
     return sequence;
   }
 
   /** Without an open sequence of this scheduler, a prediction holds a slot only while it runs. */
   predict(tokens: readonly number[], options: PredictOptions): Promise<Prediction> {
-    const open = options.sequence && this.#sequences.get(options.sequence);
+    const open = options.sequence && this.sequences.get(options.sequence);
     if (!open) {
       const sequence = this.openSequence();
       return this.predict(tokens, { ...options, sequence }).finally(sequence.close);
     }
-    const prediction = open.idle.then(() => this.#predictOn(open, tokens, options));
+    const prediction = open.idle.then(() => this.predictOn(open, tokens, options));
     open.idle = prediction.catch(() => undefined);
     return prediction;
   }
 
   closeSequences(): void {
-    for (const sequence of this.#sequences.keys()) sequence.close();
+    for (const sequence of this.sequences.keys()) sequence.close();
   }
 
   /** No prediction may be running. */
   async dispose(): Promise<void> {
-    await this.#growth;
-    this.#busy.clear();
-    this.#disposeOutgrown();
+    await this.growth;
+    this.busy.clear();
+    this.disposeOutgrown();
     // A group may still be writing its state to disk, and must not lose the model under it.
-    await this.#disposals;
-    await this.#group?.dispose();
+    await this.disposals;
+    await this.group?.dispose();
   }
 
-  async #predictOn(
+  private async predictOn(
     open: OpenSequence,
     tokens: readonly number[],
     options: PredictOptions,
   ): Promise<Prediction> {
-    open.slot ??= await this.#acquire(tokens, options.signal);
+    open.slot ??= await this.acquire(tokens, options.signal);
     try {
       return await open.slot.predict(tokens, options);
     } finally {
-      this.#busy.set(open.slot, []);
-      this.#admitSoon();
+      this.busy.set(open.slot, []);
+      this.admitSoon();
     }
   }
 
-  #acquire(prompt: readonly number[], signal: AbortSignal | undefined): Promise<Slot> {
+  private acquire(prompt: readonly number[], signal: AbortSignal | undefined): Promise<Slot> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const leave = (): void => {
-        this.#waiting.delete(waiter);
+        this.waiting.delete(waiter);
         reject(signal?.reason);
       };
       const admit = (slot: Slot): void => {
@@ -126,61 +126,61 @@ export class Scheduler {
       };
       const waiter = { prompt, admit };
       signal?.addEventListener("abort", leave, { once: true });
-      this.#waiting.add(waiter);
-      this.#admitSoon();
+      this.waiting.add(waiter);
+      this.admitSoon();
     });
   }
 
-  #close(sequence: Sequence): void {
-    const open = this.#sequences.get(sequence);
-    this.#sequences.delete(sequence);
+  private close(sequence: Sequence): void {
+    const open = this.sequences.get(sequence);
+    this.sequences.delete(sequence);
     void open?.idle.then(() => {
-      if (open.slot) this.#busy.delete(open.slot);
-      this.#disposeOutgrown();
-      this.#admitSoon();
+      if (open.slot) this.busy.delete(open.slot);
+      this.disposeOutgrown();
+      this.admitSoon();
     });
   }
 
   /** Not at once, so that generations which start together are counted together. */
-  #admitSoon(): void {
-    if (this.#isAdmissionDue || this.#waiting.size === 0) return;
-    this.#isAdmissionDue = true;
+  private admitSoon(): void {
+    if (this.isAdmissionDue || this.waiting.size === 0) return;
+    this.isAdmissionDue = true;
     setImmediate(() => {
-      this.#isAdmissionDue = false;
-      this.#admit();
+      this.isAdmissionDue = false;
+      this.admit();
     });
   }
 
-  #admit(): void {
-    if (this.#waiting.size === 0 || this.#growth) return;
-    const slots = this.#group?.slots ?? [];
-    const demand = this.#waiting.size + this.#busy.size;
-    if (demand > slots.length && slots.length < this.limit && Date.now() >= this.#mayGrowAt) {
-      this.#growth = this.#grow(slots.length, demand);
+  private admit(): void {
+    if (this.waiting.size === 0 || this.growth) return;
+    const slots = this.group?.slots ?? [];
+    const demand = this.waiting.size + this.busy.size;
+    if (demand > slots.length && slots.length < this.limit && Date.now() >= this.mayGrowAt) {
+      this.growth = this.grow(slots.length, demand);
       return;
     }
-    for (const waiter of this.#waiting) {
-      if (slots.every((slot) => this.#busy.has(slot))) return;
-      const slot = this.#slotFor(waiter.prompt, slots);
+    for (const waiter of this.waiting) {
+      if (slots.every((slot) => this.busy.has(slot))) return;
+      const slot = this.slotFor(waiter.prompt, slots);
       if (!slot) continue;
-      this.#waiting.delete(waiter);
-      this.#busy.set(slot, waiter.prompt);
+      this.waiting.delete(waiter);
+      this.busy.set(slot, waiter.prompt);
       waiter.admit(slot);
     }
   }
 
   /** Undefined while another slot is reading a prefix of the prompt, which can soon be copied. */
-  #slotFor(prompt: readonly number[], slots: readonly Slot[]): Slot | undefined {
+  private slotFor(prompt: readonly number[], slots: readonly Slot[]): Slot | undefined {
     const cached = slots.map((slot) => commonPrefixLength(slot.tokens, prompt));
-    const coming = slots.map((slot) => commonPrefixLength(this.#busy.get(slot) ?? [], prompt));
-    const best = Math.max(...cached.filter((_, index) => !this.#busy.has(slots[index])));
+    const coming = slots.map((slot) => commonPrefixLength(this.busy.get(slot) ?? [], prompt));
+    const best = Math.max(...cached.filter((_, index) => !this.busy.has(slots[index])));
     const atHand = Math.max(best, ...slots.map((slot) => slot.copyable(prompt)));
     if (Math.max(...coming) >= atHand + MIN_SNAPSHOT_TOKENS) return undefined;
     // The first that is about as good, since adjacent slots make the cheapest passes.
-    return slots.find((slot, index) => !this.#busy.has(slot) && cached[index] > best - MIN_SNAPSHOT_TOKENS);
+    return slots.find((slot, index) => !this.busy.has(slot) && cached[index] > best - MIN_SNAPSHOT_TOKENS);
   }
 
-  async #grow(size: number, demand: number): Promise<void> {
+  private async grow(size: number, demand: number): Promise<void> {
     let larger = GROWTH;
     while (larger < demand) larger *= GROWTH;
     const wanted = Math.min(larger, this.limit);
@@ -191,22 +191,22 @@ export class Scheduler {
         break;
       } catch (error) {
         failure ??= error;
-        this.#mayGrowAt = Date.now() + GROWTH_PAUSE_MS;
+        this.mayGrowAt = Date.now() + GROWTH_PAUSE_MS;
       }
     }
-    this.#growth = undefined;
-    this.#admit();
+    this.growth = undefined;
+    this.admit();
     if (failure === undefined) return;
-    const count = this.#group?.slots.length;
+    const count = this.group?.slots.length;
     this.warn(`For now the model runs ${count} at a time, since ${wanted} did not fit: ${reasonOf(failure)}`);
   }
 
-  #disposeOutgrown(): void {
-    for (const group of this.#outgrown) {
-      if (group.slots.some((slot) => this.#busy.has(slot))) continue;
-      this.#outgrown.delete(group);
+  private disposeOutgrown(): void {
+    for (const group of this.outgrown) {
+      if (group.slots.some((slot) => this.busy.has(slot))) continue;
+      this.outgrown.delete(group);
       // What a failure leaves is freed with the model.
-      this.#disposals = Promise.allSettled([this.#disposals, group.dispose()]);
+      this.disposals = Promise.allSettled([this.disposals, group.dispose()]);
     }
   }
 }

@@ -19,7 +19,7 @@ const UNKNOWN: JSONSchema = { tsType: "unknown" };
  * from the graph that the masks are built from, so both agree on drafts, references and open objects.
  */
 export class PlainSchema {
-  readonly #named = new Map<string, JSONSchema>();
+  private readonly namedSchemas = new Map<string, JSONSchema>();
 
   constructor(
     private readonly functionName: string,
@@ -30,20 +30,20 @@ export class PlainSchema {
   /** A reference to the node as a named type. `outer` is what the schemas around it allow the same value to be. */
   named(node: SchemaNode, outer: Types): JSONSchema {
     const key = `${node.type ?? outer} ${node.pointer}`;
-    const known = this.#named.get(key);
+    const known = this.namedSchemas.get(key);
     if (known) return { ...known };
     const title = this.definitions.claim(
       `${this.functionName} ${node.pointer.split("/").at(-1) || "arguments"}`,
     );
     const reference = { $ref: `#/definitions/${title}` };
-    this.#named.set(key, reference);
-    this.definitions.schemas[title] = { title, ...this.#convert(node, outer, node.pointer !== "") };
+    this.namedSchemas.set(key, reference);
+    this.definitions.schemas[title] = { title, ...this.convert(node, outer, node.pointer !== "") };
     return { ...reference };
   }
 
-  #convert(node: SchemaNode, outer?: Types, isPart = false): JSONSchema {
+  private convert(node: SchemaNode, outer?: Types, isPart = false): JSONSchema {
     const types = node.type ?? outer;
-    const part = (inner: SchemaNode): JSONSchema => this.#convert(inner, types, true);
+    const part = (inner: SchemaNode): JSONSchema => this.convert(inner, types, true);
     const others = [
       ...(node.$ref ?? []).map((target) => this.named(target, types)),
       ...(node.allOf ?? []).map(part),
@@ -57,24 +57,24 @@ export class PlainSchema {
       node.prefixItems ||
       node.additionalProperties;
     const isAlone = others.length === 0 && !(isPart && outer);
-    const parts = hasOwn || others.length === 0 ? [this.#own(node, types, isAlone), ...others] : others;
+    const parts = hasOwn || others.length === 0 ? [this.own(node, types, isAlone), ...others] : others;
     const [first] = parts;
     const schema = parts.length === 1 && !first.$ref ? first : { allOf: parts };
-    return { ...schema, description: this.#description(node) };
+    return { ...schema, description: this.description(node) };
   }
 
-  #own(node: SchemaNode, types: Types, isAlone: boolean): JSONSchema {
+  private own(node: SchemaNode, types: Types, isAlone: boolean): JSONSchema {
     if (node.enum) return union(node.enum.map((value) => ({ tsType: literalType(value) })));
     if (!types) return { ...UNKNOWN };
     return union(
       types.map((type) => {
-        if (type === "object") return this.#object(node, isAlone);
-        return type === "array" ? this.#array(node) : { type };
+        if (type === "object") return this.object(node, isAlone);
+        return type === "array" ? this.array(node) : { type };
       }),
     );
   }
 
-  #object(node: SchemaNode, isAlone: boolean): JSONSchema {
+  private object(node: SchemaNode, isAlone: boolean): JSONSchema {
     const { properties, required = [], patternProperties } = node;
     const keys = [...new Set([...(properties?.keys() ?? []), ...required])];
     const extra = node.additionalProperties ?? node.unevaluatedProperties;
@@ -82,7 +82,7 @@ export class PlainSchema {
       patternProperties !== undefined || (extra ? extra.type?.length !== 0 : !properties && isAlone);
     if (keys.length === 0 && !isOpen) return { tsType: isAlone ? "Record<string, never>" : "object" };
     const typeOf = (member: SchemaNode | undefined): JSONSchema =>
-      member ? this.#convert(member) : { ...UNKNOWN };
+      member ? this.convert(member) : { ...UNKNOWN };
     // TypeScript wants every declared member to fit the index signature.
     const isUniform = keys.length === 0 && !patternProperties;
     return {
@@ -93,18 +93,18 @@ export class PlainSchema {
     };
   }
 
-  #array({ prefixItems, items, minItems = 0 }: SchemaNode): JSONSchema {
-    const rest = items ? this.#convert(items) : { ...UNKNOWN };
+  private array({ prefixItems, items, minItems = 0 }: SchemaNode): JSONSchema {
+    const rest = items ? this.convert(items) : { ...UNKNOWN };
     if (!prefixItems) return { type: "array", items: rest };
     return {
       type: "array",
-      items: prefixItems.map((item) => this.#convert(item)),
+      items: prefixItems.map((item) => this.convert(item)),
       minItems: Math.min(minItems, prefixItems.length),
       additionalItems: items?.type?.length === 0 ? false : rest,
     };
   }
 
-  #description({ pointer }: SchemaNode): string | undefined {
+  private description({ pointer }: SchemaNode): string | undefined {
     const steps = pointer
       .split("/")
       .slice(1)

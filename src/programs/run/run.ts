@@ -25,17 +25,17 @@ export class Run {
   readonly reader: RunReader;
   /** The unanswered approvals that this attempt has met. Once there is one, no new work starts. */
   readonly waitingFor = new Set<Approval>();
-  readonly #occurrences = new Map<string, number>();
-  readonly #inFlight = new Set<Promise<unknown>>();
+  private readonly occurrences = new Map<string, number>();
+  private readonly inFlight = new Set<Promise<unknown>>();
   /** One for each tool with side effects that an earlier attempt started. */
-  readonly #repeats: readonly Approval[];
-  #hasEnded = false;
+  private readonly repeats: readonly Approval[];
+  private hasEnded = false;
 
   constructor(readonly setup: RunSetup) {
     this.journal = setup.journal;
     this.record = setup.journal.record;
     this.reader = new RunReader(setup.store, this.record);
-    this.#repeats = [...this.record.approvals.values()].filter(({ isRepeat }) => isRepeat);
+    this.repeats = [...this.record.approvals.values()].filter(({ isRepeat }) => isRepeat);
   }
 
   /**
@@ -44,8 +44,8 @@ export class Run {
    */
   nextPath(parentPath: string, request: unknown): string {
     const content = digest([parentPath, request]);
-    const occurrence = this.#occurrences.get(content) ?? 0;
-    this.#occurrences.set(content, occurrence + 1);
+    const occurrence = this.occurrences.get(content) ?? 0;
+    this.occurrences.set(content, occurrence + 1);
     return digest([content, occurrence]);
   }
 
@@ -86,7 +86,7 @@ export class Run {
    * That happens when the program changed or its prompt holds the time: the same call gets another path.
    */
   mayRepeat(tool: string): boolean {
-    return this.#repeats.some((approval) => {
+    return this.repeats.some((approval) => {
       const { step, answer } = approval;
       return step.name === tool && !step.finished && !answer?.approved && !this.waitingFor.has(approval);
     });
@@ -94,7 +94,7 @@ export class Run {
 
   get isStopped(): boolean {
     const { journal, waitingFor, setup } = this;
-    return Boolean(journal.failure || waitingFor.size > 0 || setup.signal?.aborted || this.#hasEnded);
+    return Boolean(journal.failure || waitingFor.size > 0 || setup.signal?.aborted || this.hasEnded);
   }
 
   /** Called before any new work, so a program cannot continue by catching the error. */
@@ -102,7 +102,7 @@ export class Run {
     if (this.journal.failure) throw this.journal.failure.error;
     this.setup.signal?.throwIfAborted();
     if (this.waitingFor.size > 0) throw this.approvalError();
-    if (this.#hasEnded)
+    if (this.hasEnded)
       throw new TurnStateError("The program has ended, so its prompt can start no more work.");
   }
 
@@ -117,14 +117,14 @@ export class Run {
    * unhandled rejection if the work fails while the program awaits something else.
    */
   track<T>(work: Promise<T>): Promise<T> {
-    const forget = (): boolean => this.#inFlight.delete(work);
-    this.#inFlight.add(work);
+    const forget = (): boolean => this.inFlight.delete(work);
+    this.inFlight.add(work);
     work.then(forget, forget);
     return work;
   }
 
   async end(): Promise<void> {
-    this.#hasEnded = true;
-    while (this.#inFlight.size > 0) await Promise.allSettled(this.#inFlight);
+    this.hasEnded = true;
+    while (this.inFlight.size > 0) await Promise.allSettled(this.inFlight);
   }
 }

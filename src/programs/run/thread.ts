@@ -26,18 +26,18 @@ export class Thread {
   /** All that the model is shown. The history goes right after the opening instructions and examples. */
   messages(): readonly Message[] {
     const { added, history } = this;
-    const { length } = this.#instructions();
+    const { length } = this.instructions();
     return [...this.opening(), ...history.messages, ...added.slice(length)];
   }
 
   /** The first of `messages`: the instructions, with the history's sections, and the examples. */
   opening(): readonly Message[] {
-    return withSections(this.#instructions(), this.history.sections);
+    return withSections(this.instructions(), this.history.sections);
   }
 
   /** What later turns are shown of this one: a request, any tool calls, and an answer. */
   toHistory(input: unknown, output: unknown, isOutputReplaced: boolean): Message[] {
-    const kept = this.added.filter((message) => !this.#isInstruction(message));
+    const kept = this.added.filter((message) => !this.isInstruction(message));
     if (!kept.some(({ role }) => role === "user")) kept.unshift({ role: "user", content: asText(input) });
     const last = kept.at(-1);
     const hasAnswer = last?.role === "assistant" && !last.tool_calls;
@@ -45,12 +45,12 @@ export class Thread {
     return [...(hasAnswer ? kept.slice(0, -1) : kept), { role: "assistant", content }];
   }
 
-  #instructions(): Message[] {
-    const first = this.added.findIndex((message) => !this.#isInstruction(message));
+  private instructions(): Message[] {
+    const first = this.added.findIndex((message) => !this.isInstruction(message));
     return this.added.slice(0, first < 0 ? undefined : first);
   }
 
-  #isInstruction(message: Message): boolean {
+  private isInstruction(message: Message): boolean {
     return isSystem(message) || this.examples.has(message);
   }
 }

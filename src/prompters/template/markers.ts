@@ -10,7 +10,7 @@ const cache = new WeakMap<ReadonlyMap<string, number>, Markers>();
 export class Markers {
   /** Matches each character that can begin or end a marker. */
   readonly edges: RegExp;
-  readonly #pattern: RegExp;
+  private readonly pattern: RegExp;
 
   static of(controlTokens: ReadonlyMap<string, number>): Markers {
     const markers = cache.get(controlTokens) ?? new Markers([...controlTokens.keys()]);
@@ -27,12 +27,12 @@ export class Markers {
       ...markers.flatMap((marker) => [[...marker][0], ...[...marker].slice(-1)]),
     ]);
     this.edges = anyOf([...ends].filter((character) => PUNCTUATION.test(character)));
-    this.#pattern = anyOf(markers);
+    this.pattern = anyOf(markers);
   }
 
   /** Turns every marker into a control token, so `text` must hold no markers but trusted ones. */
   split(text: string, restore: (text: string) => string = (same) => same): Prompt {
-    const pieces = text.split(this.#pattern);
+    const pieces = text.split(this.pattern);
     return concat(
       pieces.map((piece, index): PromptPart => (index % 2 ? { special: piece } : restore(piece))),
     );

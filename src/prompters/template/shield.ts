@@ -13,16 +13,16 @@ const STAND_IN = new RegExp(`${TAG}(\\d{${INDEX_DIGITS}})`, "g");
  * as a stand-in, so a marker in the output is the template's own, however the text was cut or joined.
  */
 export class Shield {
-  readonly #edges: RegExp;
-  readonly #indices = new Map<string, number>();
-  readonly #originals: string[] = [];
+  private readonly edges: RegExp;
+  private readonly indices = new Map<string, number>();
+  private readonly originals: string[] = [];
 
   constructor(edges: RegExp) {
-    this.#edges = edges;
+    this.edges = edges;
   }
 
   text(text: string): string {
-    return text.replace(this.#edges, (character) => this.#standIn(character));
+    return text.replace(this.edges, (character) => this.standIn(character));
   }
 
   /** Shields every key and string in JSON-like data. */
@@ -55,12 +55,12 @@ export class Shield {
 
   /** Puts the originals back. */
   restore(text: string): string {
-    return text.replace(STAND_IN, (_, index) => this.#originals[Number(index)]);
+    return text.replace(STAND_IN, (_, index) => this.originals[Number(index)]);
   }
 
-  #standIn(original: string): string {
-    const index = this.#indices.get(original) ?? this.#originals.push(original) - 1;
-    this.#indices.set(original, index);
+  private standIn(original: string): string {
+    const index = this.indices.get(original) ?? this.originals.push(original) - 1;
+    this.indices.set(original, index);
     return TAG + String(index).padStart(INDEX_DIGITS, "0");
   }
 }

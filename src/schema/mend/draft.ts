@@ -6,26 +6,26 @@ export type OnChange = (pointer: string, change: string) => void;
 
 /** A copy of one subschema that is being mended. It can be changed only with a reason. */
 export class Draft {
-  readonly #copy: Record<string, unknown>;
+  private readonly copy: Record<string, unknown>;
 
   constructor(
     original: JsonSchemaObject,
     readonly pointer: string,
     private readonly onChange: OnChange,
   ) {
-    this.#copy = { ...original };
+    this.copy = { ...original };
   }
 
   get schema(): JsonSchemaObject {
-    return this.#copy;
+    return this.copy;
   }
 
   /** Reports a change at `keyword`, and sets these keywords. One that is undefined is removed. */
   change(keyword: string, change: string, values: JsonSchemaObject): void {
     this.onChange(below(this.pointer, keyword), change);
     for (const [name, value] of Object.entries(values)) {
-      if (value === undefined) delete this.#copy[name];
-      else this.#copy[name] = value;
+      if (value === undefined) delete this.copy[name];
+      else this.copy[name] = value;
     }
   }
 
@@ -35,6 +35,6 @@ export class Draft {
 
   /** Puts mended subschemas in place, which have reported their own changes. */
   setSubschemas(keyword: string, subschemas: unknown): void {
-    this.#copy[keyword] = subschemas;
+    this.copy[keyword] = subschemas;
   }
 }

@@ -38,7 +38,7 @@ interface Site {
 
 class Mender {
   /** By the original, so that an object that is used twice, or holds itself, is mended once. */
-  readonly #drafts = new Map<object, Draft>();
+  private readonly drafts = new Map<object, Draft>();
 
   constructor(
     private readonly root: JsonSchemaObject,
@@ -47,14 +47,14 @@ class Mender {
   ) {}
 
   mend(): JsonSchemaObject {
-    const mended = this.#object(this.root, { pointer: "", depth: 0, isTop: true });
-    if (this.loosen) mendReferences(mended, [...this.#drafts.values()]);
+    const mended = this.object(this.root, { pointer: "", depth: 0, isTop: true });
+    if (this.loosen) mendReferences(mended, [...this.drafts.values()]);
     return mended;
   }
 
-  #subschema(value: unknown, site: Site): unknown {
+  private subschema(value: unknown, site: Site): unknown {
     if (typeof value === "boolean" || value === undefined) return value;
-    if (isJsonObject(value)) return this.#object(value, site);
+    if (isJsonObject(value)) return this.object(value, site);
     const meant = Array.isArray(value) && value.length === 0 ? {} : readType(value);
     if (meant) this.onChange(site.pointer, `is read as ${JSON.stringify(meant)}`);
     else if (this.loosen) this.onChange(site.pointer, "is no schema, so any value is allowed");
@@ -62,28 +62,28 @@ class Mender {
     return meant ?? {};
   }
 
-  #object(original: JsonSchemaObject, site: Site): JsonSchemaObject {
-    const known = this.#drafts.get(original);
+  private object(original: JsonSchemaObject, site: Site): JsonSchemaObject {
+    const known = this.drafts.get(original);
     if (known) return known.schema;
     // Past the limit, `readSchema` refuses the schema.
     if (site.depth > SCHEMA_LIMITS.nesting) return original;
     countWork(30 * (1 + Object.keys(original).length));
     const draft = new Draft(original, site.pointer, this.onChange);
-    this.#drafts.set(original, draft);
+    this.drafts.set(original, draft);
 
     mendSpellings(draft);
     if (this.loosen) loosenKeywords(draft);
     if (!site.isTop && this.root.$ref !== `#${site.pointer}`) openEmptyObject(draft);
     for (const [keyword, value] of Object.entries(draft.schema)) {
-      if (value != null) this.#descend(draft, keyword, value, site);
+      if (value != null) this.descend(draft, keyword, value, site);
     }
     return draft.schema;
   }
 
-  #descend(draft: Draft, keyword: string, value: unknown, { pointer, depth, isTop }: Site): void {
+  private descend(draft: Draft, keyword: string, value: unknown, { pointer, depth, isTop }: Site): void {
     const at = below(pointer, keyword);
     const mend = (subschema: unknown, key?: string | number): unknown =>
-      this.#subschema(subschema, {
+      this.subschema(subschema, {
         pointer: key === undefined ? at : below(at, String(key)),
         depth: depth + 1,
         isTop: isTop && IN_PLACE_KEYWORDS.includes(keyword),

@@ -20,11 +20,11 @@ export class Instance {
   readonly root: Slot;
   /** A number that would reach the caller as Infinity, if there is one. */
   overflow: string | undefined;
-  readonly #literals = new Map<object, Map<string, string>>();
+  private readonly literals = new Map<object, Map<string, string>>();
 
   constructor(private readonly text: string) {
     const value = parseJsonWith(text, (literal, holder, key) => {
-      this.#literals.set(holder, (this.#literals.get(holder) ?? new Map()).set(key, literal));
+      this.literals.set(holder, (this.literals.get(holder) ?? new Map()).set(key, literal));
       const number = Number(literal);
       if (!Number.isFinite(number) && !isBareInteger(literal)) this.overflow = literal;
       return number;
@@ -34,7 +34,7 @@ export class Instance {
 
   /** The text of the number in a slot. */
   literal({ holder, key }: Slot): string {
-    return (holder && this.#literals.get(holder)?.get(String(key))) ?? this.text.trim();
+    return (holder && this.literals.get(holder)?.get(String(key))) ?? this.text.trim();
   }
 }
 

@@ -8,14 +8,14 @@ export const OBJECT: Rule = ["an object", isJsonObject];
 /** A value in a request's body, with the path by which an error names it. A null counts as absent. */
 export class Field {
   readonly value: unknown;
-  readonly #isNull: boolean;
+  private readonly isNull: boolean;
 
   constructor(
     value: unknown,
     readonly path = "",
   ) {
     this.value = value ?? undefined;
-    this.#isNull = value === null;
+    this.isNull = value === null;
   }
 
   get isGiven(): boolean {
@@ -38,7 +38,7 @@ export class Field {
 
   /** For text, where clients write null for none. A missing key is still an error, since it may be misspelt. */
   get orEmpty(): Field {
-    return this.#isNull ? new Field("", this.path) : this;
+    return this.isNull ? new Field("", this.path) : this;
   }
 
   read<T>([expected, holds]: Rule): T {
