@@ -21,8 +21,8 @@ export interface QuotedValue {
 const KEPT = ["$schema", "$id", "id", "$anchor", "$defs", "definitions", "title", "required"];
 
 const HINTS: Readonly<Record<ValueKind, string>> = {
-  // A small model works the number out unless it is told not to, and copies any example that it is shown.
-  number: "Quote the text word for word, and do not convert words to digits.",
+  // Without an example in words, Granite works the number out, and often wrongly.
+  number: 'Quote the user word for word, such as "forty-two" or "3,50 €".',
   date: "Copy the words for the date exactly as the text writes them.",
   "date-time": "Copy the words for the day and time exactly as the text writes them.",
   time: "Copy the words for the time exactly as the text writes them.",
