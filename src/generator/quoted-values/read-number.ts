@@ -41,6 +41,7 @@ export function readNumber(words: string, { locale }: ReadingOptions): Reading {
   if (json === undefined) return { doubt: "it is not a plain number" };
   if (meanings.length > 1) return ambiguous(meanings, json);
   if (cardinalsIn(others.join(" ")).length > 0) return { json, doubt: "it holds more than one number" };
+  if (!sign && /\p{L}[-_/]$/u.test(before)) return { json, doubt: "it is a code, and not a number" };
   // Accounts write a loss in brackets, and prose an aside.
   if (!sign && /^\(.*\)$/.test(text)) return { json, doubt: `it could mean ${json} or -${json}` };
   return { json };

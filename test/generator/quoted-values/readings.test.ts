@@ -51,6 +51,8 @@ test.each([
   ["number", "two and a half", "not a plain number"],
   ["number", "3万", "not a plain number"],
   ["number", "(1,200)", "1200 or -1200"],
+  ["number", "order PO-5521", "a code"],
+  ["number", "INV/77", "a code"],
   ["number", "some", "not a number"],
   ["date", "04/02/2026", "`locale`"],
   ["date", "17.08.27", "`locale`"],
