@@ -165,7 +165,7 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
   async snapshot(): Promise<Snapshot | undefined> {
     const { tokens } = this;
     const data = await readState(this.sequence);
-    return data && { tokens, bytes: data.length, restore: (into) => (into as LlamaSlot).restore(data) };
+    return data && { tokens, bytes: data.length, restore: (into) => (into as LlamaSlot).loadState(data) };
   }
 
   clearCache(): void {
@@ -207,7 +207,7 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
     );
   }
 
-  private async restore(data: Uint8Array): Promise<boolean> {
+  private async loadState(data: Uint8Array): Promise<boolean> {
     const isRestored = await writeState(this.sequence, data);
     // A saved state omits the KV entries before the sliding window, so it cannot be rewound below this length.
     this.minLength = this.sequence.stateCellsStartIndex > 0 ? this.tokens.length : 0;
@@ -217,7 +217,7 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
   private snapshotOf(file: StateFile): Snapshot {
     const restore: Snapshot["restore"] = async (into) => {
       const data = await file.read();
-      const isUsable = data !== undefined && (await (into as LlamaSlot).restore(data));
+      const isUsable = data !== undefined && (await (into as LlamaSlot).loadState(data));
       if (!isUsable) this.setup.disk?.found.delete(file);
       return isUsable;
     };

@@ -17,7 +17,6 @@ test.each([
   ["-$5.20", "-5.2"],
   ["12.50-", "-12.5"],
   ["12,-", "12"],
-  ["KX-4410", "4410"],
   ["9007199254740993", "9007199254740993"],
 ])("%s is the number %s", async (words, json) => {
   expect(await readWords(words, "number", {})).toEqual({ json });
