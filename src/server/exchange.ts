@@ -150,6 +150,8 @@ export class Exchange {
     const isRefused = options.output !== undefined && reply.problems.length > 0;
     return {
       ...reply,
+      // Clients take `length` for broken calls. A loop's are whole, and the report says that it was cut.
+      ...(reply.cutBy === "identicalCalls" && { finishReason: "stop" }),
       // A budget of 0 tokens always counts as a cut, even where the model would have ended at once.
       ...(options.maxTokens === 0 && { finishReason: "length" }),
       message: { ...reply.message, content: isRefused ? null : content },
