@@ -109,3 +109,8 @@ export function canonicalJson(value: JsonValue): string {
   );
   return `{${members.sort().join()}}`;
 }
+
+/** A copy by way of the text, so an object that stood in two places becomes two. */
+export function copyExactJson(value: unknown): JsonValue {
+  return parseExactJson(stringifyExactJson(value));
+}

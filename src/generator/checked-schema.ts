@@ -1,5 +1,6 @@
 import { JsonGrammar } from "../constrainer/json-grammar.ts";
 import { NothingToQuoteError, UnsatisfiableSchemaError } from "../core/errors.ts";
+import { copyExactJson } from "../core/exact-json.ts";
 import type { JsonSchemaObject } from "../core/json-schema.ts";
 import { MAX_QUOTING_STEPS, MAX_QUOTING_STEPS_PER_CHARACTER } from "../core/limits.ts";
 import { once } from "../core/once.ts";
@@ -13,7 +14,7 @@ import type { MarkedString } from "../schema/validation/marked-strings.ts";
 import { isPlainZod } from "./plain-zod.ts";
 import type { QuoteSource } from "./quote-source.ts";
 import type { ValueKind } from "./quoted-values/reading.ts";
-import { copyOf, type QuotedValue, quotedValuesIn, withStrings } from "./quoted-values/string-schema.ts";
+import { type QuotedValue, quotedValuesIn, withStrings } from "./quoted-values/string-schema.ts";
 import type { Quote } from "./results.ts";
 import { type CompiledSchema, compileSchema, contentOf, readRoot } from "./schema-cache.ts";
 
@@ -43,7 +44,8 @@ export function read(given: Schema, functionName?: string): ReadSchema {
   let values = source.content?.includes('"x-quote"') === false ? undefined : quotedValuesIn(source.root);
   if (!values?.size) return source;
   // An object that stands in two places is one node, unless the schema was read from its text.
-  if (source.content === undefined) values = quotedValuesIn(readSchema(copyOf(source.json)));
+  if (source.content === undefined)
+    values = quotedValuesIn(readSchema(copyExactJson(source.json) as JsonSchemaObject));
   const maskFor = (...kinds: ValueKind[]): ReadSchema =>
     readAsGiven(withStrings(source.json, values, kinds), functionName);
   const masked = maskFor("number", "date", "date-time", "time");

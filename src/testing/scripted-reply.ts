@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "../core/errors.ts";
-import { parseExactJson, stringifyExactJson } from "../core/exact-json.ts";
+import { copyExactJson } from "../core/exact-json.ts";
 
 export interface ScriptedCall {
   readonly name: string;
@@ -30,5 +30,5 @@ export function readReply(reply: ScriptedReply): WholeReply {
     );
   }
   // Through JSON, so that dates and absent members are followed as they would be written.
-  return parseExactJson(stringifyExactJson("name" in reply ? { calls: [reply] } : reply)) as WholeReply;
+  return copyExactJson("name" in reply ? { calls: [reply] } : reply) as WholeReply;
 }

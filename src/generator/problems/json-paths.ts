@@ -8,6 +8,11 @@ export function pointerOf(path: Path): string {
   return path.reduce(below, "");
 }
 
+/** A path is within itself. */
+export function isWithin(path: Path, outer: Path): boolean {
+  return outer.every((key, index) => key === path[index]);
+}
+
 export function valueAt(root: JsonValue | undefined, path: Path): JsonValue | undefined {
   return path.reduce(
     (value, key) => (Object.hasOwn(Object(value), key) ? Object(value)[key] : undefined),

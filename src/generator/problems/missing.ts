@@ -8,7 +8,7 @@ import type { RequestTexts } from "../../engine/request-decoder.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import type { WrittenDocument } from "../stages/read-spans.ts";
 import { annotationsAt } from "./annotations.ts";
-import { type Path, pointerOf, scalarsIn, valueAt, withValue } from "./json-paths.ts";
+import { isWithin, type Path, pointerOf, scalarsIn, valueAt, withValue } from "./json-paths.ts";
 import { Support } from "./support.ts";
 
 /** A value whose every token is at least this likely was inferred, and not made up. A choice from a list is easier. */
@@ -61,7 +61,7 @@ export function missingValues(texts: RequestTexts, schema: CheckedSchema, writte
       const inner = Object.keys(value).flatMap((key) => missingIn([...path, key]));
       return inner.length > 0 && (path.length === 0 || isRequired(path)) ? inner : [];
     }
-    const own = scalars.filter(([each]) => path.every((key, index) => key === each[index]));
+    const own = scalars.filter(([each]) => isWithin(each, path));
     return own.length > 0 && own.every(([each, scalar]) => isMadeUp(each, scalar)) && isRequired(path)
       ? [path]
       : [];
@@ -71,8 +71,7 @@ export function missingValues(texts: RequestTexts, schema: CheckedSchema, writte
     const value = kind === "absent" ? valueAt(root, path) : undefined;
     return value === undefined || isSupplied(value, annotationsAt(schema.source, path)) ? [] : [path];
   });
-  const isInAbsent = (path: Path): boolean =>
-    absent.some((outer) => outer.every((key, index) => key === path[index]));
+  const isInAbsent = (path: Path): boolean => absent.some((outer) => isWithin(path, outer));
   // What the budget cut short says nothing of what the conversation gave.
   return isCut ? absent : [...absent, ...missingIn([]).filter((path) => !isInAbsent(path))];
 }

@@ -1,6 +1,6 @@
 // A number or a date that is marked `x-quote` is a string to the model and to the mask.
 
-import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
+import { copyExactJson } from "../../core/exact-json.ts";
 import type { JsonSchemaObject, JsonValue } from "../../core/json-schema.ts";
 import { keysOf } from "../../schema/json-pointer.ts";
 import type { SchemaNode } from "../../schema/schema-node.ts";
@@ -51,7 +51,7 @@ export function withStrings(
   values: ReadonlyMap<string, QuotedValue>,
   patterned: readonly ValueKind[] = [],
 ): JsonSchemaObject {
-  const top = { copy: copyOf(json) as JsonValue };
+  const top = { copy: copyExactJson(json) };
   const written = ({ pointer }: SchemaNode): JsonSchemaObject =>
     Object(valueAt(json as JsonValue, keysOf(pointer)));
   for (const [pointer, { node, kind, isNullable }] of values) {
@@ -73,10 +73,6 @@ export function withStrings(
     });
   }
   return top.copy as JsonSchemaObject;
-}
-
-export function copyOf(json: JsonSchemaObject): JsonSchemaObject {
-  return parseExactJson(stringifyExactJson(json)) as JsonSchemaObject;
 }
 
 /** The node, and the subschemas that hold whenever it does. */
