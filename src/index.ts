@@ -96,7 +96,15 @@ export type { LoadedModel, LoadedTokenizer } from "./models/huggingface/huggingf
 export { LlamaModel, type LlamaOptions } from "./models/llama/llama-model.ts";
 export { type LoadModelOptions, loadModel, type Runtime } from "./models/load-model.ts";
 export type { DownloadProgress, LoadOptions } from "./models/load-options.ts";
-export type { DraftProposal, Model, Prediction, PredictOptions, Sequence, Spacing } from "./models/model.ts";
+export type {
+  DraftProposal,
+  Model,
+  Prediction,
+  PredictOptions,
+  Sequence,
+  Spacing,
+  Training,
+} from "./models/model.ts";
 export type { RuntimeModel } from "./models/runtime-model.ts";
 export { approval } from "./plugins/approval.ts";
 export { type CompactionOptions, compaction } from "./plugins/compaction/compaction.ts";

@@ -15,6 +15,7 @@ import { parseNumber } from "./number-flag.ts";
 
 export interface ModelFlags extends GeneratorSettings {
   readonly model: string;
+  readonly lora?: string;
   readonly runtime?: Runtime;
   readonly threads?: number;
   readonly contextSize?: number;
@@ -33,7 +34,7 @@ export function addSourceFlags(command: Command): Command {
     .optionsGroup("Model:")
     .option(
       "-m, --model <source>",
-      "a .gguf file, hf:owner/repo:QUANT, ollama:NAME:TAG, lmstudio:NAME, an ONNX folder or owner/repo",
+      "a .gguf file, a trained folder, hf:owner/repo:QUANT, ollama:NAME:TAG, lmstudio:NAME, an ONNX folder or owner/repo",
       DEFAULT_MODEL,
     );
   return addLoadFlags(command).addOption(
@@ -64,6 +65,7 @@ function parseCount(text: string): number {
 export function addLoadFlags(command: Command): Command {
   return command
     .optionsGroup("Model:")
+    .option("--lora <file>", "a LoRA adapter in GGUF, for llama.cpp")
     .addOption(oneOf("--runtime <name>", "where the source does not tell", ["llama", "onnx"]))
     .option("--threads <count>", "CPU threads (default: the available cores)", parseNumber)
     .option("--context-size <tokens>", "room for prompt and reply (default: up to 8192)", parseNumber)
@@ -115,6 +117,7 @@ export async function loadFromFlags(flags: ModelFlags): Promise<LlamaModel | Hug
     if (model === DEFAULT_MODEL) await announceDefaultDownload();
     return loadModel(model, {
       ...common,
+      lora: flags.lora,
       gpu: gpu === "off" ? false : gpu,
       gpuLayers,
       parallel,
@@ -123,6 +126,7 @@ export async function loadFromFlags(flags: ModelFlags): Promise<LlamaModel | Hug
   }
   refuse(
     {
+      "--lora": flags.lora,
       "--gpu": gpu,
       "--gpu-layers": gpuLayers,
       "--parallel": parallel,

@@ -9,9 +9,9 @@ import type { Model } from "./model.ts";
 
 export type Runtime = "llama" | "onnx";
 
-/** The options of both runtimes. Each runtime ignores those of the other. */
+/** The options of both runtimes. Each runtime ignores those of the other, but ONNX refuses `lora`. */
 export interface LoadModelOptions extends LlamaOptions, HuggingfaceOptions {
-  /** Default: llama.cpp for a file, a URL, `hf:…`, `ollama:…` or `lmstudio:…`, and ONNX for a folder or `owner/repo`. */
+  /** Default: llama.cpp for a file, a trained folder, a URL, `hf:…`, `ollama:…` or `lmstudio:…`, and ONNX for another folder or `owner/repo`. */
   readonly runtime?: Runtime | undefined;
 }
 
@@ -37,9 +37,10 @@ export async function loadModel(
   return MODEL_CLASSES[runtime].load(source, rest);
 }
 
-/** An ONNX model is a folder or a bare hub name. Any single file goes to llama.cpp, whatever its name. */
+/** An ONNX model is any other folder than a trained one, or a bare hub name. Any single file goes to llama.cpp, whatever its name. */
 export function runtimeOf(source: string): Runtime {
-  if (/^(hf|https?):/i.test(source) || parseStoreSource(source)) return "llama";
+  if (/^(hf|https?):/i.test(source) || parseStoreSource(source) || platform.isTrainedFolder(source))
+    return "llama";
   const isFile = platform.isFile(source) ?? /\.gguf$/i.test(source);
   return isFile ? "llama" : "onnx";
 }

@@ -18,6 +18,7 @@ export const LOAD_RULES: Rules<LlamaOptions & HuggingfaceOptions> = {
     `an integer from 1 to ${MAX_SEQUENCES}`,
     (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= MAX_SEQUENCES,
   ],
+  lora: ["a file's path", (value) => typeof value === "string" && value !== ""],
   cacheDir: ofType("string"),
   prefixCache: ["a folder's path", (value) => typeof value === "string" && value !== ""],
   onWarning: ofType("function"),

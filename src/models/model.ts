@@ -1,5 +1,5 @@
 import type { Vocabulary } from "../constrainer/vocabulary.ts";
-import type { ChatTemplate } from "../prompters/prompter.ts";
+import type { ChatTemplate, FunctionDescription } from "../prompters/prompter.ts";
 
 /** The likeliest next tokens, best first. Runtimes cannot all afford a logit for every token. */
 export interface Prediction {
@@ -47,6 +47,14 @@ export interface PredictOptions {
 /** A prompt's text as a tokenizer reads it between two tokens. They are undefined at the prompt's ends. */
 export type Spacing = (text: string, before: number | undefined, after: number | undefined) => string;
 
+/** What a model has learnt from `surecall train`. */
+export interface Training {
+  /** The functions that it was trained on. */
+  readonly functions: readonly FunctionDescription[];
+  /** Turns its confidence into the chance of being right. Undefined where none was measured. */
+  readonly calibration: { readonly slope: number; readonly intercept: number } | undefined;
+}
+
 /** What surecall needs from a language model. Implement it to add a runtime. */
 export interface Model {
   readonly vocabulary: Vocabulary;
@@ -63,6 +71,8 @@ export interface Model {
   readonly name?: string | undefined;
   /** How many sequences run at once. Batches and workers keep that many requests in flight. Default: 1. */
   readonly parallel?: number | undefined;
+  /** Set on a model that was loaded from a trained folder. */
+  readonly training?: Training | undefined;
 
   /** Splits literal text as the model's tokenizer does. Never yields a control token or adds a space. */
   tokenize(text: string): number[];

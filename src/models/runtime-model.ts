@@ -3,7 +3,15 @@ import { InvalidArgumentError } from "../core/errors.ts";
 import { checkOptions, integerFrom } from "../core/option-rules.ts";
 import type { ChatTemplate } from "../prompters/prompter.ts";
 import { ContextOverflowError, ModelDisposedError } from "./errors.ts";
-import type { DraftProposal, Model, Prediction, PredictOptions, Sequence, Spacing } from "./model.ts";
+import type {
+  DraftProposal,
+  Model,
+  Prediction,
+  PredictOptions,
+  Sequence,
+  Spacing,
+  Training,
+} from "./model.ts";
 import { MAX_DRAFT } from "./speculation.ts";
 import { cachedTokenizer } from "./tokenizer/cached-tokenizer.ts";
 import type { ModelTokenizer } from "./tokenizer/token-table.ts";
@@ -28,6 +36,7 @@ export interface ModelParts {
   readonly contextSize: number;
   readonly tokenizer: ModelTokenizer;
   readonly session: Session;
+  readonly training?: Training | undefined;
 }
 
 export interface BatchingParts extends ModelParts {
@@ -43,13 +52,14 @@ export abstract class RuntimeModel implements Model {
   readonly startTokens: readonly number[];
   readonly chatTemplate: ChatTemplate | undefined;
   readonly spacing: Spacing;
+  readonly training: Training | undefined;
   readonly #tokenize: ModelTokenizer["tokenize"];
   readonly #session: Session;
   readonly #predictions = new Set<Promise<unknown>>();
   #disposal: Promise<void> | undefined;
   #isFreed = false;
 
-  protected constructor({ name, contextSize, tokenizer, session }: ModelParts) {
+  protected constructor({ name, contextSize, tokenizer, session, training }: ModelParts) {
     this.name = name;
     this.contextSize = contextSize;
     this.vocabulary = tokenizer.vocabulary;
@@ -57,6 +67,7 @@ export abstract class RuntimeModel implements Model {
     this.startTokens = tokenizer.startTokens;
     this.chatTemplate = tokenizer.chatTemplate;
     this.spacing = tokenizer.spacing;
+    this.training = training;
     this.#tokenize = cachedTokenizer(tokenizer.tokenize);
     this.#session = session;
   }

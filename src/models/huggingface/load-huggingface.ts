@@ -35,8 +35,14 @@ export async function loadHuggingface(
   if (isNamed ? source === "" : typeof source?.forward !== "function") {
     throw new InvalidArgumentError("The model must be a name, a folder or a loaded transformers.js model.");
   }
-  if (isNamed && parseStoreSource(source)) {
+  if (isNamed && (parseStoreSource(source) || platform.isTrainedFolder(source))) {
     throw new InvalidArgumentError(`${source} is a GGUF model, which runs on llama.cpp and not on ONNX.`);
+  }
+  // Ignoring it, as the other options of llama.cpp are, would change the answers.
+  if ("lora" in options && options.lora !== undefined) {
+    throw new InvalidArgumentError(
+      "lora does not apply: an adapter needs a GGUF model, and this one is ONNX.",
+    );
   }
   const tokenizerSource = options.tokenizer ?? (isNamed ? source : undefined);
   if (tokenizerSource === undefined) {

@@ -23,14 +23,14 @@ export class LlamaModel extends RuntimeModel {
   }
 
   /**
-   * `source` is a path, a URL, `hf:owner/repo:Q8_0`, `hf:owner/repo/file.gguf`, `ollama:NAME:TAG` or `lmstudio:NAME`.
+   * `source` is a path, a trained folder, a URL, `hf:owner/repo:Q8_0`, `hf:owner/repo/file.gguf`, `ollama:NAME:TAG` or `lmstudio:NAME`.
    * @example
    * const model = await LlamaModel.load("ollama:qwen3:1.7b", { contextSize: 4096 });
    */
   static async load(source: string, options: LlamaOptions = {}): Promise<LlamaModel> {
     if (typeof source !== "string" || source === "") {
       throw new InvalidArgumentError(
-        "The model must be the path of a .gguf file, a URL, hf:owner/repo:QUANT, ollama:NAME:TAG or lmstudio:NAME.",
+        "The model must be the path of a .gguf file or a trained folder, a URL, hf:owner/repo:QUANT, ollama:NAME:TAG or lmstudio:NAME.",
       );
     }
     checkOptions(options, LOAD_RULES);

@@ -20,6 +20,8 @@ export interface SessionSetup {
   readonly runtime: typeof LlamaCpp;
   readonly model: LlamaCpp.LlamaModel;
   readonly modelPath: string;
+  /** The path of a LoRA adapter, which every context applies. */
+  readonly adapter: string | undefined;
   readonly vocabulary: Vocabulary;
   readonly contextSize: number;
   readonly options: LlamaOptions;
@@ -83,9 +85,10 @@ export class LlamaSession implements BatchingSession {
   }
 
   private async openGroup(size: number, afterPass: () => void): Promise<FallibleGroup> {
-    const { model, contextSize, options } = this.setup;
+    const { model, adapter, contextSize, options } = this.setup;
     const context = await model.createContext({
       sequences: size,
+      lora: adapter,
       // One spare cell, because node-llama-cpp shifts the context once all but one of its cells are full.
       contextSize: contextSize + 1,
       batchSize: Math.min(MAX_PASS_TOKENS, (contextSize + 1) * size),
@@ -102,10 +105,11 @@ export class LlamaSession implements BatchingSession {
   }
 
   private async groupOn(context: LlamaCpp.LlamaContext, afterPass: () => void): Promise<FallibleGroup> {
-    const { runtime, modelPath, vocabulary, options } = this.setup;
+    const { runtime, vocabulary, options } = this.setup;
     const { prefixCache } = options;
     const size = context.totalSequences;
-    const disk = prefixCache === undefined ? undefined : await openDiskCache(prefixCache, modelPath, context);
+    const disk =
+      prefixCache === undefined ? undefined : await openDiskCache(prefixCache, this.setup, context);
     const batcher: SlotSetup["batcher"] = new Batcher(this.timer, () => {
       this.passCount++;
       afterPass();
@@ -146,13 +150,11 @@ export class LlamaSession implements BatchingSession {
 
 async function openDiskCache(
   folder: string,
-  modelPath: string,
+  { modelPath, adapter }: SessionSetup,
   context: LlamaCpp.LlamaContext,
 ): Promise<DiskCache> {
   const { llama, gpuLayers } = context.model;
-  // Hashing gigabytes of weights would take longer than the cache saves.
-  const { size, mtimeMs, ctimeMs } = await stat(modelPath);
-  const weights = [await realpath(modelPath), size, mtimeMs, ctimeMs];
+  const weights = [...(await stampOf(modelPath)), ...(adapter ? await stampOf(adapter) : [])];
   const files = new StateFiles(resolve(folder), [
     weights,
     llama.llamaCppRelease,
@@ -164,4 +166,10 @@ async function openDiskCache(
   ]);
   await files.deleteWholePrompts();
   return { files, found: new Set(await files.list(context.contextSize - 1)) };
+}
+
+/** Hashing gigabytes of weights would take longer than the cache saves. */
+async function stampOf(path: string): Promise<unknown[]> {
+  const { size, mtimeMs, ctimeMs } = await stat(path);
+  return [await realpath(path), size, mtimeMs, ctimeMs];
 }

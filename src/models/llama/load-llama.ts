@@ -4,16 +4,16 @@ import { ModelLoadError } from "../errors.ts";
 import { chooseContextSize } from "../load-options.ts";
 import { partsOfGguf } from "../local/gguf-files.ts";
 import { parseStoreSource } from "../local/store-source.ts";
-import { findStoredGguf } from "../local/stores.ts";
 import { availableCores } from "../platform/cores.ts";
 import type { BatchingParts } from "../runtime-model.ts";
 import { logError, withErrorLog } from "./error-log.ts";
 import { checkGgufBounds } from "./gguf-bounds.ts";
-import { downloadGguf, findGguf } from "./gguf-source.ts";
+import { downloadGguf } from "./gguf-source.ts";
 import { readGgufTokenizer } from "./gguf-tokenizer.ts";
 import { importLlama } from "./import-llama.ts";
 import type { LlamaOptions } from "./llama-options.ts";
 import { LlamaSession } from "./llama-session.ts";
+import { findModelFiles, type ModelFiles } from "./model-files.ts";
 
 type Runtime = typeof LlamaCpp;
 
@@ -21,13 +21,13 @@ type Runtime = typeof LlamaCpp;
 const backends = new Map<LlamaOptions["gpu"], Promise<LlamaCpp.Llama>>();
 
 export async function loadLlama(source: string, options: LlamaOptions): Promise<BatchingParts> {
-  const localPath = (await findStoredGguf(source)) ?? findGguf(source);
+  const files = await findModelFiles(source, options.lora);
   const runtime = await importLlama();
-  const path = localPath ?? (await downloadGguf(runtime, source, options));
+  const path = files.weights ?? (await downloadGguf(runtime, source, options));
   return withErrorLog(async (log) => {
     try {
       for (const part of partsOfGguf(path)) checkGgufBounds(part);
-      return await open(runtime, path, options);
+      return await open(runtime, path, files, options);
     } catch (cause) {
       options.signal?.throwIfAborted();
       if (cause instanceof SurecallError) throw cause;
@@ -67,7 +67,12 @@ function backendFor(runtime: Runtime, gpu: LlamaOptions["gpu"] = "auto"): Promis
   return backend;
 }
 
-async function open(runtime: Runtime, modelPath: string, options: LlamaOptions): Promise<BatchingParts> {
+async function open(
+  runtime: Runtime,
+  modelPath: string,
+  files: ModelFiles,
+  options: LlamaOptions,
+): Promise<BatchingParts> {
   const { gpuLayers = "auto", parallel = 1, signal } = options;
   // node-llama-cpp fits the layers beside one sequence, so it is given one as long as all of them.
   const fitContext = { contextSize: parallel * chooseContextSize(options.contextSize) };
@@ -84,9 +89,18 @@ async function open(runtime: Runtime, modelPath: string, options: LlamaOptions):
     const contextSize = chooseContextSize(options.contextSize, model.trainContextSize);
     const { name, architecture } = model.fileInfo.metadata.general;
     const { vocabulary } = tokenizer;
-    const session = await LlamaSession.open({ runtime, model, modelPath, vocabulary, contextSize, options });
+    const { adapter, training } = files;
+    const session = await LlamaSession.open({
+      runtime,
+      model,
+      modelPath,
+      adapter,
+      vocabulary,
+      contextSize,
+      options,
+    });
     signal?.throwIfAborted();
-    return { name: name ?? architecture, contextSize, tokenizer, session };
+    return { name: files.name ?? name ?? architecture, contextSize, tokenizer, session, training };
   } catch (error) {
     await model.dispose();
     throw error;

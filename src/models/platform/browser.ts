@@ -15,6 +15,7 @@ export const platform: Platform = {
   readsWebGpuBuffers: true,
   survivesFailedSession: false,
   isFile: () => undefined,
+  isTrainedFolder: () => false,
   findFolder: () => undefined,
   async findGpuDevice() {
     const adapter = await (globalThis.navigator as { gpu?: WebGpu } | undefined)?.gpu?.requestAdapter();

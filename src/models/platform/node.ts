@@ -2,12 +2,14 @@ import { existsSync, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { ModelNotFoundError } from "../errors.ts";
 import { loadLlama } from "../llama/load-llama.ts";
+import { isTrainedFolder } from "../trained/trained-folder.ts";
 import { availableCores } from "./cores.ts";
 import type { Platform } from "./platform.ts";
 import { withProgress } from "./progress-bar.ts";
 
 export const platform: Platform = {
   loadLlama,
+  isTrainedFolder,
   availableCores,
   withProgress,
   readsWebGpuBuffers: false,

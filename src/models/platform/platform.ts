@@ -7,6 +7,8 @@ export interface Platform {
   loadLlama(source: string, options: LlamaOptions): Promise<BatchingParts>;
   /** Whether the path is a file and not a folder. Undefined if nothing is there. */
   isFile(path: string): boolean | undefined;
+  /** Whether the path is a folder that `surecall train` wrote. */
+  isTrainedFolder(path: string): boolean;
   /** The absolute path, if `source` is a folder and not a model's name. */
   findFolder(source: string): string | undefined;
   /** The transformers.js device that is worth trying before the CPU. */
