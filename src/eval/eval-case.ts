@@ -17,6 +17,8 @@ export interface EvalCase {
   readonly functions: readonly FunctionDescription[];
   /** In any order. Empty when no function should be called. */
   readonly answers: readonly ExpectedCall[];
+  /** Where no call is due, whether the model must ask for what is missing or decline. Default: either. */
+  readonly expects?: "ask" | "decline" | undefined;
 }
 
 export interface EvalCall {

@@ -75,7 +75,7 @@ function entryOf(line: Line): Entry {
   return { number: line.number, content: "text" in line ? line.text : "" };
 }
 
-function textOf(value: unknown): string {
+export function textOf(value: unknown): string {
   return typeof value === "string"
     ? value
     : value === undefined || value === null

@@ -22,7 +22,10 @@ export function readInput(file: TextFile, options: InputOptions): Promise<Input>
     : tableInput((names) => openCsv(file, names), options);
 }
 
-function isJson({ path, startText: start }: TextFile, { prompt }: InputOptions): boolean {
+export function isJson(
+  { path, startText: start }: TextFile,
+  { prompt }: Pick<InputOptions, "prompt">,
+): boolean {
   if (JSON_NAME.test(path) || JSON_START.test(start)) return true;
   // JSON Lines may be empty, or start with a bad row.
   return !TABLE_NAME.test(path) && prompt === undefined && (isBlank(start) || /^[ \t]*[{[]/m.test(start));

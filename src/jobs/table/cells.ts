@@ -10,6 +10,11 @@ export function asText(text: string): string {
   return FORMULA_START.test(text) ? `'${text}` : text;
 }
 
+/** The reverse of `asText`. */
+export function fromText(cell: string): string {
+  return cell.startsWith("'") && FORMULA_START.test(cell.slice(1)) ? cell.slice(1) : cell;
+}
+
 /** A JSON value as a cell, which is never a formula. `null` is empty, and an array or an object is JSON. */
 export function cellOf(value: unknown, { decimalMark }: Pick<CsvStyle, "decimalMark">): string {
   if (value === undefined || value === null) return "";

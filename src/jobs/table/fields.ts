@@ -48,14 +48,27 @@ export function distinctHeadings(names: readonly string[], existing: readonly st
   return distinctNames(names, existing).map(asText);
 }
 
+/** The schemas, with all subschemas that describe the same value. */
+export function describing(schemas: readonly SchemaNode[]): SchemaNode[] {
+  const parts = new Set(schemas);
+  for (const part of parts) for (const branch of branchesOf(part)) parts.add(branch);
+  return [...parts];
+}
+
+/** Those that describe the member at a path. */
+export function describingAt(schemas: readonly SchemaNode[], path: readonly string[]): SchemaNode[] {
+  return path.reduce(
+    (nodes, key) => describing(nodes.flatMap(({ properties }) => properties?.get(key) ?? [])),
+    describing(schemas),
+  );
+}
+
 function fieldsAt(
   path: readonly string[],
   schemas: readonly SchemaNode[],
   outer: ReadonlySet<SchemaNode>,
 ): Field[] {
-  const parts = new Set(schemas);
-  for (const part of parts) for (const branch of branchesOf(part)) parts.add(branch);
-  const nodes = [...parts];
+  const nodes = describing(schemas);
   const keys = [...new Set(nodes.flatMap(listedKeys))];
   const whole = { name: path.join(".") || "value", path, without: [] };
   const isRecursive = nodes.some((node) => node.properties && outer.has(node));
