@@ -1,6 +1,7 @@
+import { pairedLead } from "../../src/eval/compare.ts";
 import { formatConfidence, percent } from "../../src/eval/report.ts";
 import type { CaseResult } from "../../src/eval/run-cases.ts";
-import { type Proportion, Z_95 } from "../../src/eval/statistics.ts";
+import type { Proportion } from "../../src/eval/statistics.ts";
 import { type EvalSummary, summarize } from "../../src/eval/summary.ts";
 
 export const RUNNER_NAMES = ["surecall", "llama-server", "unconstrained"] as const;
@@ -40,22 +41,6 @@ export function formatComparison(results: ReadonlyMap<RunnerName, readonly CaseR
     ...(leads.length > 0 ? ["", ...leads] : []),
     ...formatConfidence(summarize(ours).confidence),
   ].join("\n");
-}
-
-/** Only the cases on which two runners differ count, so the 95% margin is tighter than their own. */
-export function pairedLead(
-  ours: readonly Pick<CaseResult, "wrong">[],
-  theirs: readonly Pick<CaseResult, "wrong">[],
-): { won: number; lost: number; points: number; margin: number } {
-  const won = ours.filter(({ wrong }, index) => !wrong && theirs[index].wrong).length;
-  const lost = ours.filter(({ wrong }, index) => wrong && !theirs[index].wrong).length;
-  const spread = Math.sqrt(won + lost - (won - lost) ** 2 / ours.length);
-  return {
-    won,
-    lost,
-    points: (100 * (won - lost)) / ours.length,
-    margin: (100 * Z_95 * spread) / ours.length,
-  };
 }
 
 function withInterval({ rate, interval }: Proportion): string {

@@ -1,8 +1,10 @@
 import { type Command, Option } from "commander";
 import { readSchemaFile } from "../batch/bare-schema.ts";
+import { InvalidArgumentError } from "../core/errors.ts";
 import type { JsonSchema } from "../core/json-schema.ts";
+import { fileStartsWith } from "../core/text-file.ts";
 import type { Example, ExampleTask } from "../eval/examples/example.ts";
-import { readExamples } from "../eval/examples/read-examples.ts";
+import { type ReadExamplesOptions, readExamples, readStoreExamples } from "../eval/examples/read-examples.ts";
 import { encodingOption } from "./encoding-flag.ts";
 import { readFunctionsAndWarn, warnOfSchema } from "./read-functions.ts";
 import { note } from "./terminal-text.ts";
@@ -14,6 +16,7 @@ export interface ExampleFlags {
   readonly prompt?: string | undefined;
   readonly sheet?: string | undefined;
   readonly encoding?: string | undefined;
+  readonly goodRating?: readonly string[] | undefined;
 }
 
 export interface ExampleSet {
@@ -38,7 +41,11 @@ export function addExampleFlags(command: Command): Command {
       "--sheet <name>",
       "a workbook's sheet, by name or number (default: the first visible one with the columns)",
     )
-    .addOption(encodingOption());
+    .addOption(encodingOption())
+    .option(
+      "--good-rating <values...>",
+      "the ratings of a store that count as good (default: true, good, 4 of 5 and the like)",
+    );
 }
 
 /** @param defaults What serves for the flags that are not given. */
@@ -56,5 +63,16 @@ export async function readExamplesFromFlags(
     warnOfSchema(schema, flags.schema);
   }
   const task = { functions, defaultFunctions: defaults.functions, schema, system, prompt };
-  return { examples: await readExamples(file, { ...task, sheet, encoding, onlyScored, note }), schema };
+  const options = { ...task, sheet, encoding, goodRatings: flags.goodRating, onlyScored, note };
+  const isStore = await fileStartsWith(file, "SQLite format 3");
+  if (flags.goodRating && !isStore)
+    throw new InvalidArgumentError(`--good-rating is for a store, unlike ${file}.`);
+  return { examples: await (isStore ? readStore : readExamples)(file, options), schema };
+}
+
+async function readStore(file: string, options: ReadExamplesOptions): Promise<Example[]> {
+  // Loaded here, so that other files do not need the driver's native code.
+  const { SqliteStore } = await import("../node/sqlite-store.ts");
+  const store = await SqliteStore.open(file, { create: false });
+  return readStoreExamples(store, file, options).finally(() => store.close());
 }

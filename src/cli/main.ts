@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { SurecallError } from "../core/errors.ts";
 import { logError, printableLines } from "../core/terminal.ts";
+import { BadExamplesError } from "../eval/errors.ts";
 import { watchOutput } from "./output.ts";
 import { refuseRepeatedFlags } from "./repeated-flags.ts";
 import { oneLine } from "./terminal-text.ts";
@@ -43,6 +44,6 @@ try {
     logError(error);
     process.exit(1);
   }
-  console.error(`error: ${oneLine(error.message)}`);
+  console.error(`error: ${error instanceof BadExamplesError ? error.message : oneLine(error.message)}`);
   process.exitCode = 1;
 }

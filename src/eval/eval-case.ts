@@ -19,6 +19,8 @@ export interface EvalCase {
   readonly answers: readonly ExpectedCall[];
   /** Where no call is due, whether the model must ask for what is missing or decline. Default: either. */
   readonly expects?: "ask" | "decline" | undefined;
+  /** Whether two values of an `enum` differ even where they would compare as equal strings, as `A` and `A-` do. */
+  readonly exactLabels?: boolean | undefined;
 }
 
 export interface EvalCall {
@@ -31,6 +33,7 @@ export interface EvalCall {
 /** The reply to a case. A generator's `Reply` fits this type. */
 export interface EvalAnswer {
   readonly calls: readonly EvalCall[];
+  readonly message?: { readonly content: string | null } | undefined;
   /** Why calls that the model began were not made. */
   readonly problems?: readonly Problem[] | undefined;
   /** Why something that was meant as a call could not be read as one. */

@@ -1,8 +1,11 @@
 import { InvalidArgumentError, reasonOf } from "../core/errors.ts";
 import { checkOptions, ofType, type Rules } from "../core/option-rules.ts";
+import { ValueRejectedError } from "../generator/errors.ts";
 import { Generator } from "../generator/generator.ts";
 import {
+  GENERATE_RULES,
   GENERATOR_RULES,
+  type GenerateOptions,
   type GeneratorOptions,
   RESPOND_RULES,
   type RespondOptions,
@@ -11,7 +14,7 @@ import {
 import { checkModel } from "../models/check-model.ts";
 import type { Model } from "../models/model.ts";
 import { EvalSetError } from "./errors.ts";
-import type { EvalCase, Runner } from "./eval-case.ts";
+import type { EvalAnswer, EvalCase, Runner } from "./eval-case.ts";
 import { checkCase } from "./parse-case.ts";
 import { type CaseResult, runCases } from "./run-cases.ts";
 import { byFunctions } from "./sample.ts";
@@ -19,6 +22,8 @@ import { type EvalSummary, summarize } from "./summary.ts";
 
 /** The options of a generator and of `respond`, which apply to every case. `signal` ends the evaluation. */
 export interface EvaluateOptions extends GeneratorOptions, RespondOptions {
+  /** Each case gets one call of this function by `generate`, as a row of `batch` does, and no other kind of reply. */
+  readonly functionCall?: string | undefined;
   /** Called after each case, for example to show progress. */
   readonly onResult?: ((result: CaseResult) => void) | undefined;
 }
@@ -32,6 +37,7 @@ export interface EvalReport {
 export const EVALUATE_RULES: Rules<EvaluateOptions> = {
   ...GENERATOR_RULES,
   ...RESPOND_RULES,
+  ...GENERATE_RULES,
   onResult: ofType("function"),
 };
 
@@ -48,15 +54,33 @@ export async function evaluate(
 ): Promise<EvalReport> {
   checkOptions(options, EVALUATE_RULES);
   checkModel(model);
-  const [generatorOptions, { onResult, ...respondOptions }] = splitGeneratorOptions(options);
-  const runner: Runner = ({ functions, messages }, signal) =>
-    new Generator(functions, model, generatorOptions).respond(messages, { ...respondOptions, signal });
+  const [generatorOptions, { onResult, functionCall, ...decoding }] = splitGeneratorOptions(options);
+  const oneCall = functionCall === undefined ? undefined : oneCallOptions({ ...decoding, functionCall });
+  const runner: Runner = ({ functions, messages }, signal) => {
+    const generator = new Generator(functions, model, generatorOptions);
+    if (!oneCall) return generator.respond(messages, { ...decoding, signal });
+    return generator
+      .generate(messages, { ...oneCall, signal })
+      .then((call) => ({ calls: [call], usage: call.usage }), answerOfRejection);
+  };
   const results = await runCases(byFunctions(checkCases(cases)), runner, {
     parallel: model.parallel,
     onResult,
     signal: options.signal,
   });
   return { summary: summarize(results), results };
+}
+
+/** Refuses the options that only `respond` has. */
+function oneCallOptions(options: GenerateOptions): GenerateOptions {
+  const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+  checkOptions(given, GENERATE_RULES);
+  return given;
+}
+
+function answerOfRejection(error: unknown): EvalAnswer {
+  if (!(error instanceof ValueRejectedError)) throw error;
+  return { calls: [], problems: error.problems, usage: error.usage };
 }
 
 /** All cases are checked before any runs, so that a malformed one is not counted against the model. */

@@ -43,6 +43,8 @@ const CASE = {
     messages: { type: "array", minItems: 1, items: MESSAGE },
     functions: { type: "array", items: FUNCTION },
     answers: { type: "array", items: EXPECTED_CALL },
+    expects: { enum: ["ask", "decline", null] },
+    exactLabels: { type: "boolean" },
   },
 };
 const validator = once(() => createValidator(readSchema(CASE)));
@@ -66,7 +68,8 @@ function validate(json: string): void {
 
 /** Fills in the defaults, and checks what the schema above cannot. */
 function normalize(evalCase: EvalCase, defaultId: string): EvalCase {
-  const { id, category, messages, answers } = evalCase;
+  const { id, category, messages, answers, expects, exactLabels } = evalCase;
+  if (expects && answers.length > 0) throw new EvalSetError('"expects" is for a case where no call is due');
   const functions = evalCase.functions.map(
     (each) => ("function" in each ? each.function : each) as typeof each,
   );
@@ -82,5 +85,12 @@ function normalize(evalCase: EvalCase, defaultId: string): EvalCase {
     return { name, description: description ?? undefined, parameters };
   });
   const labels = { id: String(id ?? defaultId), category: String(category ?? "uncategorized") };
-  return { ...labels, messages, functions: described, answers };
+  return {
+    ...labels,
+    messages,
+    functions: described,
+    answers,
+    ...(expects && { expects }),
+    ...(exactLabels && { exactLabels }),
+  };
 }

@@ -1,4 +1,7 @@
-import { printable } from "../core/terminal.ts";
+import { shorten } from "../core/shorten.ts";
+import { oneLine, printable } from "../core/terminal.ts";
+import type { Comparison } from "./compare.ts";
+import type { Confusion } from "./confusions.ts";
 import type { CaseResult } from "./run-cases.ts";
 import type { EvalFigures, EvalSummary } from "./summary.ts";
 
@@ -8,6 +11,9 @@ const HEADINGS = [
   "right",
   "95% interval",
   "valid",
+  "called",
+  "asked",
+  "declined",
   "tokens in",
   "out",
   "median ms",
@@ -17,7 +23,7 @@ const HEADINGS = [
 export function formatSummary({ overall, categories, errors, confidence }: EvalSummary): string {
   const rows = [
     HEADINGS,
-    ...categories.map((figures) => row(figures.category, figures)),
+    ...(categories.length > 1 ? categories : []).map((figures) => row(figures.category, figures)),
     row("overall", overall),
   ];
   const widths = HEADINGS.map((_, column) => Math.max(...rows.map((cells) => cells[column].length)));
@@ -45,7 +51,7 @@ export function formatConfidence({ auroc, right, wrong, thresholds }: EvalSummar
 
 /** Each wrong or invalid case, with its reasons, the calls that were made and the problems of those that were not. */
 export function formatFailures(results: readonly CaseResult[]): string {
-  const lines = results.flatMap(({ id, wrong, invalid, calls, problems = [] }) => {
+  const lines = results.flatMap(({ id, wrong, invalid, calls, problems = [], message: said }) => {
     if (wrong === undefined && invalid === undefined) return [];
     return [
       `${id}: ${wrong ?? invalid}`,
@@ -55,12 +61,43 @@ export function formatFailures(results: readonly CaseResult[]): string {
           `  ${name} ${argumentsJson}${coerced ? ` (coerced: ${coerced.join(", ")})` : ""}`,
       ),
       ...problems.map(({ name, message }) => `  no call of ${name}: ${message}`),
+      ...(said?.content && problems.length === 0 ? [`  said: ${oneLine(shorten(said.content, 200))}`] : []),
     ];
   });
   return lines.map(printable).join("\n");
 }
 
-function row(label: string, { accuracy, validity, ...costs }: EvalFigures): string[] {
+export function formatConfusions(confusions: readonly Confusion[]): string {
+  const width = String(confusions[0]?.count).length;
+  const lines = confusions.map(
+    ({ subject, expected, got, count }) =>
+      `  ${String(count).padStart(width)}  ${subject}: ${expected} → ${got}`,
+  );
+  return lines.length > 0
+    ? ["Commonest confusions (expected → got):", ...lines.map(printable)].join("\n")
+    : "";
+}
+
+/** @param listed How many of the cases won, and of those lost, are named. */
+export function formatComparison(comparison: Comparison, listed: number): string {
+  const { won, lost, points, margin, isBeyondChance, differences } = comparison;
+  const lead = `${points > 0 ? "+" : ""}${points.toFixed(1)} ± ${margin.toFixed(1)} points (paired, 95%)`;
+  const verdict = !isBeyondChance ? "That is within chance" : `It is ${won > lost ? "better" : "worse"}`;
+  const lines = (isWon: boolean): string[] => {
+    const all = differences.filter((each) => each.won === isWon);
+    const word = isWon ? "won " : "lost";
+    return [
+      ...all
+        .slice(0, listed)
+        .map(({ id, wrong }) => `  ${word} ${id}: ${isWon ? "the baseline: " : ""}${wrong}`),
+      ...(all.length > listed ? [`  ${word} ${all.length - listed} more, which --failures lists`] : []),
+    ];
+  };
+  const head = `Against the baseline: ${won} won, ${lost} lost, ${lead}. ${verdict}.`;
+  return [head, ...lines(false), ...lines(true)].map(printable).join("\n");
+}
+
+function row(label: string, { accuracy, validity, outcomes, ...costs }: EvalFigures): string[] {
   const amounts = [
     costs.promptTokens,
     costs.completionTokens,
@@ -73,6 +110,7 @@ function row(label: string, { accuracy, validity, ...costs }: EvalFigures): stri
     percent(accuracy.rate),
     accuracy.interval.map(percent).join(" - "),
     percent(validity.rate),
+    ...[outcomes.called, outcomes.asked, outcomes.declined].map(String),
     ...amounts.map((amount) => amount?.toFixed(0) ?? "-"),
   ];
 }

@@ -1,10 +1,13 @@
 import { mapInOrder } from "../core/map-in-order.ts";
 import type { EvalAnswer, EvalCase, Runner } from "./eval-case.ts";
+import { type Outcome, outcomeOf } from "./outcome.ts";
 import { type EvalScore, scoreAnswer } from "./score.ts";
 
 export interface CaseResult extends EvalScore, EvalAnswer {
   readonly id: string;
   readonly category: string;
+  /** Absent where the runner threw. */
+  readonly outcome?: Outcome | undefined;
   /** Whether the runner threw. Such a case is both wrong and invalid. */
   readonly threw: boolean;
   readonly milliseconds: number;
@@ -46,7 +49,7 @@ async function runCase(evalCase: EvalCase, runner: Runner, signal: AbortSignal):
     return { id, category, ...score, calls: [], threw: true, milliseconds: performance.now() - start };
   }
   const milliseconds = performance.now() - start;
-  const { problems, malformed, usage } = answer;
+  const { message, problems, malformed, usage } = answer;
   const calls = answer.calls.map(({ name, argumentsJson, confidence, coerced }) => ({
     name,
     argumentsJson,
@@ -57,7 +60,9 @@ async function runCase(evalCase: EvalCase, runner: Runner, signal: AbortSignal):
     id,
     category,
     ...scoreAnswer(evalCase, answer),
+    outcome: outcomeOf(answer),
     calls,
+    ...(message?.content && { message: { content: message.content } }),
     problems,
     malformed,
     usage,

@@ -2,7 +2,8 @@ import { parseExactJson } from "../core/exact-json.ts";
 import { readSchema } from "../schema/read-schema.ts";
 import { createValidator } from "../schema/validator.ts";
 import type { EvalAnswer, EvalCall, EvalCase, ExpectedCall } from "./eval-case.ts";
-import { argumentsMismatch } from "./match-arguments.ts";
+import { argumentsMismatch, labelsIn } from "./match-arguments.ts";
+import { outcomeOf } from "./outcome.ts";
 
 export interface EvalScore {
   /** Why the answer is wrong. Undefined if it is right. */
@@ -15,14 +16,19 @@ export interface EvalScore {
 
 type Functions = EvalCase["functions"];
 
-export function scoreAnswer({ functions, answers }: EvalCase, { calls, malformed }: EvalAnswer): EvalScore {
-  const mismatches = answers.map((expected) => calls.map((call) => callMismatch(call, expected, functions)));
+export function scoreAnswer(evalCase: EvalCase, answer: EvalAnswer): EvalScore {
+  const { functions, answers, expects } = evalCase;
+  const { calls, malformed } = answer;
+  const mismatches = answers.map((expected) => calls.map((call) => callMismatch(call, expected, evalCase)));
   const pairs = pairCalls(mismatches);
 
   const whyWrong = (): string | undefined => {
     // As on the leaderboard, an unreadable reply makes no call, which is right where none is expected.
     if (malformed !== undefined && answers.length > 0) return malformed;
     if (calls.length !== answers.length) return `made ${calls.length} call(s), expected ${answers.length}`;
+    const outcome = expects && outcomeOf(answer);
+    if (outcome && outcome !== (expects === "ask" ? "asked" : "declined"))
+      return `${outcome}, expected to ${expects}`;
     const unmet = answers.findIndex((_, index) => ![...pairs.values()].includes(index));
     if (unmet < 0) return undefined;
     const spare = [...calls.keys()].filter((index) => !pairs.has(index));
@@ -37,12 +43,17 @@ export function scoreAnswer({ functions, answers }: EvalCase, { calls, malformed
   };
 }
 
-function callMismatch(call: EvalCall, expected: ExpectedCall, functions: Functions): string | undefined {
+function callMismatch(call: EvalCall, expected: ExpectedCall, evalCase: EvalCase): string | undefined {
   const [[name, accepted]] = Object.entries(expected);
   if (call.name !== name) return `called ${call.name}, expected ${name}`;
-  const parameters = functions.find((offered) => offered.name === name)?.parameters ?? {};
+  const parameters = evalCase.functions.find((offered) => offered.name === name)?.parameters ?? {};
   try {
-    const mismatch = argumentsMismatch(parseExactJson(call.argumentsJson), accepted, parameters);
+    const mismatch = argumentsMismatch(
+      parseExactJson(call.argumentsJson),
+      accepted,
+      parameters,
+      labelsIn(parameters, evalCase),
+    );
     return mismatch && `${name}: ${mismatch}`;
   } catch (error) {
     if (error instanceof SyntaxError) return `${name}: the arguments are not JSON`;

@@ -1,4 +1,5 @@
 import type { Confidence } from "../generator/results.ts";
+import type { Outcome } from "./outcome.ts";
 import type { CaseResult } from "./run-cases.ts";
 import { byCategory } from "./sample.ts";
 import { auroc, mean, type Proportion, percentile, proportion } from "./statistics.ts";
@@ -7,6 +8,8 @@ export interface EvalFigures {
   readonly accuracy: Proportion;
   /** Cases with no invalid call. A reply in text has none. */
   readonly validity: Proportion;
+  /** How many replies called, asked a question, or did neither. */
+  readonly outcomes: Readonly<Record<Outcome, number>>;
   /** Means over the cases that report their usage. */
   readonly promptTokens: number | null;
   readonly completionTokens: number | null;
@@ -60,9 +63,11 @@ function joint({ name, arguments: values }: Confidence): number {
 function figuresOf(results: readonly CaseResult[]): EvalFigures {
   const usages = results.flatMap(({ usage }) => usage ?? []);
   const latencies = results.flatMap(({ threw, milliseconds }) => (threw ? [] : milliseconds));
+  const count = (wanted: Outcome): number => results.filter(({ outcome }) => outcome === wanted).length;
   return {
     accuracy: proportion(results.filter(({ wrong }) => wrong === undefined).length, results.length),
     validity: proportion(results.filter(({ invalid }) => invalid === undefined).length, results.length),
+    outcomes: { called: count("called"), asked: count("asked"), declined: count("declined") },
     promptTokens: mean(usages.map(({ promptTokens }) => promptTokens)),
     completionTokens: mean(usages.map(({ completionTokens }) => completionTokens)),
     medianMilliseconds: percentile(latencies, 50),

@@ -19,8 +19,8 @@ test("surecall eval prints only JSON on stdout, and Granite calls when it should
   ]);
 });
 
-test("surecall eval lists the failures of a sample above its table", async () => {
-  const { stdout } = await evaluate(
+test("surecall eval lists the failures of a sample above its table, and fails below --min-accuracy", async () => {
+  const { code, stdout } = await evaluate(
     "--sample",
     "2",
     "--tool-choice",
@@ -30,6 +30,9 @@ test("surecall eval lists the failures of a sample above its table", async () =>
     "--max-tokens",
     "48",
     "--failures",
+    "--min-accuracy",
+    "0.9",
   );
+  expect(code).toBe(2);
   expect(stdout).toMatch(/: made \d call\(s\), expected 0\n.*^chat +1 +0\.0%.*^overall +2 /ms);
 });

@@ -129,10 +129,10 @@ describe("a run", () => {
     const summary = summarize(results.map((result) => ({ ...result, milliseconds: 7 })));
     expect(JSON.parse(JSON.stringify(summary))).toEqual(summary);
     expect(formatSummary(summary).split("\n")).toEqual([
-      "category     cases  right  95% interval   valid  tokens in  out  median ms  p95",
-      "irrelevance      1   0.0%  0.0% - 79.3%    0.0%          -    -          -    -",
-      "simple           2  50.0%  9.5% - 90.5%  100.0%        100   10          7    7",
-      "overall          3  33.3%  6.1% - 79.2%   66.7%        100   10          7    7",
+      "category     cases  right  95% interval   valid  called  asked  declined  tokens in  out  median ms  p95",
+      "irrelevance      1   0.0%  0.0% - 79.3%    0.0%       0      0         0          -    -          -    -",
+      "simple           2  50.0%  9.5% - 90.5%  100.0%       2      0         0        100   10          7    7",
+      "overall          3  33.3%  6.1% - 79.2%   66.7%       2      0         0        100   10          7    7",
       "",
       "Confidence: AUROC 1.000 for 1 right against 1 wrong calls",
       "  at least 0.00: 1 of 2 calls right (50.0%)",

@@ -1,39 +1,28 @@
 import { Command, Option } from "commander";
-import { checkOptions } from "../../core/option-rules.ts";
-import { ProgressLine } from "../../core/progress-line.ts";
-import { EVALUATE_RULES, evaluate } from "../../eval/evaluate.ts";
-import { readEvalSet } from "../../eval/read-set.ts";
-import { formatFailures, formatSummary } from "../../eval/report.ts";
-import type { CaseResult } from "../../eval/run-cases.ts";
-import { sampleCases } from "../../eval/sample.ts";
-import { generatorOptions } from "../../jobs/generator-settings.ts";
 import { coerceOption } from "../coerce-flag.ts";
-import { addModelFlags, loadFromFlags, type ModelFlags } from "../model-flags.ts";
-import { parseNumber } from "../number-flag.ts";
+import { addExampleFlags } from "../example-flags.ts";
+import { SOME_PARTS_FAILED } from "../job-monitor.ts";
+import { addModelFlags, loadFromFlags } from "../model-flags.ts";
+import { parseNumber, parseProbability } from "../number-flag.ts";
 import { print } from "../output.ts";
 import { localeOption, nowOption } from "../reading-flags.ts";
-
-interface EvalFlags extends ModelFlags {
-  readonly sample?: number;
-  readonly seed?: number;
-  readonly failures?: boolean;
-  readonly json?: boolean;
-  readonly toolChoice?: "auto" | "required";
-  readonly maxTokens?: number;
-  readonly think?: number;
-  readonly coerce?: boolean;
-  readonly now?: string;
-  readonly locale?: string;
-}
+import { type EvalFlags, runEval } from "./run-eval.ts";
 
 export function evalCommand(): Command {
   const command = new Command("eval")
     .description("score a model on requests whose right calls are known")
-    .argument("<file>", "JSON Lines of { messages, functions, answers }, plain or gzipped")
+    .argument("<file>", "JSON Lines of examples or cases, a CSV, TSV or xlsx table, or a store")
     .option("--sample <count>", "run this many cases, with the categories in proportion", parseNumber)
     .option("--seed <number>", "picks the sample (default: 0)", parseNumber)
     .option("--failures", "also list each wrong answer, with the reason")
     .option("--json", "print the figures as JSON")
+    .option("--baseline <source>", "a second model, to compare with case by case")
+    .option(
+      "--min-accuracy <number>",
+      "fail if --model gets less than this share right, from 0 to 1",
+      parseProbability,
+    );
+  addExampleFlags(command)
     .optionsGroup("Decoding:")
     .addOption(
       new Option("--tool-choice <mode>", "whether a reply must call (default: auto)").choices([
@@ -46,40 +35,11 @@ export function evalCommand(): Command {
     .addOption(localeOption())
     .option("--max-tokens <count>", "the most tokens in a reply (default: the context)", parseNumber)
     .option("--think <tokens>", "let the model reason first, for this many tokens", parseNumber);
-  return addModelFlags(command).action(runEval);
-}
-
-async function runEval(file: string, flags: EvalFlags): Promise<void> {
-  const { toolChoice, maxTokens, think, coerce, now, locale, sample: size, seed } = flags;
-  const options = { toolChoice, maxTokens, think, coerce, now, locale, ...generatorOptions(flags) };
-
-  // All that can be checked without the model is checked first, since loading may mean a download.
-  checkOptions(options, EVALUATE_RULES);
-  const all = await readEvalSet(file);
-  const cases = size === undefined ? all : sampleCases(all, { size, seed });
-
-  const model = await loadFromFlags(flags);
-  const tally = { done: 0, total: cases.length, right: 0 };
-  const status = (): string => `${tally.done}/${tally.total} cases, ${tally.right} right`;
-  const line = new ProgressLine(tally, status, { logEveryMs: 10_000 });
-  const onResult = ({ wrong }: CaseResult): void => {
-    tally.done++;
-    if (wrong === undefined) tally.right++;
-    line.update();
-  };
-  try {
-    const { summary, results } = await evaluate(cases, model, { ...options, onResult }).finally(() =>
-      line.close(),
-    );
-    line.note(status());
-    const failures = flags.failures ? results.filter(({ wrong, invalid }) => wrong ?? invalid) : undefined;
-    if (flags.json) {
-      print(JSON.stringify({ model: flags.model, ...summary, failures }, null, 2));
-      return;
-    }
-    if (failures?.length) print(`${formatFailures(failures)}\n`);
-    print(formatSummary(summary));
-  } finally {
-    await model.dispose();
-  }
+  return addModelFlags(command).action(async (file: string, flags: EvalFlags) => {
+    const { report, shortfall } = await runEval(file, flags, loadFromFlags);
+    print(report);
+    if (shortfall === undefined) return;
+    console.error(`error: ${shortfall}`);
+    process.exitCode = SOME_PARTS_FAILED;
+  });
 }

@@ -2,11 +2,26 @@
 
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import { isJsonObject, type JsonValue } from "../../core/json-schema.ts";
+import { describingAt, fieldsOf } from "../../jobs/table/fields.ts";
+import { readSchema } from "../../schema/read-schema.ts";
 import type { AcceptedArguments, EvalCase, ExpectedCall } from "../eval-case.ts";
 import type { ExampleCall } from "./example.ts";
 
 export function answerOf({ name, argumentsJson }: ExampleCall): ExpectedCall {
   return { [name]: accepting(parseExactJson(argumentsJson)) as AcceptedArguments };
+}
+
+/** An argument that an example leaves out may also be null where its schema allows that: an empty cell is either. */
+export function allowingNull({ answers, functions }: EvalCase): ExpectedCall[] {
+  return answers.flatMap(Object.entries).map(([name, accepted]) => {
+    const root = readSchema(functions.find((each) => each.name === name)?.parameters ?? {});
+    const nullable = fieldsOf([root])
+      .flatMap(({ path }) => path.slice(0, 1))
+      .filter((key) =>
+        describingAt([root], [key]).some((node) => node.type?.includes("null") || node.enum?.includes(null)),
+      );
+    return { [name]: { ...Object.fromEntries(nullable.map((key) => [key, ["", null]])), ...accepted } };
+  });
 }
 
 /** The first accepted value of each argument. Where that is `""`, the argument is left out unless it is required. */

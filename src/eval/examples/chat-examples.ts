@@ -26,7 +26,7 @@ export function chatDrafts(given: readonly unknown[], schema: BareSchema | undef
 }
 
 /** For a schema, the text of a reply is its JSON. */
-function replyOf(
+export function replyOf(
   { content, tool_calls }: AssistantMessage,
   schema: BareSchema | undefined,
 ): Pick<Draft, "calls" | "reply"> {

@@ -1,49 +1,48 @@
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import { isJsonObject } from "../../core/json-schema.ts";
 import type { Input, Message } from "../../core/messages.ts";
-import type { FunctionDefinition } from "../../generator/functions.ts";
 import { asMessages, checkInput, lastRequest } from "../../generator/input.ts";
+import { withSections } from "../../programs/text/messages.ts";
 import { EvalSetError } from "../errors.ts";
 import type { EvalCase } from "../eval-case.ts";
 import { checkCase } from "../parse-case.ts";
-import { answerOf, firstCalls } from "./answers.ts";
+import { allowingNull, answerOf, firstCalls } from "./answers.ts";
 import { checkCall } from "./check-call.ts";
-import type { Draft } from "./draft.ts";
+import type { Draft, ReadingOptions } from "./draft.ts";
 import type { Example, ExampleCall } from "./example.ts";
 
-export interface DraftRules {
-  /** These replace an example's own. */
-  readonly functions: readonly FunctionDefinition[] | undefined;
-  /** These serve an example that has none. */
-  readonly defaultFunctions: readonly FunctionDefinition[] | undefined;
-  readonly hasSchema: boolean;
-  readonly system: string | undefined;
-  /** An example that is only scored need not be one that a model can write: an eval set's answers go unchecked. */
-  readonly onlyScored: boolean;
-}
-
 /** Throws unless the draft is a whole example. Its `group` is empty where the file gives none. */
-export function checkDraft(draft: Draft, place: string, rules: DraftRules): Example {
-  const { id, category, expects, reply = null, part } = draft;
-  const functions = rules.functions ?? draft.functions ?? rules.defaultFunctions;
+export function checkDraft(draft: Draft, place: string, rules: ReadingOptions): Example {
+  const { id, expects, reply = null, part } = draft;
+  const functions = rules.replacesFunctions ? rules.functions : (draft.functions ?? rules.functions);
   if (functions === undefined) throw new EvalSetError("it has no functions: give --functions or --schema");
   if (reply !== null && typeof reply !== "string") throw new EvalSetError('"reply" must be a string');
   const given = draft.answers === undefined ? readCalls(draft.calls) : undefined;
-  const messages = readMessages(draft.input, rules.system);
+  const messages = withSections(readMessages(draft.input, rules.system), draft.sections ?? []);
   const answers = given?.map(answerOf) ?? draft.answers;
-  const evalCase = checkCase({ id, category, messages, functions, answers, expects } as EvalCase, place);
+  const category = draft.category ?? (given && categoryOf(given));
+  const exactLabels = given !== undefined || draft.exactLabels;
+  const evalCase = checkCase(
+    { id, category, messages, functions, answers, expects, exactLabels } as EvalCase,
+    place,
+  );
 
   const calls = given ?? firstCalls(evalCase);
-  if (rules.hasSchema && calls.length !== 1) throw new EvalSetError("with a schema, it must have one answer");
+  if (rules.schema && calls.length !== 1) throw new EvalSetError("with a schema, it must have one answer");
   if (given || !rules.onlyScored)
     for (const call of calls) checkCall(call, evalCase, { quotes: !rules.onlyScored });
   return {
     ...evalCase,
     id: part === undefined ? evalCase.id : `${evalCase.id}, ${part}`,
+    answers: given ? allowingNull(evalCase) : evalCase.answers,
     calls,
     reply: reply?.trim() ? reply : undefined,
     group: String(draft.group ?? ""),
   };
+}
+
+function categoryOf(calls: readonly ExampleCall[]): string {
+  return calls.length === 0 ? "no call" : calls.length === 1 ? calls[0].name : "several calls";
 }
 
 function readMessages(input: unknown, system: string | undefined): readonly Message[] {

@@ -6,6 +6,11 @@ import type { FunctionDefinition } from "../../generator/functions.ts";
 export interface ReadingOptions {
   /** For a bare schema, its one function. */
   readonly functions: readonly FunctionDefinition[] | undefined;
+  /** Whether they also take the place of an example's own. */
+  readonly replacesFunctions: boolean;
+  readonly system: string | undefined;
+  /** An example that is only scored need not be one that a model can write: an eval set's answers go unchecked. */
+  readonly onlyScored: boolean;
   readonly schema: BareSchema | undefined;
   readonly prompt: string | undefined;
   readonly note: (text: string) => void;
@@ -21,7 +26,10 @@ export interface Draft {
   readonly calls?: unknown;
   readonly answers?: unknown;
   readonly expects?: unknown;
+  readonly exactLabels?: unknown;
   readonly reply?: unknown;
+  /** Paragraphs that follow the system message. */
+  readonly sections?: readonly string[] | undefined;
   /** Which part of its row it is, where the row gives several. */
   readonly part?: string | undefined;
 }

@@ -24,11 +24,22 @@ function objectIn(line: Line): JsonSchemaObject {
 }
 
 function draftsOf(row: JsonSchemaObject, place: string, options: ReadingOptions): Draft[] {
-  const { id, category, group, expects, reply, answers, messages, tools, functions = tools } = row;
+  const {
+    id,
+    category,
+    group,
+    expects,
+    exactLabels,
+    reply,
+    answers,
+    messages,
+    tools,
+    functions = tools,
+  } = row;
   const common = { id, category, group, functions };
   const calls = row.calls ?? resultIn(row, options);
   if (calls !== undefined || answers !== undefined)
-    return [{ ...common, input: inputIn(row, options), calls, answers, expects, reply }];
+    return [{ ...common, input: inputIn(row, options), calls, answers, expects, exactLabels, reply }];
   if (!Array.isArray(messages) || !messages.some((message) => message?.role === "assistant"))
     throw new EvalSetError('it has no "calls" or "answers", and no "messages" with a reply of the assistant');
   return chatDrafts(messages, options.schema).map((turn) => ({ ...common, ...turn, group: group ?? place }));

@@ -2,15 +2,18 @@ import { asFunction } from "../../batch/bare-schema.ts";
 import { isJson } from "../../batch/input/read-input.ts";
 import { InvalidArgumentError, SurecallError } from "../../core/errors.ts";
 import { shorten } from "../../core/shorten.ts";
+import { oneLine } from "../../core/terminal.ts";
 import { TextFile } from "../../core/text-file.ts";
 import { openCsv } from "../../jobs/table/csv-table.ts";
 import { isWorkbook, openXlsx } from "../../jobs/workbook/xlsx-table.ts";
-import { EvalSetError } from "../errors.ts";
-import { checkDraft, type DraftRules } from "./check-draft.ts";
+import type { Store } from "../../journal/store.ts";
+import { BadExamplesError, EvalSetError } from "../errors.ts";
+import { checkDraft } from "./check-draft.ts";
 import type { ExampleRow, ReadingOptions } from "./draft.ts";
 import type { Example, ExampleTask } from "./example.ts";
 import { withGroups } from "./groups.ts";
 import { jsonExamples } from "./json-examples.ts";
+import { storeExamples } from "./store-examples.ts";
 import { tableExamples } from "./table-examples.ts";
 
 export interface ReadExamplesOptions extends ExampleTask {
@@ -18,6 +21,8 @@ export interface ReadExamplesOptions extends ExampleTask {
   readonly defaultFunctions?: ExampleTask["functions"];
   readonly sheet?: string | undefined;
   readonly encoding?: string | undefined;
+  /** For a store: the ratings that count as good, as text. */
+  readonly goodRatings?: readonly string[] | undefined;
   /** Leaves out the checks that only training needs. */
   readonly onlyScored?: boolean | undefined;
   readonly note?: ((text: string) => void) | undefined;
@@ -27,17 +32,31 @@ const FAULTS_LISTED = 20;
 
 /** Reads a file of examples in any format. If any is bad, one error names the row of each. */
 export async function readExamples(path: string, options: ReadExamplesOptions = {}): Promise<Example[]> {
-  const { defaultFunctions, system, prompt, sheet, encoding, onlyScored = false, note = () => {} } = options;
-  const schema = options.schema === undefined ? undefined : asFunction(options.schema);
-  const functions = schema ? [schema.definition] : options.functions;
-  const file = await TextFile.open(path, encoding);
+  const file = await TextFile.open(path, options.encoding);
   try {
-    const rows = rowsOf(file, sheet, { functions: functions ?? defaultFunctions, schema, prompt, note });
-    const rules = { functions, defaultFunctions, hasSchema: schema !== undefined, system, onlyScored };
-    return await checkRows(rows, file.path, rules);
+    const rules = rulesOf(options);
+    return await checkRows(rowsOf(file, options.sheet, rules), file.path, rules);
   } finally {
     await file.close();
   }
+}
+
+/** The same for a store, which is only read. */
+export function readStoreExamples(
+  store: Store,
+  path: string,
+  options: ReadExamplesOptions,
+): Promise<Example[]> {
+  const rules = rulesOf(options);
+  return checkRows(storeExamples(store, rules, options.goodRatings), path, rules);
+}
+
+function rulesOf(options: ReadExamplesOptions): ReadingOptions {
+  const { defaultFunctions, system, prompt, onlyScored = false, note = () => {} } = options;
+  const schema = options.schema === undefined ? undefined : asFunction(options.schema);
+  const given = schema ? [schema.definition] : options.functions;
+  const functions = given ?? defaultFunctions;
+  return { functions, replacesFunctions: given !== undefined, schema, system, prompt, onlyScored, note };
 }
 
 function rowsOf(
@@ -55,9 +74,10 @@ function rowsOf(
 async function checkRows(
   rows: AsyncIterable<ExampleRow>,
   path: string,
-  rules: DraftRules,
+  rules: ReadingOptions,
 ): Promise<Example[]> {
   const examples: Example[] = [];
+  const ids = new Set<string>();
   /** The places of each fault, so that one that all rows share is said once. */
   const faults = new Map<string, string[]>();
   function attempt(place: string, step: () => void): void {
@@ -73,11 +93,16 @@ async function checkRows(
     attempt(place, () => {
       for (const draft of drafts()) {
         const part = draft.part === undefined ? place : `${place} (${draft.part})`;
-        attempt(part, () => examples.push(checkDraft(draft, place, rules)));
+        attempt(part, () => {
+          const example = checkDraft(draft, place, rules);
+          const id = ids.has(example.id) ? `${example.id} (${place})` : example.id;
+          ids.add(id);
+          examples.push({ ...example, id });
+        });
       }
     });
   }
-  if (faults.size > 0) throw new EvalSetError(describeFaults(faults, path));
+  if (faults.size > 0) throw new BadExamplesError(describeFaults(faults, path));
   if (examples.length === 0) throw new EvalSetError(`${path} holds no examples.`);
   return withGroups(examples);
 }
@@ -90,5 +115,6 @@ function describeFaults(faults: ReadonlyMap<string, readonly string[]>, path: st
   const others = [...faults.values()].slice(FAULTS_LISTED).flat();
   if (others.length > 0) lines.push(`Also ${named(others)}.`);
   const count = [...faults.values()].flat().length;
-  return count === 1 ? `${path}, ${lines[0]}` : [`${path} has ${count} bad examples.`, ...lines].join("\n");
+  if (count === 1) return oneLine(`${path}, ${lines[0]}`);
+  return [`${path} has ${count} bad examples:`, ...lines].map(oneLine).join("\n  ");
 }

@@ -39,6 +39,9 @@ export async function* tableExamples(
   const [choice, ...columns] = mayChoose ? indexes : [undefined, ...indexes];
   if (choice === undefined && functions.length > 1)
     throw new EvalSetError(`A column "function" must name each row's function. ${listColumns(header.cells)}`);
+  const absent = fields.filter((_, at) => columns[at] === undefined).map(({ name }) => name);
+  if (absent.length > 0)
+    note(`These fields have no column, and so are empty in every row: ${absent.join(", ")}.`);
   const knowsMark = error !== undefined || style.delimiter === "," || style.decimalMark === ",";
 
   const textAt = ({ cells }: TableRow, index = -1): string =>

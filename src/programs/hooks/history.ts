@@ -25,7 +25,7 @@ export async function loadHistory(at: StepScope, definition: Definition): Promis
   return { sections: turn.shown?.sections ?? [], messages: await messagesShownTo(turn, run.reader) };
 }
 
-async function messagesShownTo({ shown, previous }: Step, reader: RunReader): Promise<Message[]> {
+export async function messagesShownTo({ shown, previous }: Step, reader: RunReader): Promise<Message[]> {
   if (shown?.type !== "shownMore") {
     const turns = await Promise.all((shown?.turns ?? []).map((id) => reader.step(id)));
     return turns.flatMap((turn) => messagesOf(turn) ?? []);
