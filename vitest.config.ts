@@ -14,7 +14,7 @@ const ISOLATED = [
 
 /** These run toy models. Their large buffers force collections, which are slow beside the real vocabularies. */
 const RUNTIMES = [
-  "test/models/{disk-cache,end-tokens,gguf-source,huggingface-model,hybrid-models,llama-batching,local-models,sentencepiece-gguf,whole-prompts}.test.ts",
+  "test/models/{adapter,disk-cache,end-tokens,gguf-source,huggingface-model,hybrid-models,llama-batching,local-models,sentencepiece-gguf,whole-prompts}.test.ts",
 ];
 
 /** `npm run test:fast` leaves these out: the long sweeps, and what starts many processes. */

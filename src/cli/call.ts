@@ -42,8 +42,8 @@ export async function makeCall(
   flags: Flags,
   loadModel: () => Promise<Model>,
 ): Promise<string> {
-  const { system, explain } = flags;
-  const { functions, options, schema, keyOrder } = await readCallFlags(flags);
+  const { explain } = flags;
+  const { functions, options, schema, keyOrder, system } = await readCallFlags(flags);
   const request = await readRequest(given);
   const model = await loadModel();
   try {

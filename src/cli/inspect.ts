@@ -1,9 +1,11 @@
 import { Command } from "commander";
 import { readTextFile } from "../core/text-file.ts";
+import type { Training } from "../models/model.ts";
 import { type Inspected, type Inspection, inspect } from "../prompters/inspect.ts";
 import { describeFormat } from "./format-name.ts";
 import { addLoadFlags, loadFromFlags, type ModelFlags } from "./model-flags.ts";
 import { print } from "./output.ts";
+import { printable } from "./terminal-text.ts";
 
 const ORIGINS: Readonly<Record<Inspection["origin"], string>> = {
   calls: "from the calls that the chat template writes",
@@ -23,14 +25,14 @@ export function inspectCommand(): Command {
     }
     const model = await loadFromFlags({ ...flags, model: source });
     try {
-      print(report(model, model.contextSize));
+      print(report(model, model.contextSize, model.training));
     } finally {
       await model.dispose();
     }
   });
 }
 
-function report(model: Inspected, contextSize?: number): string {
+function report(model: Inspected, contextSize?: number, training?: Training): string {
   const inspection = inspect(model);
   const { format, origin, cause, thinking, prompt, calls, warnings } = inspection;
   const marks = `${JSON.stringify(thinking.open)} … ${JSON.stringify(thinking.close)}`;
@@ -42,6 +44,7 @@ function report(model: Inspected, contextSize?: number): string {
       ? `the model's own, ${marks}`
       : "none of its own; `think` asks for it in the prompt",
     "Context size": contextSize === undefined ? "not known from a template" : `${contextSize} tokens`,
+    ...(training && { "Trained on": printable(training.functions.map(({ name }) => name).join(", ")) }),
   };
   return [
     ...Object.entries(facts).map(([label, fact]) => `${label}:`.padEnd(14) + fact),

@@ -28,23 +28,29 @@ export interface ModelFlags extends GeneratorSettings {
   readonly dtype?: string;
 }
 
+const SOURCES =
+  "a .gguf file, a trained folder, hf:owner/repo:QUANT, ollama:NAME:TAG, lmstudio:NAME, an ONNX folder or owner/repo";
+
+function modelOption(): Option {
+  return new Option("-m, --model <source>", SOURCES).default(DEFAULT_MODEL);
+}
+
+/** For a command that takes several models. Its value is a list. */
+export function modelsOption(help: string): Option {
+  return new Option("-m, --model <source...>", `${SOURCES}; ${help}`).default([DEFAULT_MODEL], DEFAULT_MODEL);
+}
+
 /** The flags of every command that runs a model. */
-export function addSourceFlags(command: Command): Command {
-  command
-    .optionsGroup("Model:")
-    .option(
-      "-m, --model <source>",
-      "a .gguf file, a trained folder, hf:owner/repo:QUANT, ollama:NAME:TAG, lmstudio:NAME, an ONNX folder or owner/repo",
-      DEFAULT_MODEL,
-    );
+export function addSourceFlags(command: Command, model: Option = modelOption()): Command {
+  command.optionsGroup("Model:").addOption(model);
   return addLoadFlags(command).addOption(
     oneOf("--prompter <name>", "in place of the model's own", Object.keys(PROMPTERS)),
   );
 }
 
 /** With those that bear on functions. */
-export function addModelFlags(command: Command): Command {
-  return addSourceFlags(command)
+export function addModelFlags(command: Command, model?: Option): Command {
+  return addSourceFlags(command, model)
     .addOption(oneOf("--key-order <order>", "the order of the arguments", ["any", "schema"]))
     .option(
       "--shortlist <count>",
@@ -98,7 +104,10 @@ export function prompterFromFlags(flags: ModelFlags): TextPrompter | undefined {
 }
 
 /** Unlike `loadModel`, this refuses a flag that is meant for the other runtime. */
-export async function loadFromFlags(flags: ModelFlags): Promise<LlamaModel | HuggingfaceModel> {
+export async function loadFromFlags(
+  flags: ModelFlags,
+  memoryShare?: number,
+): Promise<LlamaModel | HuggingfaceModel> {
   const {
     model,
     runtime = runtimeOf(model),
@@ -121,6 +130,7 @@ export async function loadFromFlags(flags: ModelFlags): Promise<LlamaModel | Hug
       gpu: gpu === "off" ? false : gpu,
       gpuLayers,
       parallel,
+      memoryShare,
       prefixCache,
     });
   }

@@ -1,16 +1,20 @@
 import { Command, Option } from "commander";
+import { InvalidArgumentError } from "../core/errors.ts";
 import { checkOptions } from "../core/option-rules.ts";
-import { disposeWhenIdle } from "../engine/with-sequence.ts";
 import { generatorOptions } from "../jobs/generator-settings.ts";
+import type { Model } from "../models/model.ts";
 import { DEFAULT_HOST, SERVER_RULES, type ServerOptions, startServer } from "../server/http-server.ts";
 import { DEFAULT_MAX_BODY_BYTES, DEFAULT_MAX_QUEUE } from "../server/options.ts";
 import { formatRecord } from "../server/request-meter.ts";
 import { firstSignal } from "./interruption.ts";
-import { addModelFlags, loadFromFlags, type ModelFlags } from "./model-flags.ts";
+import { addModelFlags, loadFromFlags, type ModelFlags, modelsOption } from "./model-flags.ts";
 import { parseNumber } from "./number-flag.ts";
 import { localeOption, nowOption } from "./reading-flags.ts";
+import { withServedModels } from "./served-models.ts";
+import { note } from "./terminal-text.ts";
 
-type ServeFlags = ModelFlags & Omit<ServerOptions, "prompter"> & { readonly quiet?: boolean };
+type ServeFlags = Omit<ModelFlags, "model"> &
+  Omit<ServerOptions, "prompter"> & { readonly model: readonly string[]; readonly quiet?: boolean };
 
 const DEFAULT_PORT = 8080;
 
@@ -35,7 +39,8 @@ export function serveCommand(): Command {
     )
     .option("--max-body-bytes <count>", "a larger body gets a 413", parseNumber, DEFAULT_MAX_BODY_BYTES)
     .option("--max-queue <count>", "requests at once; one more gets a 429", parseNumber, DEFAULT_MAX_QUEUE);
-  return addModelFlags(command).action(serve);
+  const models = modelsOption("give several for requests to choose from, and NAME=SOURCE to name one");
+  return addModelFlags(command, models).action(serve);
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
@@ -43,10 +48,14 @@ async function serve(flags: ServeFlags): Promise<void> {
   const options = { port, host, apiKey, cors, allowHost, maxTokens, maxBodyBytes, maxQueue };
   // Checked first, since loading may mean a download.
   checkOptions(options, SERVER_RULES);
+  const sources = flags.model;
+  if (flags.lora !== undefined && sources.length > 1) {
+    throw new InvalidArgumentError("--lora is for one model, but --model is given several times.");
+  }
 
-  const model = await loadFromFlags(flags);
-  try {
-    const server = await startServer(model, {
+  const load = (model: string): Promise<Model> => loadFromFlags({ ...flags, model }, 1 / sources.length);
+  await withServedModels(sources, load, async (models) => {
+    const server = await startServer(models, {
       ...options,
       ...generatorOptions(flags),
       streamCalls: flags.streamCalls,
@@ -59,11 +68,9 @@ async function serve(flags: ServeFlags): Promise<void> {
     if (!server.isLoopback && apiKey === undefined) {
       console.error("warning: Anyone who can reach this address can use the model. Set --api-key.");
     }
+    if (sources.length > 1) note(`Models: ${Object.keys(models).join(", ")}`);
     console.log(`Listening on ${server.url}`);
     await signalled;
     await server.close();
-  } finally {
-    // An aborted generation may still be in its last pass.
-    await disposeWhenIdle(model);
-  }
+  });
 }

@@ -3,8 +3,10 @@ import { open, readdir, stat } from "node:fs/promises";
 import { basename, join, resolve, sep } from "node:path";
 import { reasonOf } from "../core/errors.ts";
 import { ModelLoadError, ModelNotFoundError } from "../models/errors.ts";
+import { findAdapter } from "../models/llama/adapter.ts";
 import { parseStoreSource } from "../models/local/store-source.ts";
 import { findStoredGguf } from "../models/local/stores.ts";
+import { readTrainedFolder, TRAINED_FILE, weightFiles } from "../models/trained/trained-folder.ts";
 
 /** What decides a model's answers. A part that is not known is left out, and then agrees with any. */
 export interface ModelIdentity {
@@ -12,11 +14,14 @@ export interface ModelIdentity {
   /** A hash of a local model's content, so that it can be moved or renamed. */
   readonly digest?: string | undefined;
   readonly settings?: string | undefined;
+  /** A hash of the file of `--lora`. It is always known, so none agrees only with none. */
+  readonly adapter?: string | undefined;
 }
 
 /** A model's source, and the load options that change its answers. */
 export interface ModelChoice {
   readonly model: string;
+  readonly lora?: string | undefined;
   readonly dtype?: string | undefined;
   readonly contextSize?: number | undefined;
 }
@@ -26,7 +31,14 @@ const SAMPLES = 256;
 const SAMPLE_BYTES = 2 ** 15;
 const MODEL_FILE = /\.(onnx(_data.*|\.data)?|json|jinja)$/;
 
-export async function identifyModel({ model, dtype, contextSize }: ModelChoice): Promise<ModelIdentity> {
+export async function identifyModel(choice: ModelChoice): Promise<ModelIdentity> {
+  const identity = await identifySource(choice);
+  return choice.lora === undefined
+    ? identity
+    : { ...identity, adapter: await digestOf(findAdapter(choice.lora)) };
+}
+
+async function identifySource({ model, dtype, contextSize }: ModelChoice): Promise<ModelIdentity> {
   const settings = [dtype && `--dtype ${dtype}`, contextSize && `--context-size ${contextSize}`]
     .filter(Boolean)
     .join(" ");
@@ -40,11 +52,17 @@ export async function identifyModel({ model, dtype, contextSize }: ModelChoice):
 
 export function isSameModel(one: ModelIdentity, other: ModelIdentity): boolean {
   const sameWeights = one.digest && other.digest ? one.digest === other.digest : one.name === other.name;
-  return sameWeights && (one.settings ?? other.settings) === (other.settings ?? one.settings);
+  return (
+    sameWeights &&
+    one.adapter === other.adapter &&
+    (one.settings ?? other.settings) === (other.settings ?? one.settings)
+  );
 }
 
-export function describeModel({ name, digest, settings }: ModelIdentity): string {
-  return [name, digest && `(${digest})`, settings].filter(Boolean).join(" ");
+export function describeModel({ name, digest, settings, adapter }: ModelIdentity): string {
+  return [name, digest && `(${digest})`, adapter && `--lora (${adapter})`, settings]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** A tag can be pulled again with other weights. A batch that only feeds a queue need not have the model. */
@@ -62,11 +80,14 @@ async function digestOf(model: string): Promise<string> {
       await sample(path, hash);
     return hash.digest("hex").slice(0, 16);
   } catch (cause) {
+    if (cause instanceof ModelLoadError) throw cause;
     throw new ModelLoadError(`Cannot read ${model}: ${reasonOf(cause)}`, { cause });
   }
 }
 
 async function modelFilesIn(folder: string): Promise<string[]> {
+  const trained = await readTrainedFolder(folder);
+  if (trained) return [TRAINED_FILE, ...weightFiles(trained)].map((name) => join(folder, name));
   const names = (await readdir(folder, { recursive: true })).filter((name) => MODEL_FILE.test(name));
   // In one order on every system, since a batch and its workers compare digests.
   return names

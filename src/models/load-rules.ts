@@ -18,6 +18,10 @@ export const LOAD_RULES: Rules<LlamaOptions & HuggingfaceOptions> = {
     `an integer from 1 to ${MAX_SEQUENCES}`,
     (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= MAX_SEQUENCES,
   ],
+  memoryShare: [
+    "a number above 0, and at most 1",
+    (value) => typeof value === "number" && value > 0 && value <= 1,
+  ],
   lora: ["a file's path", (value) => typeof value === "string" && value !== ""],
   cacheDir: ofType("string"),
   prefixCache: ["a folder's path", (value) => typeof value === "string" && value !== ""],

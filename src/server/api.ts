@@ -3,8 +3,6 @@ import { timingSafeEqual } from "hono/utils/buffer";
 import { SurecallError } from "../core/errors.ts";
 import { checkOptions } from "../core/option-rules.ts";
 import { logError, logWarning } from "../core/terminal.ts";
-import { type LazyModel, lazyModel } from "../models/lazy-model.ts";
-import type { Model } from "../models/model.ts";
 import type { Warn } from "../tools/foreign-functions.ts";
 import { Admission } from "./admission.ts";
 import { ApiError, clientLeft } from "./errors.ts";
@@ -15,6 +13,7 @@ import type { Protocol } from "./protocol.ts";
 import { readBody } from "./reading/read-body.ts";
 import { RequestMeter, type RequestRecord } from "./request-meter.ts";
 import { createProtocols, errorResponse, modelRoutes } from "./routes.ts";
+import { type ModelsToServe, ServedModels } from "./served-models.ts";
 import { WARNINGS_HEADER, Warnings, withoutRepeats } from "./warnings.ts";
 
 type Env = { Bindings: { client: AbortSignal; meter: RequestMeter; warnings: Warnings } };
@@ -23,20 +22,20 @@ const HEALTH_PATHS = ["/health", "/v1/health"];
 /** Monitors ask every few seconds, which would drown the requests that matter. */
 const UNRECORDED_PATHS = [...HEALTH_PATHS, "/metrics"];
 
-/** Serves every protocol from one model, on web requests and responses. It opens no socket. */
+/** Serves every protocol from its models, on web requests and responses. It opens no socket. */
 export class Api {
   private readonly app = new Hono<Env>({ strict: false });
-  private readonly model: LazyModel;
+  private readonly models: ServedModels;
   private readonly admission: Admission;
   private readonly metrics: Metrics;
   private readonly logWarning: Warn;
 
   constructor(
-    model: Model | string,
+    models: ModelsToServe,
     private readonly options: FetchOptions,
   ) {
     checkOptions(options, FETCH_RULES);
-    this.model = lazyModel(model);
+    this.models = new ServedModels(models);
     this.admission = new Admission(options.maxQueue ?? DEFAULT_MAX_QUEUE);
     this.logWarning = withoutRepeats(options.onWarning ?? logWarning);
     const protocols = createProtocols();
@@ -55,7 +54,7 @@ export class Api {
       await next();
     });
     for (const protocol of protocols) this.serve(protocol);
-    this.app.route("/", modelRoutes(this.model.id));
+    this.app.route("/", modelRoutes(this.models));
     this.app.get("/metrics", () => this.metrics.response(this.admission.size));
     this.app.all("*", ({ req }) => {
       const routes = `The routes are POST ${posts.join(", ")} and GET /v1/models, /health, /metrics.`;
@@ -103,8 +102,10 @@ export class Api {
     const permit = this.admission.acquire(client);
     try {
       const body = await readBody(context, this.options.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES);
-      return new Exchange(protocol.translate(body, this.model.id, warnings.add), {
-        model: this.model,
+      const model = this.models.choose(body.at("model"));
+      if (this.models.areSeveral) meter.model = model.id;
+      return new Exchange(protocol.translate(body, model.id, warnings.add), {
+        model,
         settings: this.options,
         permit,
         meter,

@@ -1,15 +1,15 @@
-import type { Model } from "../models/model.ts";
 import { Api } from "./api.ts";
 import type { FetchOptions } from "./options.ts";
+import type { ModelsToServe } from "./served-models.ts";
 
 /**
  * A `fetch` that answers OpenAI's and Anthropic's routes in this process, whatever the URL's host. A source is loaded
- * at the first completion, and kept for the life of the process.
+ * at the first completion, and kept for the life of the process. With `{ name: model, … }`, a request's `model` chooses.
  * @example
  * const client = new OpenAI({ apiKey: "unused", fetch: createFetch("model.gguf") });
  */
 export function createFetch(
-  model: Model | string,
+  model: ModelsToServe,
   options: FetchOptions = {},
 ): (input: string | URL | Request, init?: RequestInit) => Promise<Response> {
   const api = new Api(model, options);

@@ -6,9 +6,9 @@ import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { InvalidArgumentError, reasonOf } from "../core/errors.ts";
 import { checkOptions, integerFrom, LIST, NAME, type Rules } from "../core/option-rules.ts";
-import type { Model } from "../models/model.ts";
 import { Api } from "./api.ts";
 import { FETCH_RULES, type FetchOptions } from "./options.ts";
+import type { ModelsToServe } from "./served-models.ts";
 import { WARNINGS_HEADER } from "./warnings.ts";
 import { webGuard } from "./web-guard.ts";
 
@@ -63,7 +63,7 @@ export interface RunningServer {
  * console.log(server.url);
  * await server.close();
  */
-export async function startServer(model: Model | string, options: ServerOptions): Promise<RunningServer> {
+export async function startServer(model: ModelsToServe, options: ServerOptions): Promise<RunningServer> {
   checkOptions(options, SERVER_RULES);
   const { port, host = DEFAULT_HOST, cors: origins = [], allowHost = [], graceMs, ...rest } = options;
   const api = new Api(model, rest);

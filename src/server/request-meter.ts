@@ -6,6 +6,8 @@ import type { ApiError } from "./errors.ts";
 export interface RequestRecord {
   readonly method: string;
   readonly path: string;
+  /** The model that it chose, on a server with several. */
+  readonly model: string | undefined;
   /** Of a stream that failed after its 200, the status that the failure would have had. 499: the client left. */
   readonly status: number;
   /** The `code` of the error, if there was one. */
@@ -24,6 +26,7 @@ const MAX_PATH_CHARACTERS = 200;
 /** Times and counts one request. */
 export class RequestMeter {
   reasoningTokens = 0;
+  model: string | undefined;
   /** Whether the response has gone out before the request's end. */
   isStreaming = false;
   private readonly start = performance.now();
@@ -55,6 +58,7 @@ export class RequestMeter {
     this.onEnd({
       method: this.method,
       path: this.path.slice(0, MAX_PATH_CHARACTERS),
+      model: this.model,
       status: error?.status ?? 200,
       error: error?.code,
       finishReason: this.reply?.finishReason,
@@ -72,6 +76,7 @@ export function formatRecord(record: RequestRecord): string {
     time: new Date().toISOString(),
     method: record.method,
     path: record.path,
+    model: record.model && JSON.stringify(record.model),
     status: record.status,
     error: record.error,
     finish: record.finishReason,

@@ -7,7 +7,9 @@ import type { ApiError } from "./errors.ts";
 import { chatCompletions } from "./openai/chat-completions.ts";
 import { openaiModels } from "./openai/models.ts";
 import type { Protocol } from "./protocol.ts";
+import { Field } from "./reading/field.ts";
 import { createResponses } from "./responses/responses.ts";
+import type { ServedModels } from "./served-models.ts";
 
 const ERROR_HEADERS: Readonly<Record<number, Record<string, string>>> = {
   401: { "www-authenticate": "Bearer" },
@@ -21,14 +23,17 @@ export function createProtocols(): Protocol[] {
   return [chatCompletions, createResponses(), anthropicMessages];
 }
 
-/** `GET /v1/models`, which lists the one model. Any name stands for that model, as it does in a request. */
-export function modelRoutes(id: string): Hono {
+/** `GET /v1/models`, which lists the models. A name after that path finds one, as it does in a request. */
+export function modelRoutes(models: ServedModels): Hono {
   const started = new Date();
-  const models = (request: Request): { list: object; model: object } =>
-    (isAnthropic(request) ? anthropicModels : openaiModels)(id, started);
+  const list = (request: Request, ids: readonly string[]): { data: object[] } =>
+    (isAnthropic(request) ? anthropicModels : openaiModels)(ids, started);
   return new Hono()
-    .get("/v1/models", ({ req }) => Response.json(models(req.raw).list))
-    .get("/v1/models/:name{.+}", ({ req }) => Response.json(models(req.raw).model));
+    .get("/v1/models", ({ req }) => Response.json(list(req.raw, models.ids)))
+    .get("/v1/models/:name{.+}", ({ req }) => {
+      const { id } = models.choose(new Field(req.param("name"), "model"));
+      return Response.json(list(req.raw, [id]).data[0]);
+    });
 }
 
 /** The error in the shape that the request's sender reads. */

@@ -50,12 +50,14 @@ function parseProbability(text: string): number {
 }
 
 async function batchAction(input: string, flags: Flags, command: Command): Promise<void> {
-  const { out, queue, system, prompter, shortlist, prompt, sheet, encoding, minConfidence } = flags;
+  const { out, queue, prompter, shortlist, sheet, encoding, minConfidence } = flags;
   const isGiven = (flag: keyof Flags): boolean => command.getOptionValueSource(flag) === "cli";
   if (out === "-") throw new InvalidArgumentError("--out must be a file, since a batch resumes from it.");
   if (queue === undefined && isGiven("queueName"))
     throw new InvalidArgumentError("--queue-name needs --queue.");
-  const { functions, options, schema, keyOrder } = await readCallFlags(flags);
+  const { functions, options, schema, keyOrder, system, trainedPrompt } = await readCallFlags(flags);
+  const prompt = flags.prompt ?? trainedPrompt;
+  if (prompt !== flags.prompt) note(`Using --prompt ${JSON.stringify(prompt)}, as in training.`);
   const task: Task = { functions, options: { ...options, system }, prompter, keyOrder, shortlist };
 
   const monitor = terminalMonitor(batchReport(out));
@@ -67,7 +69,7 @@ async function batchAction(input: string, flags: Flags, command: Command): Promi
           localBackend(task, () => loadFromFlags(flags)),
         )
       : await runBatch(
-          { ...job, model: isGiven("model") ? await expectedOfWorkers(flags) : undefined },
+          { ...job, model: isGiven("model") || isGiven("lora") ? await expectedOfWorkers(flags) : undefined },
           queueBackend(task, queue, flags.queueName),
         );
   if (errors + cutShort > 0) process.exitCode ??= SOME_PARTS_FAILED;

@@ -10,6 +10,8 @@ export interface LlamaOptions extends LoadOptions {
    * CPU and 32 on a GPU, as free memory allows, and that memory is taken only once generations overlap.
    */
   readonly parallel?: number | undefined;
+  /** The part of the free memory that the default of `parallel` counts on: 0.5 for each of two models. Default: 1. */
+  readonly memoryShare?: number | undefined;
   /** The path of a LoRA adapter in GGUF, which was trained for this model. */
   readonly lora?: string | undefined;
   /** Where downloads are kept. Default: `~/.node-llama-cpp/models`. */

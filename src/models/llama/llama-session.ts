@@ -30,6 +30,8 @@ export interface SessionSetup {
 /** A loaded GGUF model, with the llama.cpp contexts that its scheduler asks for. */
 export class LlamaSession implements BatchingSession {
   private readonly setup: SessionSetup;
+  /** Names the weights in memory, which stay when their files are replaced. */
+  private readonly weights: unknown;
   private readonly device: "cpu" | "gpu";
   private readonly timer: PassTimer;
   private readonly scheduler: Scheduler;
@@ -37,8 +39,9 @@ export class LlamaSession implements BatchingSession {
   private memoryUsage = { ram: 0, vram: 0 };
   private passCount = 0;
 
-  private constructor(setup: SessionSetup) {
+  private constructor(setup: SessionSetup, weights: unknown) {
     this.setup = setup;
+    this.weights = weights;
     this.device = setup.model.gpuLayers === 0 ? "cpu" : "gpu";
     this.timer = new PassTimer(this.device);
     this.scheduler = new Scheduler(
@@ -48,7 +51,9 @@ export class LlamaSession implements BatchingSession {
   }
 
   static async open(setup: SessionSetup): Promise<LlamaSession> {
-    const session = new LlamaSession(setup);
+    const { modelPath, adapter } = setup;
+    const weights = [...(await stampOf(modelPath)), ...(adapter ? await stampOf(adapter) : [])];
+    const session = new LlamaSession(setup, weights);
     const { parallel } = setup.options;
     await session.scheduler.open(parallel ?? 1);
     session.scheduler.limit = parallel ?? (await session.sequencesThatFit());
@@ -109,7 +114,7 @@ export class LlamaSession implements BatchingSession {
     const { prefixCache } = options;
     const size = context.totalSequences;
     const disk =
-      prefixCache === undefined ? undefined : await openDiskCache(prefixCache, this.setup, context);
+      prefixCache === undefined ? undefined : await openDiskCache(prefixCache, this.weights, context);
     const batcher: SlotSetup["batcher"] = new Batcher(this.timer, () => {
       this.passCount++;
       afterPass();
@@ -139,10 +144,11 @@ export class LlamaSession implements BatchingSession {
 
   private async sequencesThatFit(): Promise<number> {
     const each = this.memoryUsage;
+    const { memoryShare = 1 } = this.setup.options;
     const gpu = each.vram > 0 ? await this.setup.model.llama.getVramState() : undefined;
     return sequencesThatFit(this.device, each, {
-      ram: await availableMemory(),
-      vram: gpu?.free ?? 0,
+      ram: memoryShare * (await availableMemory()),
+      vram: memoryShare * (gpu?.free ?? 0),
       isUnified: gpu !== undefined && gpu.unifiedSize >= gpu.total,
     });
   }
@@ -150,11 +156,10 @@ export class LlamaSession implements BatchingSession {
 
 async function openDiskCache(
   folder: string,
-  { modelPath, adapter }: SessionSetup,
+  weights: unknown,
   context: LlamaCpp.LlamaContext,
 ): Promise<DiskCache> {
   const { llama, gpuLayers } = context.model;
-  const weights = [...(await stampOf(modelPath)), ...(adapter ? await stampOf(adapter) : [])];
   const files = new StateFiles(resolve(folder), [
     weights,
     llama.llamaCppRelease,

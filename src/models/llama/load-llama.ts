@@ -6,6 +6,7 @@ import { partsOfGguf } from "../local/gguf-files.ts";
 import { parseStoreSource } from "../local/store-source.ts";
 import { availableCores } from "../platform/cores.ts";
 import type { BatchingParts } from "../runtime-model.ts";
+import { adapterError, checkAdapter } from "./adapter.ts";
 import { logError, withErrorLog } from "./error-log.ts";
 import { checkGgufBounds } from "./gguf-bounds.ts";
 import { downloadGguf } from "./gguf-source.ts";
@@ -16,6 +17,8 @@ import { LlamaSession } from "./llama-session.ts";
 import { findModelFiles, type ModelFiles } from "./model-files.ts";
 
 type Runtime = typeof LlamaCpp;
+
+const ADAPTER_FAILURE = /\w+: failed to apply lora adapter: /;
 
 /** One for each GPU setting, shared so that models divide the cores between them. */
 const backends = new Map<LlamaOptions["gpu"], Promise<LlamaCpp.Llama>>();
@@ -31,7 +34,11 @@ export async function loadLlama(source: string, options: LlamaOptions): Promise<
     } catch (cause) {
       options.signal?.throwIfAborted();
       if (cause instanceof SurecallError) throw cause;
-      throw new ModelLoadError(describeFailure(source, path, explain(log[0] ?? cause)), { cause });
+      const reason = explain(log[0] ?? cause);
+      if (files.adapter && ADAPTER_FAILURE.test(reason)) {
+        throw adapterError(files.adapter, reason.replace(ADAPTER_FAILURE, ""), cause);
+      }
+      throw new ModelLoadError(describeFailure(source, path, reason), { cause });
     }
   });
 }
@@ -90,6 +97,7 @@ async function open(
     const { name, architecture } = model.fileInfo.metadata.general;
     const { vocabulary } = tokenizer;
     const { adapter, training } = files;
+    if (adapter) await checkAdapter(runtime, adapter, model.fileInfo);
     const session = await LlamaSession.open({
       runtime,
       model,

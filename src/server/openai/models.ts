@@ -1,4 +1,4 @@
-export function openaiModels(id: string, created: Date): { list: object; model: object } {
-  const model = { id, object: "model", created: Math.floor(created.getTime() / 1000), owned_by: "surecall" };
-  return { list: { object: "list", data: [model] }, model };
+export function openaiModels(ids: readonly string[], started: Date): { object: string; data: object[] } {
+  const created = Math.floor(started.getTime() / 1000);
+  return { object: "list", data: ids.map((id) => ({ id, object: "model", created, owned_by: "surecall" })) };
 }
