@@ -7,6 +7,7 @@ it.each([
   ["I can't book that without a date. When would you like to go?", "asked"],
   ["どの都市ですか？", "asked"],
   ["I'm sorry, I can't play music. Would you like the weather?", "declined"],
+  ["My tools don't include flights. Do you want to order food?", "declined"],
   ["Hello! How can I help you today?", "declined"],
   ["See https://example.com/search?q=paris for that.", "declined"],
   ["", "declined"],

@@ -2,6 +2,7 @@
 
 import { parseExactJson, stringifyExactJson } from "../../core/exact-json.ts";
 import { isJsonObject, type JsonValue } from "../../core/json-schema.ts";
+import { datesMeant } from "../../engine/values/dates.ts";
 import { numbersMeant } from "../../engine/values/numbers.ts";
 import { describing, describingAt, type Field } from "../../jobs/table/fields.ts";
 import { foldName, type TypedCell } from "../../jobs/table/table.ts";
@@ -42,11 +43,8 @@ export function argumentsIn(
   return top.value as Holder;
 }
 
-function cellValue(
-  { field, text, typed }: Cell,
-  nodes: readonly SchemaNode[],
-  decimalMark?: string,
-): JsonValue {
+function cellValue(cell: Cell, nodes: readonly SchemaNode[], decimalMark?: string): JsonValue {
+  const { text, typed } = cell;
   const labels = nodes.flatMap((node) => node.enum ?? []);
   const spelt = (label: JsonValue): string => (typeof label === "string" ? label : stringifyExactJson(label));
   const exact = labels.find((label) => spelt(label) === text);
@@ -54,6 +52,8 @@ function cellValue(
   const alike = labels.filter((label) => foldName(spelt(label)) === foldName(text));
   if (new Set(alike).size === 1) return alike[0];
 
+  // A spreadsheet saves a date in its user's form.
+  if (nodes.some(({ format }) => format === "date")) return onlyMeaning(cell, datesMeant(text));
   const types = nodes.flatMap(({ type = [] }) => type);
   const allows = (...names: string[]): boolean =>
     types.length === 0 || types.some((type) => names.includes(type));
@@ -63,10 +63,15 @@ function cellValue(
   if (allows("string")) return /^-?\d/.test(text) ? parsedOr(text) : text;
   const held = typeof typed === "object" ? typed?.value : typed;
   if (typeof held === "number") return held;
-  const numbers = numbersMeant(text, decimalMark);
-  if (numbers.length > 1)
-    throw new EvalSetError(`${field.name} is ${text}: write ${numbers.join(" or ")} plainly`);
-  return numbers.length === 1 ? parseExactJson(numbers[0]) : text;
+  return parsedOr(onlyMeaning(cell, numbersMeant(text, decimalMark)));
+}
+
+/** A text with no meaning stays as it is, for the schema to refuse. */
+function onlyMeaning({ field, text }: Cell, meanings: readonly string[]): string {
+  if (meanings.length < 2) return meanings[0] ?? text;
+  throw new EvalSetError(
+    `${field.name} is ${text}: write ${meanings.join(" or ")}, or keep the table as xlsx`,
+  );
 }
 
 function parsedOr(text: string): JsonValue {

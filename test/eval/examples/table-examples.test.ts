@@ -110,3 +110,10 @@ it("scores null as an empty cell, and says which field has no column", async () 
   expect(['{"a":"y"}', '{"a":"y","b":null}', '{"a":"y","b":"z"}'].map(isRight)).toEqual([true, true, false]);
   expect(notes).toEqual(["These fields have no column, and so are empty in every row: b."]);
 });
+
+it("reads a date as a spreadsheet saved it, unless it has two meanings", async () => {
+  const options = { schema: { type: "string", format: "date" } };
+  const dates = valuesOf(await read("prompt,value\na,14.03.2026\nb,3/14/2026\n", options));
+  expect(dates).toEqual([{ value: "2026-03-14" }, { value: "2026-03-14" }]);
+  await expect(read("prompt,value\na,4/2/2026\n", options)).rejects.toThrow("write 2026-02-04 or 2026-04-02");
+});
