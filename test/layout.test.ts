@@ -19,6 +19,7 @@ const LAYERS = [
   "jobs",
   "batch",
   "eval",
+  "train",
   "extract",
   "server",
   "integrations",

@@ -16,6 +16,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   extract: async () => (await import("./extract.ts")).extractCommand(),
   worker: async () => (await import("./worker.ts")).workerCommand(),
   eval: async () => (await import("./eval/command.ts")).evalCommand(),
+  train: async () => (await import("./train/command.ts")).trainCommand(),
   inspect: async () => (await import("./inspect.ts")).inspectCommand(),
   models: async () => (await import("./models.ts")).modelsCommand(),
   log: async () => (await import("./log/command.ts")).logCommand(),

@@ -6,10 +6,12 @@ import type { PromptContext, TextPrompter } from "../prompters/prompter.ts";
 import type { Schema } from "../schema/standard-schema.ts";
 import { CheckedSchema, read } from "./checked-schema.ts";
 import type { ReadFunction } from "./functions.ts";
+import { LearntFunctions } from "./learnt.ts";
 import type { GeneratorOptions } from "./options.ts";
 
 export interface CompiledFunction extends ReadFunction {
   readonly schema: CheckedSchema;
+  readonly isLearnt: boolean;
 }
 
 /** Shared between generators, because a prompter keeps the template that it has analysed. */
@@ -23,6 +25,7 @@ export class Compiler {
   /** A prompter without a format of its own shows how a call is spelt only through its prompts. */
   readonly hasOwnFormat: boolean;
   private readonly keyOrder: "any" | "schema";
+  private readonly learnt: LearntFunctions | undefined;
 
   constructor(
     readonly model: Model,
@@ -39,11 +42,23 @@ export class Compiler {
     this.format = resolveFormat(model, own);
     this.hasOwnFormat = own !== undefined;
     this.keyOrder = keyOrder;
+    this.learnt = model.training && LearntFunctions.of(model.training);
   }
 
   compileFunction(read: ReadFunction): CompiledFunction {
     const style = { keyOrder: this.keyOrder, whitespace: this.format.whitespace };
-    return { ...read, schema: new CheckedSchema(read.parameters, style) };
+    const isLearnt = this.learnt?.has(read) ?? false;
+    return { ...read, schema: new CheckedSchema(read.parameters, style), isLearnt };
+  }
+
+  /**
+   * The functions that a trained model knows, but that are not on offer. Its prompt cannot tell it so, and masking
+   * their names would turn its call into one of another function. So it may write them, and that is a problem.
+   */
+  compileWithheld(offered: ReadonlyMap<string, unknown>): CompiledFunction[] {
+    return (this.learnt?.all ?? []).flatMap((each) =>
+      offered.has(each.name) ? [] : this.compileFunction(each),
+    );
   }
 
   /** A structured answer keeps its schema's order, so that a `reasoning` field can come first. */

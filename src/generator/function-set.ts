@@ -13,6 +13,8 @@ export class FunctionSet {
   readonly format: Format;
   readonly schemas: ReadonlyMap<string, CheckedSchema>;
   readonly descriptions: readonly FunctionDescription[];
+  /** The names of those that the model was trained on, as they are now. */
+  readonly learnt: ReadonlySet<string>;
 
   constructor(
     readonly compiler: Compiler,
@@ -21,6 +23,7 @@ export class FunctionSet {
     this.format = compiler.format;
     this.schemas = new Map(functions.map(({ name, schema }) => [name, schema]));
     this.descriptions = functions.map(describeFunction);
+    this.learnt = new Set(functions.flatMap(({ name, isLearnt }) => (isLearnt ? name : [])));
   }
 
   static of(
@@ -55,12 +58,16 @@ export class FunctionSet {
   /** Without the template's variables, which can hold a user's text. */
   barePrompt(input: Input, reply?: ReplyRequest): Prompt {
     const { prompter, context } = this.compiler;
-    const bare = { ...context, templateVariables: undefined, reply };
+    const bare = { ...context, templateVariables: undefined, reply, learnt: this.learnt };
     return prompter.prompt(input, this.descriptions, undefined, bare);
   }
 
   prompt(input: Input, functionToCall?: string, reply?: ReplyRequest): Prompt {
     const { prompter, context } = this.compiler;
-    return prompter.prompt(input, this.descriptions, functionToCall, { ...context, reply });
+    return prompter.prompt(input, this.descriptions, functionToCall, {
+      ...context,
+      reply,
+      learnt: this.learnt,
+    });
   }
 }

@@ -18,6 +18,13 @@ export interface Confidence {
   name: number;
   /** For the value of each top-level argument. */
   arguments: Record<string, number>;
+  /** From a trained model: the calibrated chance that the whole call is right. It is the product of the others. */
+  overall?: number;
+}
+
+/** A call is right only if its name and all its arguments are. */
+export function jointConfidence({ name, arguments: values }: Confidence): number {
+  return Object.values(values).reduce((product, value) => product * value, name);
 }
 
 /** Where the words of a value marked `x-quote` stand in the request. */

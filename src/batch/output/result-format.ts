@@ -22,7 +22,8 @@ export const FOREIGN_ROW = "repeats a row, or holds one of another job";
 export const FOREIGN_END = "ends in something other than a result";
 
 /** A row is as doubtful as its most doubtful part. */
-export function leastConfidence({ name, arguments: values }: Confidence): number {
+export function leastConfidence({ name, arguments: values, overall }: Confidence): number {
+  if (overall !== undefined) return overall;
   return Math.min(name, ...Object.values(values));
 }
 

@@ -78,6 +78,15 @@ export function rejection(schema: CheckedSchema, path: Path, meant: JsonValue, w
   return { ...placeOf(schema, path), reason: "invalid", meant: JSON.parse(plain), message };
 }
 
+export function notOnOffer(name: string): Problem {
+  return {
+    name,
+    path: "",
+    reason: "invalid",
+    message: `I cannot use ${shown(name)}: it is not on offer here.`,
+  };
+}
+
 export function question(schema: CheckedSchema, path: Path): Problem {
   const annotations = annotationsAt(schema.source, path);
   const [sentence] = String(annotation(annotations, "description") ?? "").split(

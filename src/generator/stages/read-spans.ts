@@ -31,6 +31,8 @@ export interface WrittenDocument {
 export interface WrittenCall {
   readonly chosen: ChosenName;
   readonly written: WrittenDocument;
+  /** That of all its tokens, with the choices to make it and to make no more. */
+  readonly probability?: () => number;
 }
 
 export function spansOf({ cursor }: ScriptDecoding, role: Role): Span[] {
@@ -51,7 +53,12 @@ export function stopIn(decoding: ScriptDecoding, stops: readonly string[]): stri
 
 export function callsIn(decoder: RequestDecoder, decoding: ScriptDecoding): WrittenCall[] {
   const names = spansOf(decoding, "name");
-  return spansOf(decoding, "arguments").map((span, index) => ({
+  return spansOf(decoding, "arguments").map((span, index, all) => ({
+    probability: () =>
+      probabilityOf(decoder.model, decoding, {
+        start: all[index - 1]?.end ?? 0,
+        end: index + 1 < all.length ? span.end : decoding.bytes.length,
+      }),
     chosen: nameIn(decoder, decoding, names[index]),
     written: argumentsIn(decoder, decoding, span),
   }));

@@ -5,11 +5,20 @@ import type { ScriptDecoding, Usage } from "../../engine/request-decoder.ts";
 import { replyScript } from "../../engine/script/reply-script.ts";
 import type { BytesPart } from "../../engine/script/script.ts";
 import type { Span } from "../../engine/script/script-cursor.ts";
+import { calibrated } from "../calibrated.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import { ValueRejectedError } from "../errors.ts";
 import { DEFAULT_IDENTICAL_CALLS, requiredBy } from "../options.ts";
 import { judge } from "../problems/judge.ts";
-import type { Call, CallsCutCause, Delta, Problem, Reply } from "../results.ts";
+import { notOnOffer } from "../problems/wording.ts";
+import {
+  type Call,
+  type CallsCutCause,
+  type Delta,
+  jointConfidence,
+  type Problem,
+  type Reply,
+} from "../results.ts";
 import { DeltaEmitter } from "./delta-emitter.ts";
 import { withQuotingFunctions } from "./quoting.ts";
 import {
@@ -89,6 +98,12 @@ export async function writeReply(given: ActiveRequest, planned: Plan, reader?: E
     (decoder.options.maxLength ?? Number.POSITIVE_INFINITY) -
     (decoding?.cursor.length ?? draft.calls[0].written.json.length);
   for (const [index, call] of draft.calls.entries()) {
+    if (!functionSet.schemas.has(call.chosen.name)) {
+      const problem = notOnOffer(call.chosen.name);
+      if (extras.isBareCall) throw new ValueRejectedError([problem], call.written.json, decoder.usage);
+      problems.push(problem);
+      continue;
+    }
     spareLength += call.written.json.length;
     const checked = await checkCall(retriedUnless(index < shown), plan, call, spareLength);
     spareLength -= checked.attempt.json.length;
@@ -159,12 +174,13 @@ async function writeDraft(
   const emit: Emit = (delta) => reader?.(delta);
   const schemaOf = ({ role, name }: BytesPart): CheckedSchema | undefined =>
     role === "arguments"
-      ? functionSet.parameters(String(name))
+      ? functionSet.schemas.get(String(name))
       : role === "output"
         ? shape.output
         : undefined;
   const isRejected = (decoding: ScriptDecoding, span: Span): boolean => {
     const part = span.part as BytesPart;
+    if (!schemaOf(part)) return true;
     if (!reader || request.coerce) return false;
     if (disagreementsIn(decoding, span).some(({ kind }) => kind === "forbidden")) return true;
     if (!span.isComplete || part.role !== "arguments") return false;
@@ -225,16 +241,23 @@ function checkAnswer(
 function toCall(
   request: ActiveRequest,
   id: string,
-  { chosen }: WrittenCall,
+  { chosen, written, probability }: WrittenCall,
   { attempt, parsed, coerced }: Checked,
 ): Call {
+  const { functionSet, decoder } = request;
+  const confidence = { name: chosen.probability, arguments: attempt.probabilities };
+  const calibration = functionSet.learnt.has(chosen.name) && decoder.model.training?.calibration;
+  // A retry has other tokens than those of the first attempt.
+  const isAsWritten = attempt.probabilities === written.probabilities;
   return {
     id,
     name: chosen.name,
     arguments: parsed?.value as Call["arguments"],
     argumentsJson: attempt.json,
     ...finishOf(request, chosen.isCut || attempt.isCut),
-    confidence: { name: chosen.probability, arguments: attempt.probabilities },
+    confidence: calibration
+      ? calibrated(confidence, (isAsWritten && probability?.()) || jointConfidence(confidence), calibration)
+      : confidence,
     quotes: parsed?.quotes ?? [],
     ...(coerced.length > 0 && { coerced }),
   };

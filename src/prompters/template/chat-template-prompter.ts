@@ -67,13 +67,13 @@ export class ChatTemplatePrompter implements TextPrompter {
 
     const reply = shield.data(context.reply);
     const think = reply?.think ?? false;
-    const offered = shield.data(functionsOnOffer(functions, reply).map(describe));
+    const offered = functionsOnOffer(functions, reply);
     const mayCall = offered.length > 0;
     const turns = withInstructions(shield.turns(readHistory(input)), reply, { mayCall, thinking });
 
     const { text, failure } = renderConversation(analysis, chosen, {
       turns,
-      functions: offered,
+      functions: shield.data(offered.filter(({ name }) => !context.learnt?.has(name)).map(describe)),
       think,
       variables: shield.data(context.templateVariables),
       parseArguments: (json) => shield.parseArguments(json),

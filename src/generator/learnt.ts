@@ -1,0 +1,51 @@
+// A trained model knows its own functions by heart, so its prompt leaves them out.
+
+import { canonicalJson } from "../core/exact-json.ts";
+import type { JsonValue } from "../core/json-schema.ts";
+import { shorten } from "../core/shorten.ts";
+import { logWarning } from "../core/terminal.ts";
+import type { Training } from "../models/model.ts";
+import { type ReadFunction, readFunctions } from "./functions.ts";
+
+/** A server's clients can send any number of names. */
+const MAX_WARNINGS = 16;
+
+const known = new WeakMap<Training, LearntFunctions>();
+
+export class LearntFunctions {
+  readonly all: readonly ReadFunction[];
+  private readonly texts: ReadonlyMap<string, string>;
+  private readonly warned = new Set<string>();
+
+  private constructor({ functions }: Training) {
+    this.all = readFunctions(functions);
+    this.texts = new Map(this.all.map((each) => [each.name, definitionText(each)]));
+  }
+
+  static of(training: Training): LearntFunctions {
+    const learnt = known.get(training) ?? new LearntFunctions(training);
+    known.set(training, learnt);
+    return learnt;
+  }
+
+  /** Warns once of a function that is new or changed. */
+  has(offered: ReadFunction): boolean {
+    const text = this.texts.get(offered.name);
+    if (text !== undefined && text === definitionText(offered)) return true;
+    if (!this.warned.has(offered.name) && this.warned.size < MAX_WARNINGS) {
+      this.warned.add(offered.name);
+      const cause =
+        text === undefined ? "is new to the trained model" : "has changed since the model was trained";
+      logWarning(
+        `The function ${JSON.stringify(shorten(offered.name, 100))} ${cause}, so it is shown in the prompt. Train again to teach it.`,
+      );
+    }
+    return false;
+  }
+}
+
+/** Equal for two definitions that differ only in the order of their keys, or in `$schema`. */
+export function definitionText({ name, description, parameters }: ReadFunction): string {
+  const { $schema: _, ...schema } = parameters.json;
+  return canonicalJson([name, description ?? "", schema as JsonValue]);
+}

@@ -1,0 +1,39 @@
+import { type Analysis, analyseTemplate } from "../analysis/analyse.ts";
+import { chooseFormat } from "../analysis/choose-format.ts";
+import { type WrittenCall, writeCalls } from "../formats/write-calls.ts";
+import type { ChatTemplate, ModelTraits, Prompt } from "../prompter.ts";
+import { Markers } from "./markers.ts";
+import { Shield } from "./shield.ts";
+
+export type ReplyWriter = (reply: readonly WrittenCall[] | string) => Prompt;
+
+/** Spells calls, or a text, as the model of this template would after a prompt that offers functions. */
+export function replyWriter(
+  template: ChatTemplate,
+  controlTokens: ModelTraits["controlTokens"],
+): ReplyWriter {
+  const analysis: Analysis = analyseTemplate(template);
+  const { format } = chooseFormat(analysis, controlTokens);
+  const markers = Markers.of(controlTokens);
+  return (reply) => {
+    const shield = new Shield(markers.edges);
+    const text =
+      typeof reply === "string"
+        ? (format.answerOpen ?? "") + shield.text(reply)
+        : writeCalls(
+            shield.data(
+              reply.map((call) => ({ ...call, arguments: spaced(call.arguments, format.whitespace) })),
+            ),
+            format,
+            (json) => shield.parseArguments(json),
+          );
+    return markers.split(text, (piece) => shield.restore(piece));
+  };
+}
+
+function spaced(compactJson: string, whitespace: "compact" | "spaced" = "spaced"): string {
+  if (whitespace === "compact") return compactJson;
+  return compactJson.replace(/"(?:[^"\\]|\\.)*"|[,:]/g, (piece) =>
+    piece.length === 1 ? `${piece} ` : piece,
+  );
+}
