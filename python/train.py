@@ -12,11 +12,13 @@ import os
 import sys
 import threading
 import time
+import warnings
 from pathlib import Path
 from typing import Any, TypedDict
 
 import torch
 from adapter import GgufFile, Matrix, MismatchError
+from huggingface_hub.utils import enable_progress_bars
 from packing import Lesson, can_pack, packs_of
 from peft import LoraConfig, get_peft_model
 from transformers import AutoModelForCausalLM
@@ -24,8 +26,8 @@ from transformers.utils import logging
 
 SECONDS_BETWEEN_CHECKPOINTS = 20
 # Activations take about 3 MB a token on a model of 350M parameters. A longer pack computes them again instead.
-PACK_ROOM = 400
-MOST_KEPT_TOKENS = 700
+PACK_ROOM = 250
+MOST_KEPT_TOKENS = 500
 
 
 class Step(TypedDict):
@@ -127,7 +129,11 @@ def end_with_caller() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=end_with_caller, daemon=True).start()
+    warnings.simplefilter("ignore", FutureWarning)
     logging.set_verbosity_error()
+    # Only a download is long enough for a bar.
+    logging.disable_progress_bar()
+    enable_progress_bars()
     folder, threads, *parts = sys.argv[1:]
     torch.set_num_threads(int(threads))
     try:

@@ -1,4 +1,4 @@
-import type { Confidence } from "../generator/results.ts";
+import { jointConfidence } from "../generator/results.ts";
 import type { Outcome } from "./outcome.ts";
 import type { CaseResult } from "./run-cases.ts";
 import { byCategory } from "./sample.ts";
@@ -39,7 +39,7 @@ export function summarize(results: readonly CaseResult[]): EvalSummary {
   const confidences = (right: boolean): number[] =>
     results.flatMap(({ calls, rightCalls }) =>
       calls.flatMap(({ confidence }, index) =>
-        confidence && rightCalls[index] === right ? joint(confidence) : [],
+        confidence && rightCalls[index] === right ? jointConfidence(confidence) : [],
       ),
     );
   const [right, wrong] = [confidences(true), confidences(false)];
@@ -53,11 +53,6 @@ export function summarize(results: readonly CaseResult[]): EvalSummary {
     errors: results.filter(({ threw }) => threw).length,
     confidence: { auroc: auroc(right, wrong), right: right.length, wrong: wrong.length, thresholds },
   };
-}
-
-/** A call is right only if its name and all its arguments are. */
-function joint({ name, arguments: values }: Confidence): number {
-  return Object.values(values).reduce((product, value) => product * value, name);
 }
 
 function figuresOf(results: readonly CaseResult[]): EvalFigures {

@@ -44,8 +44,17 @@ export class LearntFunctions {
   }
 }
 
-/** Equal for two definitions that differ only in the order of their keys, or in `$schema`. */
+/** Equal for two definitions that differ only in the order of their keys, or in what clients add of their own. */
 export function definitionText({ name, description, parameters }: ReadFunction): string {
-  const { $schema: _, ...schema } = parameters.json;
-  return canonicalJson([name, description ?? "", schema as JsonValue]);
+  return canonicalJson([name, description ?? "", withoutAdditions(parameters.json as JsonValue)]);
+}
+
+/** A call never has a key that its schema does not name, so `additionalProperties: false` tells the model nothing. */
+function withoutAdditions(value: JsonValue): JsonValue {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(withoutAdditions);
+  const kept = Object.entries(value).filter(
+    ([key, member]) => key !== "$schema" && !(key === "additionalProperties" && member === false),
+  );
+  return Object.fromEntries(kept.map(([key, member]) => [key, withoutAdditions(member)]));
 }

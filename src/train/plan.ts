@@ -1,11 +1,12 @@
 // All that PyTorch is to do, as tokens.
 
 import { reasonOf, SurecallError } from "../core/errors.ts";
+import { oneLine } from "../core/terminal.ts";
+import { BadExamplesError } from "../eval/errors.ts";
 import type { Example } from "../eval/examples/example.ts";
 import { Generator } from "../generator/generator.ts";
 import type { Model } from "../models/model.ts";
 import type { FunctionDescription } from "../prompters/prompter.ts";
-import { TrainingError } from "./errors.ts";
 import type { Split } from "./hold-back.ts";
 import { type Lesson, LessonWriter, type Source } from "./lessons.ts";
 import { Random } from "./random.ts";
@@ -75,7 +76,9 @@ async function checkedLessons(writer: LessonWriter, examples: readonly Example[]
   }
   if (faults.length === 0) return lessons;
   const listed = faults.sort(new Intl.Collator("en", { numeric: true }).compare).slice(0, LISTED_FAULTS);
-  throw new TrainingError(`${faults.length} example(s) cannot be taught. ${listed.join(" ")}`);
+  throw new BadExamplesError(
+    [`${faults.length} example(s) cannot be taught:`, ...listed.map(oneLine)].join("\n  "),
+  );
 }
 
 /** Where no call is due and the example has no text, the model keeps the words that it has without functions. */

@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError as InvalidFlagError } from "commander";
+import { Command } from "commander";
 import { runBatch } from "../../batch/job/run-batch.ts";
 import type { Task } from "../../batch/job/task.ts";
 import { localBackend } from "../../batch/job/task.ts";
@@ -9,7 +9,7 @@ import { addCallFlags, type CallFlags, readCallFlags } from "../call-flags.ts";
 import { encodingOption } from "../encoding-flag.ts";
 import { SOME_PARTS_FAILED, terminalMonitor } from "../job-monitor.ts";
 import { addModelFlags, loadFromFlags, type ModelFlags } from "../model-flags.ts";
-import { parseNumber } from "../number-flag.ts";
+import { parseProbability } from "../number-flag.ts";
 import { addQueueFlags, type QueueFlags } from "../queue-flags.ts";
 import { note } from "../terminal-text.ts";
 import { batchReport } from "./report.ts";
@@ -41,12 +41,6 @@ export function batchCommand(): Command {
     .addOption(encodingOption())
     .option("--min-confidence <number>", "mark rows below this, from 0 to 1, for review", parseProbability);
   return addModelFlags(addCallFlags(addQueueFlags(command, { required: false }))).action(batchAction);
-}
-
-function parseProbability(text: string): number {
-  const number = parseNumber(text);
-  if (number < 0 || number > 1) throw new InvalidFlagError("It must be from 0 to 1.");
-  return number;
 }
 
 async function batchAction(input: string, flags: Flags, command: Command): Promise<void> {
