@@ -13,8 +13,8 @@ export class FunctionSet {
   readonly format: Format;
   readonly schemas: ReadonlyMap<string, CheckedSchema>;
   readonly descriptions: readonly FunctionDescription[];
-  /** The names of those that the model was trained on, as they are now. */
-  readonly learnt: ReadonlySet<string>;
+  /** For a trained model: the names of those that it was trained on, as they are now. */
+  readonly learnt: ReadonlySet<string> | undefined;
 
   constructor(
     readonly compiler: Compiler,
@@ -23,7 +23,8 @@ export class FunctionSet {
     this.format = compiler.format;
     this.schemas = new Map(functions.map(({ name, schema }) => [name, schema]));
     this.descriptions = functions.map(describeFunction);
-    this.learnt = new Set(functions.flatMap(({ name, isLearnt }) => (isLearnt ? name : [])));
+    this.learnt =
+      compiler.model.training && new Set(functions.flatMap(({ name, isLearnt }) => (isLearnt ? name : [])));
   }
 
   static of(

@@ -44,7 +44,7 @@ export interface PromptContext extends ModelTraits {
    * it is not set and no function is on offer, the prompt ends with the format's `answerOpen`.
    */
   readonly reply?: ReplyRequest | undefined;
-  /** The functions on offer that a trained model knows by heart. It was trained on prompts that do not show them. */
+  /** For a trained model: the functions on offer that it knows by heart. Its prompts do not show those. */
   readonly learnt?: ReadonlySet<string> | undefined;
   /** The generator's option of that name. */
   readonly templateVariables?: Readonly<Record<string, unknown>> | undefined;

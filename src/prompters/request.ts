@@ -4,7 +4,7 @@ import { concat } from "./concat.ts";
 import { fillPlaceholders } from "./formats/placeholders.ts";
 import type { Thinking } from "./formats/thinking.ts";
 import { paragraphs } from "./generic/fold.ts";
-import { askForOutput, askToThink } from "./generic/wording.ts";
+import { ASK_FOR_TEXT, askForOutput, askToThink } from "./generic/wording.ts";
 import type { ChatTurn } from "./history.ts";
 import type { CallFormat, FunctionDescription, Prompt, ReplyRequest } from "./prompter.ts";
 
@@ -23,10 +23,17 @@ export function functionsOnOffer(
 export function withInstructions(
   turns: readonly ChatTurn[],
   reply: ReplyRequest | undefined,
-  { mayCall, thinking }: { readonly mayCall: boolean; readonly thinking: Thinking },
+  {
+    mayCall,
+    thinking,
+    isTrained,
+  }: { readonly mayCall: boolean; readonly thinking: Thinking; readonly isTrained?: boolean },
 ): readonly ChatTurn[] {
   const before = reply?.output && askForOutput(reply.output, mayCall);
-  const after = reply?.think && !thinking.native ? askToThink(thinking) : undefined;
+  const after = paragraphs(
+    isTrained && !mayCall && !before ? ASK_FOR_TEXT : undefined,
+    reply?.think && !thinking.native ? askToThink(thinking) : undefined,
+  );
   if (!before && !after) return turns;
   const last = turns.findLastIndex(({ role }) => role === "user");
   if (last < 0) return [...turns, { role: "user", text: paragraphs(before, after) }];

@@ -21,9 +21,10 @@ export interface Lesson {
   readonly reply: readonly number[];
 }
 
-/** `isOpen` says that `reply` is only how the text begins. */
 export interface Source extends Example {
+  /** Whether `reply` is only how the text begins. */
   readonly isOpen?: boolean;
+  readonly toolChoice?: "none";
 }
 
 export class LessonWriter {
@@ -37,18 +38,12 @@ export class LessonWriter {
   ) {
     if (!model.chatTemplate)
       throw new TrainingError("The model has no chat template. Train an instruction-tuned model.");
-    const { compiler, functions: compiled } = FunctionSet.of(functions, model, {
-      keyOrder: spelling.keyOrder,
-    });
-    this.functions = new FunctionSet(
-      compiler,
-      compiled.map((each) => ({ ...each, isLearnt: true })),
-    );
-    this.writeReply = replyWriter(model.chatTemplate, compiler.context.controlTokens);
+    this.functions = FunctionSet.of(functions, asTrained(model, functions), { keyOrder: spelling.keyOrder });
+    this.writeReply = replyWriter(model.chatTemplate, model.controlTokens ?? new Map());
   }
 
   /** @throws TrainingError for a reply that the model could never write, and ContextOverflowError */
-  async write({ messages, calls, reply: text = "", isOpen }: Source): Promise<Lesson> {
+  async write({ messages, calls, reply: text = "", isOpen, toolChoice }: Source): Promise<Lesson> {
     const { model, functions, spelling } = this;
     const request = textsOf(messages.filter(({ role }) => role !== "system"))
       .reverse()
@@ -64,9 +59,12 @@ export class LessonWriter {
         ),
       })),
     );
-    const plan = planReply(functions, messages, {}, {});
+    const plan = planReply(functions, messages, { toolChoice }, {});
     const prompt = await plan.prompt.tokens();
-    const reply = tokenizeMarkup(model, resolve(model, this.writeReply(calls.length > 0 ? written : text)));
+    const reply = tokenizeMarkup(
+      model,
+      resolve(model, this.writeReply(calls.length > 0 ? written : text, plan.shape.isAnswerOpen)),
+    );
     if (prompt.length + reply.length >= model.contextSize) {
       throw new TrainingError(
         `it takes ${prompt.length + reply.length} tokens, and --context-size is ${model.contextSize}.`,
@@ -88,4 +86,14 @@ export class LessonWriter {
     const end = prompt.findLast((token) => endTokens.includes(token)) ?? endTokens[0];
     return { prompt, reply: isOpen || endTokens.includes(Number(reply.at(-1))) ? reply : [...reply, end] };
   }
+}
+
+/** The model as a generator will see it once it is trained. */
+function asTrained(model: Model, functions: readonly FunctionDescription[]): Model {
+  return {
+    ...model,
+    tokenize: (text) => model.tokenize(text),
+    predict: (tokens, options) => model.predict(tokens, options),
+    training: { functions, calibration: undefined },
+  };
 }

@@ -13,7 +13,7 @@ const PEAK_RATE = 5e-4;
 const WARM_UP_STEPS = 10;
 
 /** About 20 minutes for a model of 350M parameters on two cores. */
-const TOKEN_BUDGET = 100_000;
+const TOKEN_BUDGET = 110_000;
 const EPOCHS = { least: 2, most: 8 };
 
 /** Its share of all lessons, the share of the held-back examples in it, and its rate against the first stage's. */
@@ -27,7 +27,7 @@ export interface Step {
 }
 
 /** Gives an example's lesson, and from the second time on a variation of it. */
-type Teach = (source: Source) => Promise<Lesson>;
+type Teach = (source: Source, stage: number) => Promise<Lesson>;
 
 export function defaultEpochs(lessons: readonly Lesson[]): number {
   // What all prompts begin with is computed once for each step.
@@ -55,8 +55,8 @@ export async function scheduleSteps(
   const late = take(cycle(heldBack, random), second * SECOND_STAGE.heldBack);
   const mixed = random.shuffled([...late, ...take(old, second - late.length)]);
   return [
-    ...(await stage(first, PEAK_RATE, TRIAL_ADAPTER, teach)),
-    ...(await stage(mixed, PEAK_RATE * SECOND_STAGE.rate, ADAPTER, teach)),
+    ...(await stage(first, PEAK_RATE, TRIAL_ADAPTER, (source) => teach(source, 0))),
+    ...(await stage(mixed, PEAK_RATE * SECOND_STAGE.rate, ADAPTER, (source) => teach(source, 1))),
   ];
 }
 
@@ -65,7 +65,7 @@ async function stage(
   sources: readonly Source[],
   peak: number,
   adapter: string,
-  teach: Teach,
+  teach: (source: Source) => Promise<Lesson>,
 ): Promise<Step[]> {
   const count = Math.ceil(sources.length / LESSONS_PER_STEP);
   const warmUp = Math.min(WARM_UP_STEPS, Math.floor(count / 5));

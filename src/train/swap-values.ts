@@ -12,6 +12,10 @@ import { groupBy, type Random } from "./random.ts";
 /** The share of a parameter's values that must stand in their requests. A label does so only by chance. */
 const LEAST_QUOTED = 0.8;
 const SWAP_CHANCE = 0.7;
+/** A parameter takes any text if this share of its values are distinct. */
+const LEAST_DISTINCT = 0.75;
+/** How often such a text gets a made-up word. Only copying gets that right. */
+const NEW_WORD_CHANCE = 0.3;
 
 /** A scalar of a call. */
 interface Value {
@@ -29,6 +33,7 @@ interface Place extends Value {
 export class ValueSwapper {
   private readonly quoted: ReadonlySet<string>;
   private readonly pools: ReadonlyMap<string, readonly Place[]>;
+  private readonly words: readonly string[];
 
   constructor(examples: readonly Example[]) {
     const parameters = groupBy(examples.flatMap(valuesOf), ({ parameter }) => parameter);
@@ -37,6 +42,12 @@ export class ValueSwapper {
     this.quoted = new Set([...parameters].flatMap(([name, values]) => (isQuoted(values) ? name : [])));
     const places = examples.flatMap((example) => this.placesOf(example));
     this.pools = groupBy(places, ({ pool }) => pool);
+    this.words = places.flatMap(
+      ({ value }) =>
+        String(value)
+          .toLowerCase()
+          .match(/\p{L}{4,}/gu) ?? [],
+    );
   }
 
   /** The example with some values of others, wherever they stand in its messages, calls and reply. */
@@ -49,7 +60,7 @@ export class ValueSwapper {
     for (const place of places) {
       const { value, pool } = place;
       const own = wordsPattern([String(value)]);
-      const other = String(random.pick(this.pools.get(pool) ?? [place]).value);
+      const other = this.otherValue(this.pools.get(pool) ?? [place], random);
       // A value that stands twice may have two roles, and so would one that is there already.
       const isPlain =
         said.every((text) => Number(text.match(own)?.length ?? 0) <= 1) &&
@@ -58,6 +69,23 @@ export class ValueSwapper {
       if (isPlain && random.next() < SWAP_CHANCE) swaps.set(String(value), other);
     }
     return swaps.size === 0 ? example : replaced(example, swaps);
+  }
+
+  private otherValue(pool: readonly Place[], random: Random): string {
+    const value = String(random.pick(pool).value);
+    const distinct = new Set(pool.map((each) => each.value)).size;
+    // A value with digits or marks has a form, as a time or an id does.
+    const isName = pool.every((each) => typeof each.value === "string") && /^[\p{L} ]+$/u.test(value);
+    const isOpen = isName && distinct >= Math.max(6, LEAST_DISTINCT * pool.length);
+    if (!isOpen || this.words.length === 0 || random.next() >= NEW_WORD_CHANCE) return value;
+    const parts = value.split(" ");
+    const place = Math.floor(random.next() * parts.length);
+    const word = [...random.pick(this.words)]
+      .slice(0, 3)
+      .concat([...random.pick(this.words)].slice(2))
+      .join("");
+    const cased = /^\p{Lu}/u.test(parts[place]) ? word[0].toUpperCase() + word.slice(1) : word;
+    return parts.with(place, cased).join(" ");
   }
 
   /** Other arguments, such as a category, may follow from a value. So only examples that agree in those trade values. */

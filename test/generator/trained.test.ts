@@ -55,9 +55,9 @@ describe("a trained model's prompt", () => {
 describe("a learnt function that is not on offer", () => {
   const problem = { name: "set_light", reason: "invalid", message: expect.stringContaining("not on offer") };
 
-  it.each([[[timer]], [[]]])("is a problem, and never a call of another: %j", async (functions) => {
+  it("is a problem, and never a call of another", async () => {
     const events = [];
-    const generator = new Generator(functions, trained(scriptedModel([lightCall])));
+    const generator = new Generator([timer], trained(scriptedModel([lightCall])));
     for await (const event of generator.stream("Light the hall")) events.push(event);
     expect(events).toMatchObject([
       { type: "text" },

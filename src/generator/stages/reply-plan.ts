@@ -66,7 +66,7 @@ export function planReply(
     functionSet.prompt(input, undefined, asked),
     think ? format.thinkCue : begun,
   ];
-  const mayChoose = !isNamed && toolChoice !== "none" && (functions.size > 0 || (!output && prefix === ""));
+  const mayChoose = !isNamed && functions.size > 0;
   for (const withheld of mayChoose ? compiler.compileWithheld(functions) : [])
     functions.set(withheld.name, withheld.schema);
   const isAnswerOpen = prefix !== "" || opensItself;

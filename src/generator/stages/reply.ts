@@ -246,7 +246,7 @@ function toCall(
 ): Call {
   const { functionSet, decoder } = request;
   const confidence = { name: chosen.probability, arguments: attempt.probabilities };
-  const calibration = functionSet.learnt.has(chosen.name) && decoder.model.training?.calibration;
+  const calibration = functionSet.learnt?.has(chosen.name) && decoder.model.training?.calibration;
   // A retry has other tokens than those of the first attempt.
   const isAsWritten = attempt.probabilities === written.probabilities;
   return {

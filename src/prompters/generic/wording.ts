@@ -39,6 +39,9 @@ export function askForOutput({ $schema: _, ...schema }: JsonSchemaObject, mayCal
   return `${answer} as JSON that matches this schema: ${stringifyExactJson(schema)}`;
 }
 
+/** A trained model's prompt shows no functions, so only this tells it that none is on offer. It is trained on it. */
+export const ASK_FOR_TEXT = "Reply in plain text.";
+
 export function askToThink({ open, close }: Thinking): string {
   return `First think step by step between ${open.trim()} and ${close.trim()}, then reply.`;
 }

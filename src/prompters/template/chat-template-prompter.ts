@@ -69,7 +69,8 @@ export class ChatTemplatePrompter implements TextPrompter {
     const think = reply?.think ?? false;
     const offered = functionsOnOffer(functions, reply);
     const mayCall = offered.length > 0;
-    const turns = withInstructions(shield.turns(readHistory(input)), reply, { mayCall, thinking });
+    const isTrained = context.learnt !== undefined;
+    const turns = withInstructions(shield.turns(readHistory(input)), reply, { mayCall, thinking, isTrained });
 
     const { text, failure } = renderConversation(analysis, chosen, {
       turns,

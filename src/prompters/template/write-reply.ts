@@ -1,25 +1,25 @@
-import { type Analysis, analyseTemplate } from "../analysis/analyse.ts";
+import { analyseTemplate } from "../analysis/analyse.ts";
 import { chooseFormat } from "../analysis/choose-format.ts";
 import { type WrittenCall, writeCalls } from "../formats/write-calls.ts";
 import type { ChatTemplate, ModelTraits, Prompt } from "../prompter.ts";
 import { Markers } from "./markers.ts";
 import { Shield } from "./shield.ts";
 
-export type ReplyWriter = (reply: readonly WrittenCall[] | string) => Prompt;
+/** @param isAnswerOpen Whether the prompt ends with what stands before a text. */
+export type ReplyWriter = (reply: readonly WrittenCall[] | string, isAnswerOpen: boolean) => Prompt;
 
-/** Spells calls, or a text, as the model of this template would after a prompt that offers functions. */
+/** Spells calls, or a text, as the model of this template would. */
 export function replyWriter(
   template: ChatTemplate,
   controlTokens: ModelTraits["controlTokens"],
 ): ReplyWriter {
-  const analysis: Analysis = analyseTemplate(template);
-  const { format } = chooseFormat(analysis, controlTokens);
+  const { format } = chooseFormat(analyseTemplate(template), controlTokens);
   const markers = Markers.of(controlTokens);
-  return (reply) => {
+  return (reply, isAnswerOpen) => {
     const shield = new Shield(markers.edges);
     const text =
       typeof reply === "string"
-        ? (format.answerOpen ?? "") + shield.text(reply)
+        ? (isAnswerOpen ? "" : (format.answerOpen ?? "")) + shield.text(reply)
         : writeCalls(
             shield.data(
               reply.map((call) => ({ ...call, arguments: spaced(call.arguments, format.whitespace) })),
