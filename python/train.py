@@ -19,14 +19,16 @@ from typing import Any, TypedDict
 import torch
 from adapter import GgufFile, Matrix, MismatchError
 from huggingface_hub.utils import enable_progress_bars
+from narrow_head import NarrowHead
 from packing import Lesson, can_pack, packs_of
 from peft import LoraConfig, get_peft_model
 from transformers import AutoModelForCausalLM
 from transformers.utils import logging
 
-SECONDS_BETWEEN_CHECKPOINTS = 20
+SECONDS_BETWEEN_CHECKPOINTS = 30
+STEPS_BETWEEN_WHOLE_VOCABULARIES = 8
 # Activations take about 3 MB a token on a model of 350M parameters. A longer pack computes them again instead.
-PACK_ROOM = 250
+PACK_ROOM = 300
 MOST_KEPT_TOKENS = 500
 
 
@@ -72,7 +74,7 @@ def take_step(model: Any, optimizer: torch.optim.Optimizer, step: Step, room: in
             model.gradient_checkpointing_enable({"use_reentrant": False})
         else:
             model.gradient_checkpointing_disable()
-        wanted = torch.tensor(pack.targets, device=model.device)
+        wanted = model.get_output_embeddings().columns_of(pack.targets)
         loss = torch.nn.functional.cross_entropy(pack.logits(model), wanted, reduction="sum") / targets
         loss.backward()
         total += loss.item()
@@ -91,6 +93,10 @@ def train(folder: Path, file: GgufFile) -> None:
     trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(trained.values(), betas=(0.9, 0.99), weight_decay=0.0, fused=True)
 
+    lessons = (lesson for step in plan["steps"] for lesson in step["lessons"])
+    head = NarrowHead(model.get_output_embeddings(), {token for lesson in lessons for token in lesson["reply"]})
+    model.set_output_embeddings(head)
+
     checkpoint, done = folder / "checkpoint.pt", 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location="cpu")
@@ -101,7 +107,8 @@ def train(folder: Path, file: GgufFile) -> None:
 
     model.train()
     saved_at = time.monotonic()
-    for step in plan["steps"][done:]:
+    for index, step in enumerate(plan["steps"][done:]):
+        head.is_narrow = index % STEPS_BETWEEN_WHOLE_VOCABULARIES > 0
         loss = take_step(model, optimizer, step, room)
         done += 1
         if step["adapter"]:
@@ -116,6 +123,7 @@ def train(folder: Path, file: GgufFile) -> None:
 
     # With these, the caller checks that llama.cpp computes what was trained.
     model.eval()
+    head.is_narrow = False
     with torch.no_grad():
         best = next(packs_of([plan["sample"]], 0)).logits(model).topk(5)
     tell(event="end", tokens=best.indices.tolist(), logits=best.values.tolist())

@@ -45,9 +45,8 @@ export class Compiler {
     this.learnt = model.training && LearntFunctions.of(model.training);
   }
 
-  compileFunction(read: ReadFunction): CompiledFunction {
+  compileFunction(read: ReadFunction, isLearnt = this.learnt?.has(read) ?? false): CompiledFunction {
     const style = { keyOrder: this.keyOrder, whitespace: this.format.whitespace };
-    const isLearnt = this.learnt?.has(read) ?? false;
     return { ...read, schema: new CheckedSchema(read.parameters, style), isLearnt };
   }
 

@@ -7,6 +7,7 @@ import { ScriptCursor } from "../engine/script/script-cursor.ts";
 import { bytesOf, resolve, textOf, tokenizeMarkup } from "../engine/tokenize.ts";
 import type { Example } from "../eval/examples/example.ts";
 import { FunctionSet } from "../generator/function-set.ts";
+import { readFunctions } from "../generator/functions.ts";
 import { textsOf } from "../generator/input.ts";
 import { planReply } from "../generator/stages/reply-plan.ts";
 import type { Model } from "../models/model.ts";
@@ -25,6 +26,8 @@ export interface Source extends Example {
   /** Whether `reply` is only how the text begins. */
   readonly isOpen?: boolean;
   readonly toolChoice?: "none";
+  /** One more function on offer, which the model does not learn, and so is shown. */
+  readonly shown?: FunctionDescription;
 }
 
 export class LessonWriter {
@@ -43,8 +46,11 @@ export class LessonWriter {
   }
 
   /** @throws TrainingError for a reply that the model could never write, and ContextOverflowError */
-  async write({ messages, calls, reply: text = "", isOpen, toolChoice }: Source): Promise<Lesson> {
-    const { model, functions, spelling } = this;
+  async write({ messages, calls, reply: text = "", isOpen, toolChoice, shown }: Source): Promise<Lesson> {
+    const { model, spelling } = this;
+    const { compiler, functions: learnt } = this.functions;
+    const others = readFunctions(shown ? [shown] : []).map((each) => compiler.compileFunction(each, false));
+    const functions = new FunctionSet(compiler, [...learnt, ...others]);
     const request = textsOf(messages.filter(({ role }) => role !== "system"))
       .reverse()
       .join("\n");

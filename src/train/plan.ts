@@ -8,11 +8,12 @@ import type { Model } from "../models/model.ts";
 import type { FunctionDescription } from "../prompters/prompter.ts";
 import { areLabels, withFewerWords } from "./drop-words.ts";
 import type { Split } from "./hold-back.ts";
+import { inventValues } from "./invent-values.ts";
 import { type Lesson, LessonWriter, type Source } from "./lessons.ts";
 import { Random } from "./random.ts";
 import { Rehearsal } from "./rehearsal.ts";
 import { defaultEpochs, type Step, scheduleSteps } from "./schedule.ts";
-import { ValueSwapper } from "./swap-values.ts";
+import { Variations } from "./variations.ts";
 import type { Spelling } from "./written-arguments.ts";
 
 const ADAPTER_SHAPE = { rank: 16, alpha: 32 };
@@ -43,16 +44,20 @@ export async function planTraining(model: Model, split: Split, settings: PlanSet
     for (const example of split[part]) sources[part].push(await rehearsal.withReply(example));
   // A schema's answer is always one call.
   const isSchema = settings.keyOrder === "schema";
-  const extras = isSchema ? [] : await rehearsal.extras(split.taught);
-  for (const extra of extras) {
-    // One that overflows the context is left out.
-    const lesson = await writer.write(extra).catch(() => undefined);
-    if (lesson && lessons.push(lesson)) sources.taught.push(extra);
+  // An example of our own that overflows the context is left out.
+  const fitting = (source: Source): Promise<Lesson | []> => writer.write(source).catch((): [] => []);
+  for (const refusal of isSchema ? [] : rehearsal.refusals(split.taught)) {
+    const lesson = await fitting(refusal);
+    if (!Array.isArray(lesson) && lessons.push(lesson)) sources.taught.push(refusal);
   }
+  const between: Lesson[][] = [];
+  for (const step of isSchema ? [] : await rehearsal.steps(split.taught))
+    between.push((await Promise.all(step.map(fitting))).flat());
 
   const all = [...split.taught, ...split.heldBack];
   // The first stage must not see a value of the examples that it is measured on.
-  const swappers = [split.taught, all].map((examples) => new ValueSwapper(examples));
+  const invented = await inventValues(model, split.taught, settings);
+  const variations = [split.taught, all].map((examples) => new Variations(examples, invented));
   const dropsWords = isSchema && areLabels(all);
   const seen = new Set<Source>();
   const teach = async (source: Source, stage: number): Promise<Lesson> => {
@@ -62,11 +67,16 @@ export async function planTraining(model: Model, split: Split, settings: PlanSet
     if (isFirst) return writer.write(source);
     const varied = dropsWords
       ? withFewerWords(source, random)
-      : { ...source, ...swappers[stage].swap(source, random) };
+      : { ...source, ...variations[stage].vary(source, random) };
     // A swap can break a rule of the schema, or overflow the context.
     return writer.write(varied).catch(() => writer.write(source));
   };
-  const steps = await scheduleSteps(sources, settings.epochs ?? defaultEpochs(lessons), teach, random);
+  const steps = await scheduleSteps(
+    { ...sources, between: between.filter((step) => step.length > 0) },
+    settings.epochs ?? defaultEpochs(lessons),
+    teach,
+    random,
+  );
   return { ...ADAPTER_SHAPE, steps, sample: lessons.find(({ reply }) => reply.length > 2) ?? lessons[0] };
 }
 

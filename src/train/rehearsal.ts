@@ -9,25 +9,17 @@ import { lastRequest } from "../generator/input.ts";
 import { wordsOf } from "../generator/shortlist/words.ts";
 import type { Model } from "../models/model.ts";
 import type { Source } from "./lessons.ts";
+import { OTHER_FUNCTIONS, RESULTS } from "./other-functions.ts";
 import { OTHER_REQUESTS } from "./other-requests.ts";
 import { groupBy, type Random } from "./random.ts";
 
 export const REFUSAL = "Sorry, I cannot do that.";
 
-/** How many of each kind there are for each of the user's examples, and at the most. */
-const SHARES = {
-  afterResult: [0.04, 24],
-  plain: [0.02, 12],
-  other: [0.35, Number.POSITIVE_INFINITY],
-} as const;
+/** Steps of each kind, for each of the user's examples. Each is taken once, so that none is learnt by heart. */
+const STEP_SHARES = { afterResult: 0.06, plain: 0.02, shown: 0.05, joined: 0.05, later: 0.04 } as const;
+const MOST_STEPS = 16;
+const OTHER_SHARE = 0.35;
 const OWN_REPLY_TOKENS = 32;
-const RESULTS = [
-  '{"status": "ok"}',
-  "Error: the service is not available.",
-  "Done.",
-  '{"found": 3}',
-  "Nothing was found.",
-];
 
 /** Words that say nothing of a request's subject. Their presence also shows that it is in English. */
 const COMMON = new Set(
@@ -51,32 +43,75 @@ export class Rehearsal {
     return endsWith(example, "tool") ? this.inOwnWords(example) : { ...example, reply: REFUSAL };
   }
 
-  async extras(examples: readonly Example[]): Promise<Source[]> {
-    const some = <T>(kind: keyof typeof SHARES, items: readonly T[]): T[] =>
-      this.random
-        .shuffled(items)
-        .slice(0, Math.min(Math.ceil(SHARES[kind][0] * examples.length), SHARES[kind][1]));
-    const conversations = [...groupBy(examples, ({ group }) => group).values()];
-    const lastCalls = conversations
+  /** Requests that no function fits, to be taught as the examples are. */
+  refusals(examples: readonly Example[]): Source[] {
+    const requests = examples.filter((each) => endsWith(each, "user"));
+    const others = this.random.shuffled(unrelatedRequests(requests)).slice(0, OTHER_SHARE * examples.length);
+    return others.map((other) => {
+      const like = this.random.pick(requests);
+      return { ...asking(like, typedAs(like, other)), reply: REFUSAL };
+    });
+  }
+
+  /** Whole steps, to be put between the others. */
+  async steps(examples: readonly Example[]): Promise<Source[][]> {
+    const { random } = this;
+    const requests = examples.filter((each) => endsWith(each, "user"));
+    const lastCalls = [...groupBy(examples, ({ group }) => group).values()]
       .map((turns) => turns.reduce((a, b) => (b.messages.length > a.messages.length ? b : a)))
       .filter(({ calls }) => calls.length > 0);
     const answersResults = examples.some((each) => each.calls.length === 0 && endsWith(each, "tool"));
-    const requests = examples.filter((each) => endsWith(each, "user"));
+    const subjects = subjectsOf(requests);
+    const unknown = OTHER_FUNCTIONS.filter(({ definition }) =>
+      isApart(`${definition.name} ${definition.description}`, subjects),
+    );
 
-    const extras: Source[] = [];
-    for (const [index, each] of (answersResults ? [] : some("afterResult", lastCalls)).entries())
-      extras.push(await this.inOwnWords(afterResults(each, RESULTS[index % RESULTS.length])));
-    for (const each of some("plain", requests))
-      extras.push({ ...(await this.inOwnWords(each)), toolChoice: "none" });
-    for (const other of some("other", unrelatedRequests(requests))) {
-      const like = this.random.pick(requests);
-      const messages: Message[] = [
-        ...like.messages.slice(0, -1),
-        { role: "user", content: typedAs(like, other) },
-      ];
-      extras.push({ ...like, messages, calls: [], reply: REFUSAL });
+    const steps: Source[][] = [];
+    const add = async (
+      kind: keyof typeof STEP_SHARES,
+      make: (index: number) => Promise<Source[]>,
+    ): Promise<void> => {
+      const count = Math.min(Math.ceil(STEP_SHARES[kind] * Math.max(examples.length, 100)), MOST_STEPS);
+      for (let index = 0; index < count; index++) steps.push(await make(index));
+    };
+    if (!answersResults && lastCalls.length > 0) {
+      await add("afterResult", async () => {
+        const answered: Source[] = [];
+        for (const result of random.shuffled(RESULTS).slice(0, 3))
+          answered.push(await this.inOwnWords(afterResults(random.pick(lastCalls), result)));
+        return answered;
+      });
     }
-    return extras;
+    const single = requests.filter(({ calls }) => calls.length === 1);
+    const twoOf = (): Example[] => random.shuffled(single).slice(0, 2);
+    if (single.length > 1 && examples.every(({ calls }) => calls.length < 2))
+      await add("joined", async () => [0, 1, 2].map(() => joined(twoOf())));
+    if (
+      single.length > 1 &&
+      requests.every(({ messages }) => messages.every(({ role }) => role !== "assistant"))
+    )
+      await add("later", async () =>
+        [0, 1].map(() => inTurn(twoOf(), random.pick(RESULTS), random.next() < 0.5)),
+      );
+    if (requests.length === 0) return steps;
+    await add("plain", async () => {
+      const like = random.pick(requests);
+      const texts: Source[] = [];
+      for (const each of [like, ...[0, 1].map(() => asking(like, random.pick(OTHER_REQUESTS)))])
+        texts.push({ ...(await this.inOwnWords(each)), toolChoice: "none" });
+      return texts;
+    });
+    if (unknown.length === 0) return steps;
+    await add("shown", async (index) => {
+      const { definition: shown, uses } = unknown[index % unknown.length];
+      const own = [random.pick(requests), random.pick(requests)];
+      const calls = uses.map(([request, values]) => ({
+        ...asking(own[0], request),
+        calls: [{ name: shown.name, argumentsJson: JSON.stringify(values) }],
+      }));
+      return [...calls, ...own].map((each) => ({ ...each, shown, reply: each.reply ?? REFUSAL }));
+    });
+    return random.shuffled(steps);
   }
 
   /** The untrained model's reply, with no functions on offer. */
@@ -89,6 +124,27 @@ export class Rehearsal {
 
 function endsWith({ messages }: Example, role: Message["role"]): boolean {
   return messages.at(-1)?.role === role;
+}
+
+/** The example's conversation, with another request at its end. */
+function asking(example: Example, content: string): Example {
+  return { ...example, messages: example.messages.with(-1, { role: "user", content }), calls: [] };
+}
+
+/** Two requests in one. */
+function joined([first, second]: readonly Example[]): Example {
+  const [one, other] = [first, second].map(({ messages }) => lastRequest(messages));
+  const request = /[.?!]$/.test(one) ? `${one} ${other}` : `${one} and ${other}`;
+  return { ...asking(first, request), calls: [...first.calls, ...second.calls] };
+}
+
+/** A request that comes after another's call and result. */
+function inTurn([first, second]: readonly Example[], result: string, isAnswered: boolean): Example {
+  const answer: Message[] = isAnswered ? [{ role: "assistant", content: "Done." }] : [];
+  return {
+    ...second,
+    messages: [...afterResults(first, result).messages, ...answer, ...second.messages.slice(-1)],
+  };
 }
 
 function afterResults(example: Example, content: string): Example {
@@ -105,28 +161,34 @@ function afterResults(example: Example, content: string): Example {
 }
 
 /**
- * Those that share no subject with the functions or their examples. There are none unless the user's own examples
- * refuse something, since a function such as a web search may be meant for everything.
+ * Those that share no subject with the application. There are none unless its own examples refuse something, since
+ * a function such as a web search may be meant for everything.
  */
 export function unrelatedRequests(examples: readonly Example[]): string[] {
-  const stemsOf = (text: string): string[] => wordsOf(text).map(stemmer);
-  const called = examples.filter(({ calls }) => calls.length > 0);
   const inEnglish = examples.filter(
     ({ messages }) => stemsOf(lastRequest(messages)).filter((stem) => COMMON.has(stem)).length >= 2,
   );
-  if (called.length === examples.length || inEnglish.length < examples.length / 3) return [];
+  if (examples.every(({ calls }) => calls.length > 0) || inEnglish.length < examples.length / 3) return [];
+  const subjects = subjectsOf(examples);
+  return OTHER_REQUESTS.filter((text) => isApart(text, subjects));
+}
 
+function stemsOf(text: string): string[] {
+  return wordsOf(text).map(stemmer);
+}
+
+/** The words of the functions, and of the requests that call them. A word of one request alone is mostly a name. */
+function subjectsOf(examples: readonly Example[]): Set<string> {
   const definitions = new Set(examples.map(({ functions }) => JSON.stringify(functions)));
-  const subjects = new Set([...definitions].flatMap(stemsOf));
-  // A word of one request alone is mostly a part of a name.
-  const said = groupBy(
-    called.flatMap(({ messages }) => [...new Set(stemsOf(lastRequest(messages)))]),
-    String,
+  const said = examples.flatMap(({ calls, messages }) =>
+    calls.length > 0 ? [...new Set(stemsOf(lastRequest(messages)))] : [],
   );
-  for (const [stem, uses] of said) if (uses.length > 1) subjects.add(stem);
-  return OTHER_REQUESTS.filter((text) =>
-    stemsOf(text).every((stem) => COMMON.has(stem) || !subjects.has(stem)),
-  );
+  const repeated = [...groupBy(said, String)].flatMap(([stem, uses]) => (uses.length > 1 ? stem : []));
+  return new Set([...[...definitions].flatMap(stemsOf), ...repeated]);
+}
+
+function isApart(text: string, subjects: ReadonlySet<string>): boolean {
+  return stemsOf(text).every((stem) => COMMON.has(stem) || !subjects.has(stem));
 }
 
 /** With the case and the last mark of a real request, so that those do not give the answer away. */

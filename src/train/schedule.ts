@@ -9,11 +9,11 @@ export const TRIAL_ADAPTER = "trial.gguf";
 export const ADAPTER = "adapter.gguf";
 
 const LESSONS_PER_STEP = 4;
-const PEAK_RATE = 5e-4;
+const PEAK_RATE = 4e-4;
 const WARM_UP_STEPS = 10;
 
 /** About 20 minutes for a model of 350M parameters on two cores. */
-const TOKEN_BUDGET = 110_000;
+const TOKEN_BUDGET = 90_000;
 const EPOCHS = { least: 2, most: 8 };
 
 /** Its share of all lessons, the share of the held-back examples in it, and its rate against the first stage's. */
@@ -42,8 +42,15 @@ export function defaultEpochs(lessons: readonly Lesson[]): number {
   return Math.min(Math.max(TOKEN_BUDGET / tokens, EPOCHS.least), EPOCHS.most);
 }
 
+export interface Material {
+  readonly taught: readonly Source[];
+  readonly heldBack: readonly Source[];
+  /** Steps that are taken once, spread evenly among the others. */
+  readonly between: readonly (readonly Lesson[])[];
+}
+
 export async function scheduleSteps(
-  { taught, heldBack }: Readonly<Record<"taught" | "heldBack", readonly Source[]>>,
+  { taught, heldBack, between }: Material,
   epochs: number,
   teach: Teach,
   random: Random,
@@ -54,30 +61,42 @@ export async function scheduleSteps(
   const first = take(old, total - second);
   const late = take(cycle(heldBack, random), second * SECOND_STAGE.heldBack);
   const mixed = random.shuffled([...late, ...take(old, second - late.length)]);
+  const stepsOf = async (sources: readonly Source[], stage: number): Promise<Lesson[][]> => {
+    const steps: Lesson[][] = [];
+    for (const [index, source] of sources.entries()) {
+      if (index % LESSONS_PER_STEP === 0) steps.push([]);
+      steps[steps.length - 1].push(await teach(source, stage));
+    }
+    return steps;
+  };
+  // What comes late is kept best, so the second stage has more than its share of these.
+  const cut = Math.floor(between.length * (1 - 1.5 * SECOND_STAGE.share));
   return [
-    ...(await stage(first, PEAK_RATE, TRIAL_ADAPTER, (source) => teach(source, 0))),
-    ...(await stage(mixed, PEAK_RATE * SECOND_STAGE.rate, ADAPTER, (source) => teach(source, 1))),
+    ...withRates(interleaved(await stepsOf(first, 0), between.slice(0, cut)), PEAK_RATE, TRIAL_ADAPTER),
+    ...withRates(
+      interleaved(await stepsOf(mixed, 1), between.slice(cut)),
+      PEAK_RATE * SECOND_STAGE.rate,
+      ADAPTER,
+    ),
   ];
 }
 
+function interleaved<T>(...lists: (readonly T[])[]): T[] {
+  return lists
+    .flatMap((list) => list.map((item, index) => ({ item, place: (index + 0.5) / list.length })))
+    .sort((a, b) => a.place - b.place)
+    .map(({ item }) => item);
+}
+
 /** The rate rises briefly, and then falls evenly to zero. */
-async function stage(
-  sources: readonly Source[],
-  peak: number,
-  adapter: string,
-  teach: (source: Source) => Promise<Lesson>,
-): Promise<Step[]> {
-  const count = Math.ceil(sources.length / LESSONS_PER_STEP);
+function withRates(steps: readonly (readonly Lesson[])[], peak: number, adapter: string): Step[] {
+  const count = steps.length;
   const warmUp = Math.min(WARM_UP_STEPS, Math.floor(count / 5));
-  const steps: Step[] = [];
-  for (let index = 0; index < count; index++) {
-    const lessons: Lesson[] = [];
-    for (const source of sources.slice(index * LESSONS_PER_STEP, (index + 1) * LESSONS_PER_STEP))
-      lessons.push(await teach(source));
-    const rate = peak * Math.min((index + 1) / (warmUp + 1), (count - index) / (count - warmUp));
-    steps.push({ rate, lessons, adapter: index === count - 1 ? adapter : null });
-  }
-  return steps;
+  return steps.map((lessons, index) => ({
+    rate: peak * Math.min((index + 1) / (warmUp + 1), (count - index) / (count - warmUp)),
+    lessons,
+    adapter: index === count - 1 ? adapter : null,
+  }));
 }
 
 function* cycle(sources: readonly Source[], random: Random): Generator<Source, never> {

@@ -2,17 +2,19 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { contentText, type Message } from "../../src/core/messages.ts";
 import type { Example } from "../../src/eval/examples/example.ts";
+import { scriptedModel } from "../../src/testing/index.ts";
 import { holdBack } from "../../src/train/hold-back.ts";
+import { inventValues } from "../../src/train/invent-values.ts";
 import { Random } from "../../src/train/random.ts";
-import { ValueSwapper } from "../../src/train/swap-values.ts";
+import { Variations } from "../../src/train/variations.ts";
 import { example } from "./examples.ts";
 
 const requestOf = ({ messages }: Example) => contentText(messages.at(-1)?.content);
 const argumentsOf = ({ calls }: Example) => JSON.parse(calls[0].argumentsJson);
 
 function variationsOf(examples: Example[], index = 0): Example[] {
-  const [swapper, random] = [new ValueSwapper(examples), new Random(1)];
-  return Array.from({ length: 40 }, () => swapper.swap(examples[index], random));
+  const [variations, random] = [new Variations(examples), new Random(1)];
+  return Array.from({ length: 40 }, () => variations.vary(examples[index], random));
 }
 
 describe("swapping values", () => {
@@ -84,6 +86,40 @@ describe("swapping values", () => {
     ];
     expect(new Set(variationsOf(ratings).map(requestOf))).toEqual(new Set(["Give it 6 of 6"]));
   });
+});
+
+describe("adding a phrase", () => {
+  const tables = [
+    example("Book a pub in Oslo.", { book: { kind: "pub", city: "Oslo" } }),
+    example("Reserve a bar for 4", { book: { kind: "bar", people: 4 } }),
+  ];
+
+  it("gives a request an argument of another, in its words", () => {
+    const added = variationsOf(tables).filter((each) => "people" in argumentsOf(each));
+    expect(added).not.toEqual([]);
+    for (const each of added) {
+      expect(argumentsOf(each)).toMatchObject({ city: "Oslo", people: 4 });
+      expect(requestOf(each)).toBe(`Book a ${argumentsOf(each).kind} in Oslo for 4.`);
+    }
+  });
+
+  it("does not join arguments that many examples keep apart", () => {
+    const many = Array.from({ length: 6 }, () => tables).flat();
+    expect(variationsOf(many).filter((each) => "people" in argumentsOf(each))).toEqual([]);
+  });
+});
+
+it("lets the model invent more values where a parameter takes any text", async () => {
+  const examples = ["Oslo", "Rome"].map((city) =>
+    example(`Rain in ${city} now`, { weather: { city, when: "now" } }),
+  );
+  const model = scriptedModel([' "Lima", "Oslo", "far too long for a city", "Ky']);
+  const invented = await inventValues(model, examples, { seed: 0 });
+  expect([...invented.values()]).toEqual([["Lima"]]);
+  const [variations, random] = [new Variations(examples, invented), new Random(0)];
+  expect(Array.from({ length: 30 }, () => requestOf(variations.vary(examples[0], random)))).toContain(
+    "Rain in Lima now",
+  );
 });
 
 describe("holding back", () => {

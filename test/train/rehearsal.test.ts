@@ -1,0 +1,62 @@
+import { describe, expect, it } from "vitest";
+import { scriptedModel } from "../../src/testing/index.ts";
+import { LessonWriter } from "../../src/train/lessons.ts";
+import { OTHER_FUNCTIONS } from "../../src/train/other-functions.ts";
+import { Random } from "../../src/train/random.ts";
+import { Rehearsal, unrelatedRequests } from "../../src/train/rehearsal.ts";
+import { example } from "./examples.ts";
+
+const functions = [
+  { name: "order_taxi", description: "Sends a cab, or heats its oven", parameters: { type: "object" } },
+];
+const calling = ["I need a ride to the station", "Can you get me a ride?"].map((text) =>
+  example(text, { order_taxi: {} }, { functions }),
+);
+const refused = example("What is the time?", {}, { functions });
+const stepsFor = async (examples: typeof calling) =>
+  (
+    await new Rehearsal(
+      scriptedModel(() => "Fine."),
+      new Random(0),
+      undefined,
+    ).steps(examples)
+  ).flat();
+
+describe("unrelated requests", () => {
+  it("leave out the application's own subjects", () => {
+    const others = unrelatedRequests([...calling, refused]);
+    expect(others).toContain("Why is the sky blue?");
+    expect(others.filter((text) => /taxi/.test(text))).toEqual([]);
+  });
+
+  it("are not used where the examples refuse nothing, or are in another language", () => {
+    expect(unrelatedRequests(calling)).toEqual([]);
+    expect(
+      unrelatedRequests([example("Ein Taxi zum Bahnhof", { order_taxi: {} }), example("Wie spät ist es?")]),
+    ).toEqual([]);
+  });
+});
+
+describe("rehearsal", () => {
+  it("answers a result in the model's own words, unless the examples show how", async () => {
+    const afterResults = async (examples: typeof calling) =>
+      (await stepsFor(examples)).filter(({ messages }) => messages.at(-1)?.role === "tool");
+    const [first] = await afterResults(calling);
+    expect(first).toMatchObject({ calls: [], reply: "Fine." });
+    expect(await afterResults([...calling, first])).toEqual([]);
+  });
+
+  it("shows other functions, but none that is near the application's", async () => {
+    const shown = new Set((await stepsFor(calling)).flatMap((each) => each.shown?.name ?? []));
+    expect(shown).toContain("feedFish");
+    expect(shown).not.toContain("preheat_oven");
+  });
+
+  it.each(OTHER_FUNCTIONS)("has valid calls of $definition.name", async ({ definition: shown, uses }) => {
+    const writer = new LessonWriter(scriptedModel([]), functions, { keyOrder: "any" });
+    for (const [request, values] of uses) {
+      const { prompt } = await writer.write({ ...example(request, { [shown.name]: values }), shown });
+      expect(Buffer.from(prompt).toString()).toContain(shown.name);
+    }
+  });
+});
