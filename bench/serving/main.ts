@@ -1,63 +1,95 @@
-/** Requests a second of `surecall serve` and of llama-server, through their HTTP APIs, in alternating rounds. */
+/** The time for a call on `surecall serve` and on llama-server, through their HTTP APIs, in alternating rounds. */
 import { Command, Option } from "commander";
 import pLimit from "p-limit";
 import { parseNumber } from "../../src/cli/number-flag.ts";
+import { readEvalSet } from "../../src/eval/read-set.ts";
 import { availableCores } from "../../src/models/platform/cores.ts";
 import { mean, percentile } from "../speed/measurement.ts";
 import { type Server, startLlamaServer, startSurecall } from "./servers.ts";
-import { isAnswered, WORKLOADS } from "./workloads.ts";
+import { type Workload, workloads } from "./workloads.ts";
 
 interface Options {
   readonly model: string;
   readonly llamaServer: string;
-  readonly peerFlags: string;
-  readonly work: keyof typeof WORKLOADS;
+  readonly peerFlags: readonly string[];
+  readonly work: readonly string[];
   readonly threads: number;
-  readonly clients: number;
-  readonly requests: number;
   readonly rounds: number;
 }
 
 interface Round {
-  readonly perSecond: number;
-  readonly tokens: number;
-  readonly answered: number;
+  readonly seconds: number;
+  readonly promptTokens: number;
+  readonly replyTokens: number;
 }
 
-const options = new Command("bench:serving")
-  .requiredOption("--llama-server <program>", "the path of llama-server")
-  .option("--peer-flags <flags>", "more flags for llama-server", "")
-  .option("-m, --model <file>", "a .gguf file", "models/test.gguf")
-  .addOption(new Option("--work <kind>").choices(Object.keys(WORKLOADS)).default("answers"))
-  .option("--threads <count>", "for both servers", parseNumber, availableCores())
-  .option("--clients <count>", "requests at once, and each server's sequences", parseNumber, 1)
-  .option("--requests <count>", "in each round", parseNumber, 48)
-  .option("--rounds <count>", "for each server", parseNumber, 5)
-  .parse()
-  .opts<Options>();
+const WORK = ["lone", "busy", "long", "crowd"];
+const PEER_FLAGS = ["-fa off", "-fa on", "-fa off -np 1", "-fa off --kv-unified"];
 
-async function runRound({ url }: Server, first: number, count: number): Promise<Round> {
-  const ask = async (index: number): Promise<{ tokens: number; answered: number }> => {
-    const body = JSON.stringify({
-      model: "m",
-      temperature: 0,
-      max_tokens: 200,
-      ...WORKLOADS[options.work](index),
+const command = new Command("bench:serving")
+  .argument("<application>", "an eval set whose cases have the same functions")
+  .argument("<others>", "an eval set with many different functions")
+  .requiredOption("--llama-server <program>", "the path of llama-server")
+  .option("--peer-flags <flags...>", "its settings to try, each in one string after a space", PEER_FLAGS)
+  .option("-m, --model <file>", "a .gguf file", "models/granite.gguf")
+  .addOption(new Option("--work <rows...>").choices(WORK).default(WORK))
+  .option("--threads <count>", "for both servers", parseNumber, availableCores())
+  .option("--rounds <count>", "for each server", parseNumber, 3)
+  .parse();
+const options = command.opts<Options>();
+
+async function send({ url }: Server, work: Workload, first: number, count: number): Promise<Round> {
+  const ask = async (index: number): Promise<{ prompt_tokens: number; completion_tokens: number }> => {
+    const init = { method: "POST", headers: { "content-type": "application/json" } };
+    const response = await fetch(`${url}/v1/chat/completions`, {
+      ...init,
+      body: JSON.stringify(work.body(index)),
     });
-    const headers = { "content-type": "application/json" };
-    const response = await fetch(`${url}/v1/chat/completions`, { method: "POST", headers, body });
     if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
-    const { choices, usage } = await response.json();
-    return { tokens: usage.completion_tokens, answered: Number(isAnswered(choices[0].message)) };
+    return (await response.json()).usage;
   };
   const indexes = Array.from({ length: count }, (_, offset) => first + offset);
   const start = performance.now();
-  const replies = await pLimit(options.clients).map(indexes, ask);
+  const usages = await pLimit(work.clients).map(indexes, ask);
   return {
-    perSecond: (1000 * count) / (performance.now() - start),
-    tokens: mean(replies.map(({ tokens }) => tokens)),
-    answered: mean(replies.map(({ answered }) => answered)),
+    seconds: (performance.now() - start) / 1000 / (work.isCold ? 1 : count),
+    promptTokens: mean(usages.map((usage) => usage.prompt_tokens)),
+    replyTokens: mean(usages.map((usage) => usage.completion_tokens)),
   };
+}
+
+/** A server in one setting. A warm one has the functions in each of its sequences before any round. */
+class Contestant {
+  readonly rounds: Round[] = [];
+  private server: Server | undefined;
+
+  constructor(
+    readonly name: string,
+    private readonly work: Workload,
+    private readonly start: () => Promise<Server>,
+  ) {}
+
+  async run(): Promise<void> {
+    const { work } = this;
+    if (!this.server) {
+      this.server = await this.start();
+      if (!work.isCold) await send(this.server, work, 0, work.clients + 1);
+    }
+    const first = work.clients + 1 + this.rounds.length * work.requests;
+    this.rounds.push(await send(this.server, work, first, work.requests));
+    if (work.isCold) await this.stop();
+  }
+
+  async stop(): Promise<void> {
+    await this.server?.stop();
+    this.server = undefined;
+  }
+
+  toString(): string {
+    const tokens = (key: keyof Round): string => mean(this.rounds.map((round) => round[key])).toFixed(1);
+    const seconds = spread(this.rounds.map((round) => round.seconds));
+    return `  ${this.name}: ${seconds} s, ${tokens("promptTokens")} tokens in and ${tokens("replyTokens")} out`;
+  }
 }
 
 function spread(values: readonly number[]): string {
@@ -65,28 +97,27 @@ function spread(values: readonly number[]): string {
   return `${median.toFixed(2)} (${least.toFixed(2)} to ${most.toFixed(2)})`;
 }
 
-function describe(name: string, rounds: readonly Round[]): string {
-  const tokens = mean(rounds.map((round) => round.tokens)).toFixed(1);
-  const answered = (100 * mean(rounds.map((round) => round.answered))).toFixed(0);
-  return `${name}: ${spread(rounds.map(({ perSecond }) => perSecond))} a second, ${tokens} tokens a reply, ${answered}% whole`;
+/** The first round finds the peer's best setting, which alone runs the others. */
+async function compare(work: Workload): Promise<void> {
+  const setup = { ...options, ...work };
+  const ours = new Contestant("surecall", work, () => startSurecall(setup));
+  const peers = options.peerFlags.map(
+    (flags) =>
+      new Contestant(`llama-server ${flags.trim()}`, work, () =>
+        startLlamaServer(options.llamaServer, setup, flags.match(/\S+/g) ?? []),
+      ),
+  );
+  try {
+    for (const each of [ours, ...peers]) await each.run();
+    const [best, ...others] = peers.sort((a, b) => a.rounds[0].seconds - b.rounds[0].seconds);
+    for (const each of others) await each.stop();
+    for (let round = 1; round < options.rounds; round++) for (const each of [ours, best]) await each.run();
+    const ratios = ours.rounds.map(({ seconds }, round) => best.rounds[round].seconds / seconds);
+    console.log([`${work.title}: ${spread(ratios)} times as fast`, ours, ...peers].join("\n"));
+  } finally {
+    await Promise.all([ours, ...peers].map((each) => each.stop()));
+  }
 }
 
-const { clients, requests } = options;
-const servers: Server[] = [];
-try {
-  servers.push(await startSurecall(options));
-  servers.push(await startLlamaServer(options.llamaServer, options, options.peerFlags.match(/\S+/g) ?? []));
-  // Every sequence of both servers gets the shared prefix into its cache.
-  for (const server of servers) await runRound(server, 0, clients + 1);
-  const [ours, theirs]: Round[][] = [[], []];
-  for (let round = 0; round < options.rounds; round++) {
-    const first = clients + 1 + round * requests;
-    ours.push(await runRound(servers[0], first, requests));
-    theirs.push(await runRound(servers[1], first, requests));
-  }
-  console.log(describe("surecall", ours));
-  console.log(describe("llama-server", theirs));
-  console.log(`Ratio: ${spread(ours.map(({ perSecond }, round) => perSecond / theirs[round].perSecond))}`);
-} finally {
-  await Promise.all(servers.map((server) => server.stop()));
-}
+const all = workloads(await readEvalSet(command.args[0]), await readEvalSet(command.args[1]));
+for (const name of options.work) await compare(all[name]);

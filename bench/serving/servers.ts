@@ -13,22 +13,22 @@ export interface ServerSetup {
   readonly model: string;
   readonly threads: number;
   readonly clients: number;
+  readonly contextSize: number;
 }
 
 const COMMAND = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
-const CONTEXT_SIZE = 1024;
 
-export function startSurecall({ model, threads, clients }: ServerSetup): Promise<Server> {
-  const flags = ["-m", model, "--threads", threads, "--context-size", CONTEXT_SIZE, "--parallel", clients];
-  return start(process.execPath, [COMMAND, "serve", ...flags, "--no-prefix-cache"]);
+/** With its default settings. */
+export function startSurecall({ model, threads }: ServerSetup): Promise<Server> {
+  return start(process.execPath, [COMMAND, "serve", "-m", model, "--threads", threads, "--no-prefix-cache"]);
 }
 
 export function startLlamaServer(
   program: string,
-  { model, threads, clients }: ServerSetup,
+  { model, threads, clients, contextSize }: ServerSetup,
   extraFlags: readonly string[],
 ): Promise<Server> {
-  const flags = ["-m", model, "-t", threads, "-tb", threads, "-c", CONTEXT_SIZE * clients, "-np", clients];
+  const flags = ["-m", model, "-t", threads, "-tb", threads, "-c", contextSize * clients, "-np", clients];
   return start(program, [...flags, "--jinja", "--reasoning", "off", "--host", "127.0.0.1", ...extraFlags]);
 }
 

@@ -1,57 +1,45 @@
-// Requests that both servers get unchanged. Each is new, so only what precedes the user's text can be cached.
+// Requests that both servers get unchanged. Each is new, so only the functions can be cached.
 
-const NAMES = [
-  "Ada Moreno",
-  "Tom Okafor",
-  "Mei Tanaka",
-  "Lars Berg",
-  "Priya Nair",
-  "Omar Haddad",
-  "Eva Novak",
-];
-const CITIES = ["Lisbon", "Oslo", "Nairobi", "Toronto", "Seoul", "Lima", "Vienna", "Perth", "Dublin"];
-const ROOMS = ["single", "double", "suite"];
+import type { EvalCase } from "../../src/eval/eval-case.ts";
+import type { FunctionDescription } from "../../src/prompters/prompter.ts";
 
-const BOOKING = {
-  type: "object",
-  properties: {
-    guest_name: { type: "string", maxLength: 40 },
-    city: { type: "string", maxLength: 40 },
-    number_of_nights: { type: "integer", minimum: 1, maximum: 30 },
-    room_type: { enum: ROOMS },
-    breakfast_included: { type: "boolean" },
-  },
-  required: ["guest_name", "city", "number_of_nights", "room_type", "breakfast_included"],
-  additionalProperties: false,
-};
+const MANY_FUNCTIONS = 24;
 
-function bookingText(index: number): string {
-  const pick = (choices: readonly string[]): string => choices[index % choices.length];
-  const stay = `${2 + (index % 11)} nights, ${index % 2 ? "with" : "without"} breakfast`;
-  return `${pick(NAMES)} wants a ${pick(ROOMS)} room in ${pick(CITIES)} for ${stay}.`;
+export interface Workload {
+  readonly title: string;
+  readonly clients: number;
+  /** In each round. */
+  readonly requests: number;
+  /** Whether each round starts the server anew, so that the functions are not yet read. */
+  readonly isCold: boolean;
+  readonly contextSize: number;
+  readonly body: (index: number) => object;
 }
 
-/** Whether a reply holds a whole booking. A server that leaves a call in `content` gets credit for it. */
-export function isAnswered(message: unknown): boolean {
-  return BOOKING.required.every((key) => JSON.stringify(message).includes(key));
+/** @param cases Of one application. @param others Any cases, whose functions make a long prompt. */
+export function workloads(cases: readonly EvalCase[], others: readonly EvalCase[]): Record<string, Workload> {
+  const calling = cases.filter(({ answers }) => answers.length > 0);
+  const body = (index: number): object => bodyOf(calling[index % calling.length]);
+  const byName = new Map(others.flatMap(({ functions }) => functions.map((each) => [each.name, each])));
+  const many = [...byName.values()].filter(({ name }) => /^\w+$/.test(name)).slice(0, MANY_FUNCTIONS);
+  const asking = others.filter(({ answers }) => many.some(({ name }) => name in (answers[0] ?? {})));
+  const usual = { isCold: false, contextSize: 2048, body };
+  return {
+    lone: { ...usual, title: "A call, 1 client", clients: 1, requests: 14 },
+    busy: { ...usual, title: "A call, 16 clients", clients: 16, requests: 32 },
+    long: {
+      title: `The first request, with ${MANY_FUNCTIONS} functions`,
+      ...{ clients: 1, requests: 1, isCold: true, contextSize: 8192 },
+      body: (index) => bodyOf(asking[index % asking.length], many),
+    },
+    crowd: { ...usual, title: "The first 16 calls at once", clients: 16, requests: 16, isCold: true },
+  };
 }
 
-export const WORKLOADS = {
-  answers: (index: number): object => ({
-    messages: [
-      { role: "system", content: "Extract the booking as JSON." },
-      { role: "user", content: bookingText(index) },
-    ],
-    response_format: { type: "json_schema", json_schema: { name: "booking", schema: BOOKING } },
-  }),
-  calls: (index: number): object => ({
-    messages: [{ role: "user", content: bookingText(index) }],
-    tools: [
-      {
-        type: "function",
-        function: { name: "book_room", description: "Books a room.", parameters: BOOKING },
-      },
-    ],
-    parallel_tool_calls: false,
-  }),
-};
+function bodyOf(
+  { messages, functions }: EvalCase,
+  offered: readonly FunctionDescription[] = functions,
+): object {
+  const tools = offered.map((each) => ({ type: "function", function: each }));
+  return { model: "m", temperature: 0, max_tokens: 200, messages, tools };
+}

@@ -15,7 +15,7 @@ import type { Part } from "./script/script.ts";
 import { ScriptCursor } from "./script/script-cursor.ts";
 import { healedStart } from "./script/token-healing.ts";
 import { PromptLookup } from "./speculation/prompt-lookup.ts";
-import { proposeDrafts } from "./speculation/propose.ts";
+import { type CallForecast, proposeDrafts } from "./speculation/propose.ts";
 import { bytesOf } from "./tokenize.ts";
 import { tracer } from "./trace.ts";
 import { Mentions } from "./values/mentions.ts";
@@ -71,6 +71,7 @@ export interface CurrentStage extends Pick<DecodeStage<ScriptCursor>, "name" | "
 export interface ScriptStage extends DecodeStage<ScriptCursor> {
   /** Given for the stages of a generator. */
   readonly shape?: StageShape;
+  readonly forecast?: CallForecast | undefined;
   /** Whether the prompt's last token may be written again, as part of a longer one. */
   readonly heal?: boolean;
   /** Whether the markup that must open the result counts as prompt, and so takes none of the budget. */
@@ -128,7 +129,7 @@ export class RequestDecoder {
         stage.onProgress?.(progress);
       },
       referee: new ValueReferee(model, this.texts.mentions),
-      guess: ({ cursor, bytes }) => proposeDrafts(model, cursor, bytes, this.lookup),
+      guess: ({ cursor, bytes }) => proposeDrafts(model, cursor, bytes, this.lookup, stage.forecast),
     };
     const start = ScriptCursor.start(model, script);
     if (stage.opensInPrompt) {

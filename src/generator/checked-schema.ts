@@ -6,6 +6,7 @@ import { MAX_QUOTING_STEPS, MAX_QUOTING_STEPS_PER_CHARACTER } from "../core/limi
 import { once } from "../core/once.ts";
 import { withFuel } from "../core/work.ts";
 import type { DocumentSchema } from "../engine/script/script.ts";
+import { KeyHabits } from "../engine/speculation/habits.ts";
 import { readSchema } from "../schema/read-schema.ts";
 import type { SchemaNode } from "../schema/schema-node.ts";
 import { type Schema, toJsonSchema } from "../schema/standard-schema.ts";
@@ -69,6 +70,9 @@ function readAsGiven(given: Schema, functionName: string | undefined): ReadSchem
   };
 }
 
+/** They last as long as what is compiled for a schema, and so from one request to the next. */
+const habits = new WeakMap<CompiledSchema, KeyHabits>();
+
 interface Style {
   readonly keyOrder: "any" | "schema";
   readonly whitespace: "spaced" | "compact";
@@ -77,7 +81,7 @@ interface Style {
 /** A schema's mask, and the checks that its results go through afterwards. */
 export class CheckedSchema implements DocumentSchema {
   readonly grammar: JsonGrammar;
-  readonly keys: readonly string[];
+  readonly habits: KeyHabits;
   /** Whether a stream holds a result back until it has been validated, since a retry or a quoted value may change it. */
   readonly isHeld: boolean;
   private readonly compiled: CompiledSchema;
@@ -104,7 +108,8 @@ export class CheckedSchema implements DocumentSchema {
     this.grammar = quotable
       ? new JsonGrammar(grammar.root, { ...options, source: quotable.index() })
       : grammar;
-    this.keys = Object.keys(source.json.properties ?? {});
+    this.habits = habits.get(this.compiled) ?? new KeyHabits(Object.keys(source.json.properties ?? {}));
+    habits.set(this.compiled, this.habits);
     this.isHeld =
       source.quoted !== undefined ||
       this.grammar.unenforced.length > 0 ||

@@ -19,6 +19,7 @@ export const REFUSAL = "Sorry, I cannot do that.";
 const STEP_SHARES = { afterResult: 0.06, plain: 0.02, shown: 0.05, joined: 0.05, later: 0.04 } as const;
 const MOST_STEPS = 16;
 const OTHER_SHARE = 0.35;
+const OTHERS_PER_REFUSAL = 3;
 const OWN_REPLY_TOKENS = 32;
 
 /** Words that say nothing of a request's subject. Their presence also shows that it is in English. */
@@ -45,8 +46,13 @@ export class Rehearsal {
 
   /** Requests that no function fits, to be taught as the examples are. */
   refusals(examples: readonly Example[]): Source[] {
-    const requests = examples.filter((each) => endsWith(each, "user"));
-    const others = this.random.shuffled(unrelatedRequests(requests)).slice(0, OTHER_SHARE * examples.length);
+    // Later in a conversation, a request need not name its subject, and so looks unrelated too.
+    const requests = examples.filter(isOpening);
+    const count = Math.min(
+      OTHER_SHARE * examples.length,
+      OTHERS_PER_REFUSAL * requests.filter(isRefusal).length,
+    );
+    const others = this.random.shuffled(unrelatedRequests(requests)).slice(0, count);
     return others.map((other) => {
       const like = this.random.pick(requests);
       return { ...asking(like, typedAs(like, other)), reply: REFUSAL };
@@ -86,10 +92,7 @@ export class Rehearsal {
     const twoOf = (): Example[] => random.shuffled(single).slice(0, 2);
     if (single.length > 1 && examples.every(({ calls }) => calls.length < 2))
       await add("joined", async () => [0, 1, 2].map(() => joined(twoOf())));
-    if (
-      single.length > 1 &&
-      requests.every(({ messages }) => messages.every(({ role }) => role !== "assistant"))
-    )
+    if (single.length > 1 && requests.every(isOpening))
       await add("later", async () =>
         [0, 1].map(() => inTurn(twoOf(), random.pick(RESULTS), random.next() < 0.5)),
       );
@@ -120,6 +123,14 @@ export class Rehearsal {
     const { message, finishReason } = await new Generator([], this.model).respond(example.messages, options);
     return { ...example, calls: [], reply: message.content ?? "", isOpen: finishReason === "length" };
   }
+}
+
+function isOpening(example: Example): boolean {
+  return endsWith(example, "user") && example.messages.every(({ role }) => role !== "assistant");
+}
+
+function isRefusal({ calls, expects, reply = "" }: Example): boolean {
+  return calls.length === 0 && expects !== "ask" && !reply.includes("?");
 }
 
 function endsWith({ messages }: Example, role: Message["role"]): boolean {
@@ -168,7 +179,7 @@ export function unrelatedRequests(examples: readonly Example[]): string[] {
   const inEnglish = examples.filter(
     ({ messages }) => stemsOf(lastRequest(messages)).filter((stem) => COMMON.has(stem)).length >= 2,
   );
-  if (examples.every(({ calls }) => calls.length > 0) || inEnglish.length < examples.length / 3) return [];
+  if (!examples.some(isRefusal) || inEnglish.length < examples.length / 3) return [];
   const subjects = subjectsOf(examples);
   return OTHER_REQUESTS.filter((text) => isApart(text, subjects));
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { KeyHabits } from "../../src/engine/speculation/habits.ts";
 import { PromptLookup } from "../../src/engine/speculation/prompt-lookup.ts";
 import { type FunctionDefinition, Generator, type Model } from "../../src/index.ts";
 import { commonPrefixLength } from "../../src/models/cache/prefill.ts";
@@ -63,12 +64,12 @@ test.each([
 });
 
 test("the key after the latest is guessed before one that was skipped", () => {
-  const continuations = new PromptLookup("").after('{"b": 1, "', ["a", "b", "c"]);
-  expect(continuations.map(([key]) => key)).toEqual(['c"', 'a"', 'b"']);
+  const continuations = new PromptLookup("").after('{"b": 1, "', new KeyHabits(["a", "b", "c"]));
+  expect(continuations.map(([key]) => key)).toEqual(['c"', 'a"']);
 });
 
 test("a number is expected to end only where it is one of the request's", () => {
-  const chanceOfEnd = (json: string) => new PromptLookup("take 45").after(json, [])[0][1];
+  const chanceOfEnd = (json: string) => new PromptLookup("take 45").after(json, new KeyHabits([]))[0][1];
   expect(chanceOfEnd('{"a": 45')).toBeGreaterThan(0.5);
   expect(chanceOfEnd('{"a": 99')).toBeLessThan(0.5);
 });
@@ -83,6 +84,24 @@ test("guessing resumes after a wrong guess, also in a reply", async () => {
   expect(calls[0].argumentsJson).toBe(json);
   expect(model.passes).toBeGreaterThan(1);
   expect(model.passes).toBeLessThanOrEqual(3);
+});
+
+test("later replies are drafted from the keys of earlier ones, and never from their values", async () => {
+  const text = { type: "string" };
+  const parameters = { type: "object", properties: { seat: text, meal: text, flight: text } };
+  const functions = [{ name: "cancel_trip" }, { name: "check_in", parameters }];
+  const passesFor = async (request: string, flight: string) => {
+    const model = drafting(
+      scriptedModel("qwen3", CUES.qwen3, hermesCall("check_in", `{"flight": "${flight}"}`)),
+    );
+    const { calls } = await new Generator(functions, model).respond(request);
+    expect(calls[0].arguments).toEqual({ flight });
+    return model.passes;
+  };
+  const first = await passesFor("Check in for Blue Seven", "Blue Seven");
+  for (const _ of [1, 2, 3]) await passesFor("Check in for Blue Seven", "Blue Seven");
+  expect([first > 1, await passesFor("Check in for Red Nine", "Red Nine")]).toEqual([true, 1]);
+  expect(await passesFor("Check in", "Blue Seven")).toBe(await passesFor("Check in", "Green Four"));
 });
 
 test("reading the guesses changes no result, whatever the model and the request", async () => {

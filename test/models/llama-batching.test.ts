@@ -73,6 +73,7 @@ it.each([
   { name: "mamba2", canPad: false },
 ] as const)("$name gives the same results alone and in company", async ({ name, canPad }) => {
   const tokenCost = vi.spyOn(PassTimer.prototype, "tokenCost", "get").mockReturnValue(1 / 4);
+  vi.spyOn(PassTimer.prototype, "sharingPays", "get").mockReturnValue(true);
   const evaluate = vi.spyOn(LlamaSlot.prototype, "evaluate");
   const alone = await load(name, 1);
   const logits = await logitsOf(alone);
@@ -95,6 +96,19 @@ it.each([
     expect(await seededCallsOf(model)).toEqual(calls);
   }
   expect(evaluate.mock.calls.some(([, padding]) => padding > 0)).toBe(canPad);
+});
+
+it("carries the functions into a larger context, with the same logits", async () => {
+  vi.spyOn(PassTimer.prototype, "sharingPays", "get").mockReturnValue(true);
+  const [alone, growing] = [await load("llama", 1), await load("llama")];
+  const logitsAfterGrowth = async (model: LlamaModel) => {
+    await logitsAlong(model, chat(0), 1);
+    return (await Promise.all([1, 3, 4].map((request) => logitsAlong(model, chat(request), 1)))).flat();
+  };
+  const expected = await logitsAfterGrowth(alone);
+  const errors = (await logitsAfterGrowth(growing)).map((logit, index) => Math.abs(logit - expected[index]));
+  expect(Math.max(...errors)).toBeLessThan(0.01);
+  expect(growing.evaluatedTokens).toBeLessThan(alone.evaluatedTokens + FUNCTIONS / 2);
 });
 
 describe("a failed pass", () => {

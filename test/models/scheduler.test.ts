@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { afterEach, describe, expect, it, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { batch, Generator, type Model, program, Vocabulary } from "../../src/index.ts";
 import { LlamaSlot } from "../../src/models/llama/llama-slot.ts";
 import { rankLogits } from "../../src/models/ranking.ts";
@@ -177,6 +177,46 @@ describe("the default number of sequences", () => {
     expect(sizes(device)).toEqual([]);
   });
 
+  it("keeps the functions when it grows, and when it shrinks after a minute's rest", async () => {
+    const { generator, model, device } = await load();
+    await call(generator, REQUESTS[0]);
+    const reading = model.evaluatedTokens;
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    await Promise.all(REQUESTS.slice(1, 3).map((request) => call(generator, request)));
+    expect(sizes(device)).toContain(4);
+    await vi.advanceTimersByTimeAsync(61_000);
+    await vi.waitFor(() => expect(sizes(device)).toEqual([1]));
+    expect([await call(generator, REQUESTS[3])]).toEqual(await expected([REQUESTS[3]]));
+    expect(model.evaluatedTokens - reading).toBeLessThan(reading / 2);
+  });
+
+  describe("where sharing passes gains nothing", () => {
+    beforeEach(() => void vi.spyOn(PassTimer.prototype, "sharingPays", "get").mockReturnValue(false));
+
+    it("stays at one for calls", async () => {
+      const { generator, device } = await load({ gpu: false });
+      const requests = REQUESTS.slice(0, 8);
+      expect(await Promise.all(requests.map((each) => call(generator, each)))).toEqual(
+        await expected(requests),
+      );
+      expect(sizes(device)).toEqual([1]);
+    });
+
+    it.each([
+      ["prompt", (generator) => call(generator, "word ".repeat(1440))],
+      [
+        "reply",
+        (generator) =>
+          generator.respond("Talk", { toolChoice: "none", maxTokens: 400, logitBias: { 128: -100 } }),
+      ],
+    ])("grows for a call that waits behind a long %s", async (_, start) => {
+      const { generator, device } = await load({ gpu: false });
+      await Promise.all([start(generator), call(generator, "short")]);
+      expect(sizes(device)).toContain(4);
+    });
+  });
+
   it("disposal waits for an outgrown group that is still being saved", async () => {
     const disposed = [];
     const scheduler = new Scheduler(
@@ -312,3 +352,27 @@ it("learns a token's cost from the fastest passes, and drafts less in company", 
   expect(timer.tokenCost).toBe(1 / 64);
   expect(timer.costsAmong(32).token).toBeGreaterThan(20 * timer.costsAmong(1).token);
 });
+
+it.each([
+  ["cpu", 7, false],
+  ["cpu", 1, true],
+  ["gpu", 7, true],
+] as const)("on a %s, passes of %i tokens are worth sharing: %s", (device, tokens, pays) => {
+  const timer = new PassTimer(device);
+  for (let pass = 0; pass < 100; pass++) timer.record(tokens, 10);
+  expect(timer.sharingPays).toBe(pays);
+});
+
+it.each([
+  ["gpu", 0.1, 400, false],
+  ["cpu", 10, 400, true],
+  ["cpu", 10, 32, false],
+] as const)(
+  "on a %s at %d ms a token, %i tokens are worth a copy of 500 MB: %s",
+  (device, each, saved, isWorth) => {
+    const timer = new PassTimer(device);
+    timer.record(500, 500 * each);
+    const context = { memoryUsage: { ram: 0, vram: 2 ** 30 }, contextSize: 8192, totalSequences: 1 };
+    expect(LlamaSlot.prototype.isWorthCopying.call({ setup: { context, timer } }, 4000, saved)).toBe(isWorth);
+  },
+);

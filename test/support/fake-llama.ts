@@ -37,7 +37,7 @@ export async function fakeLlama(inner: Model, { parallel = undefined, gpu = true
       contextSize,
       totalSequences: sequences,
       memoryUsage: { ram: 1, vram: 0 },
-      getSequence: () => fakeSequence(join.bind(undefined, ids++)),
+      getSequence: () => Object.assign(fakeSequence(join.bind(undefined, ids++)), { context }),
       dispose: async () => void device.contexts.delete(context),
     };
     device.contexts.add(context);
@@ -69,12 +69,18 @@ export async function fakeLlama(inner: Model, { parallel = undefined, gpu = true
       adaptStateToTokens: async (tokens) => void Object.assign(sequence, { contextTokens: tokens }),
       clearHistory: () => sequence.adaptStateToTokens([]),
       async saveStateToFile(path) {
-        const text = JSON.stringify(sequence.contextTokens);
-        await writeFile(path, text);
-        return { fileSize: text.length };
+        // As llama.cpp's: a header, the tokens, the number of sequences, and each one's cells.
+        const { contextTokens: tokens, context } = sequence;
+        const cells = Array(context.totalSequences).fill(0).with(0, tokens.length);
+        const data = Uint32Array.from([0, 0, tokens.length, ...tokens, context.totalSequences, ...cells]);
+        await writeFile(path, data);
+        return { fileSize: data.byteLength };
       },
-      loadStateFromFile: async (path) =>
-        sequence.adaptStateToTokens(JSON.parse(await readFile(path, "utf8"))),
+      async loadStateFromFile(path) {
+        const [, , length, ...rest] = new Uint32Array(new Uint8Array(await readFile(path)).buffer);
+        if (rest[length] !== sequence.context.totalSequences) throw new Error("n_stream mismatch");
+        return sequence.adaptStateToTokens(rest.slice(0, length));
+      },
     };
     return sequence;
   }
@@ -82,7 +88,13 @@ export async function fakeLlama(inner: Model, { parallel = undefined, gpu = true
   const model = { gpuLayers: gpu ? 1 : 0, llama: {}, fileInsights: {}, createContext, dispose() {} };
   const { vocabulary, contextSize } = inner;
   const options = { parallel, onWarning: (message: string) => device.warnings.push(message) };
-  const session = await LlamaSession.open({ model, vocabulary, contextSize, options });
+  const session = await LlamaSession.open({
+    model,
+    modelPath: "package.json",
+    vocabulary,
+    contextSize,
+    options,
+  });
   return { model: new LlamaModel({ contextSize, tokenizer: inner, session }), device };
 }
 

@@ -38,6 +38,21 @@ describe("unrelated requests", () => {
 });
 
 describe("rehearsal", () => {
+  it("adds refusals only beside the user's own, and only at the start of a conversation", () => {
+    const refusalsFor = (...more: typeof calling) =>
+      new Rehearsal(scriptedModel([]), new Random(0), undefined).refusals([
+        ...Array(10).fill(calling).flat(),
+        ...more,
+      ]);
+    const thanks = example([
+      ...calling[0].messages,
+      { role: "assistant", content: "Done." },
+      { role: "user", content: "Thank you for it" },
+    ]);
+    expect(refusalsFor(thanks, { ...refused, reply: "Where to?" })).toEqual([]);
+    expect(refusalsFor(thanks, refused).map(({ messages }) => messages.length)).toEqual([1, 1, 1]);
+  });
+
   it("answers a result in the model's own words, unless the examples show how", async () => {
     const afterResults = async (examples: typeof calling) =>
       (await stepsFor(examples)).filter(({ messages }) => messages.at(-1)?.role === "tool");

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from time import perf_counter, process_time
+from typing import Any
 
 from llguidance import LLMatcher, LLTokenizer
 
@@ -15,7 +16,7 @@ mask = (ctypes.c_uint32 * ((tokenizer.vocab_size + 31) // 32))()
 address, size = ctypes.addressof(mask), ctypes.sizeof(mask)
 
 
-def time_instance(matcher, tokens):
+def time_instance(matcher: Any, tokens: list[int]) -> list[float] | None:
     times = []
     for token in tokens:
         start = now()
@@ -26,7 +27,7 @@ def time_instance(matcher, tokens):
     return times
 
 
-def time_case(case):
+def time_case(case: dict[str, Any]) -> dict[str, Any] | None:
     schema = json.dumps(case["schema"])
     start = now()
     try:

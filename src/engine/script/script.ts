@@ -8,6 +8,7 @@ import { finish } from "../../constrainer/syntax/translation.ts";
 import { ANY_TEXT } from "../../constrainer/text/free-text.ts";
 import type { Syntax } from "../../core/argument-syntax.ts";
 import { once } from "../../core/once.ts";
+import type { KeyHabits } from "../speculation/habits.ts";
 import { ANY_TRAILER } from "./trailer.ts";
 
 /**
@@ -46,8 +47,8 @@ export interface BytesPart {
 /** What a script needs of a schema. */
 export interface DocumentSchema {
   readonly grammar: JsonGrammar;
-  /** The declared keys of the outermost object, from which speculation proposes the next key. */
-  readonly keys: readonly string[];
+  /** From these, speculation proposes the next key. */
+  readonly habits: KeyHabits;
 }
 
 /** Arguments or a structured answer. */
@@ -56,8 +57,7 @@ export interface Document {
   readonly syntax?: Syntax<Markup>;
   /** The markup after arguments in another syntax. */
   readonly close?: Markup;
-  /** The keys that it is likely to have, in their likely order. */
-  readonly keys: readonly string[];
+  readonly habits: KeyHabits;
   reader(): JsonReader;
 }
 
@@ -121,12 +121,12 @@ export function callArguments(
     ...inJson,
     start,
     joined: once(() => beginArguments(grammar, syntax, after)),
-    document: { syntax, close, keys: schema.keys, reader: () => new JsonReader(inJson.start, start) },
+    document: { syntax, close, habits: schema.habits, reader: () => new JsonReader(inJson.start, start) },
   };
 }
 
 /** A structured answer. */
-export function answer({ grammar, keys }: DocumentSchema, next: Next): BytesPart {
+export function answer({ grammar, habits }: DocumentSchema, next: Next): BytesPart {
   const following = once(next);
   const start = grammar.begin(END);
   return {
@@ -135,7 +135,7 @@ export function answer({ grammar, keys }: DocumentSchema, next: Next): BytesPart
     start,
     joined: once(() => grammar.begin(join(following()))),
     next: following,
-    document: { keys, reader: () => new JsonReader(start) },
+    document: { habits, reader: () => new JsonReader(start) },
   };
 }
 

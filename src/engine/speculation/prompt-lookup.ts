@@ -1,3 +1,5 @@
+import { EDGE, type KeyHabits } from "./habits.ts";
+
 /** Text that may come next, and a rough chance that it does, given that it is allowed. */
 export type Continuation = readonly [text: string, chance: number];
 
@@ -9,6 +11,9 @@ const NAME = /(?<=[^\s.?!] )\p{Lu}[\p{L}\d]+(?: \p{Lu}[\p{L}\d]+)*/u;
 /** Words that a string tends to copy whole. */
 const PHRASE = new RegExp([QUOTATION, CODE, NAME].map(({ source }) => source).join("|"), "gu");
 const NUMBER = /(?<![\p{L}\d.]|\d[-:/])-?\d+(?:\.\d+)?(?![-:/]?\d)/gu;
+
+/** Mostly an article or a preposition. */
+const SMALL_WORD = /(?:^| )\p{Ll}{1,3}$/u;
 
 /** Only this much of a request's end is searched, which bounds the work for each guess. */
 const SEARCHED_LENGTH = 2000;
@@ -26,11 +31,12 @@ export class PromptLookup {
   }
 
   /** Best first. The schema decides between them, by refusing those of the wrong type. */
-  after(json: string, keys: readonly string[]): Continuation[] {
-    const { open, string, isKey } = scan(json);
-    if (string !== undefined) return isKey ? restOfKey(string, keys, json) : this.restOfString(string, json);
+  after(json: string, habits: KeyHabits): Continuation[] {
+    const { open, string, isKey, keys } = scan(json);
+    if (string !== undefined)
+      return isKey ? restOfKey(string, habits, keys) : this.restOfString(string, json);
     const last = json.trimEnd().at(-1) ?? ":";
-    if (last === "{" || (last === "," && open === "{")) return spaced([['"', 0.95]], json);
+    if (last === "{" || (last === "," && open === "{")) return spaced([['"', 0.98]], json);
     if (":[,".includes(last)) return spaced(this.values(json), json);
     if (isKey) return [[":", 1]];
 
@@ -40,26 +46,46 @@ export class PromptLookup {
     if (open === "[") return [["]", 0.5]];
     // A number that is not in the request may have more digits to come.
     const isMadeUp = digits && !this.numbers.includes(digits);
-    return [
-      [",", isMadeUp ? 0.3 : 0.7],
-      ["}", 0.9],
-    ];
+    const whole = isMadeUp ? 0.4 : 1;
+    const next = keys ? habits.next(keys) : [];
+    const end = next.find(([key]) => key === EDGE)?.[1] ?? 0.3;
+    // The second choice is taken only where the schema refuses the first.
+    return end > 0.5
+      ? [
+          ["}", whole * end],
+          [",", whole],
+        ]
+      : [
+          [",", whole * (1 - end)],
+          ["}", whole],
+        ];
   }
 
   private values(json: string): Continuation[] {
     const numbers = this.unusedNumbers(json).map((number): Continuation => [number, 0.75]);
-    return [['"', 0.95], ...numbers.slice(0, 2), ["[", 0.9], ["{", 0.9], ["false", 0.5]];
+    return [['"', 0.98], ...numbers.slice(0, 2), ["[", 0.9], ["{", 0.9], ["false", 0.5]];
   }
 
   private restOfString(start: string, json: string): Continuation[] {
-    const phrase = this.phrases.find((each) => each.startsWith(start) && !json.includes(each));
-    if (phrase) return [[`${phrase.slice(start.length)}"`, start === "" ? 0.4 : 0.9]];
+    const phrase = this.phrases.find(
+      (each) => each.startsWith(start) && each !== start && !json.includes(each),
+    );
+    if (phrase) return [[phrase.slice(start.length), start === "" ? 0.35 : 0.9]];
     if (start === "") return [];
-    if (this.phrases.includes(start)) return [['"', 0.8]];
-    // A copy that has run for a while tends to run to the end of its clause.
-    const at = this.request.indexOf(start);
-    const rest = at < 0 ? "" : /^[^"\\\n,.?!]{0,80}/.exec(this.request.slice(at + start.length))?.[0];
-    return rest && start.includes(" ") ? [[rest, 0.7]] : [['"', 0.4]];
+    const at = this.request.lastIndexOf(start);
+    if (at < 0) return [['"', 0.5]];
+    const rest = this.request.slice(at + start.length);
+    const inWord = /[\p{L}\p{N}]$/u.test(start) && /^[\p{L}\p{M}\p{N}]+/u.exec(rest);
+    if (inWord) return [[inWord[0], 0.9]];
+    const [word] = /^ [\p{L}\p{N}][^\s"\\,.?!]*/u.exec(rest) ?? [];
+    if (word === undefined) return [['"', 0.9]];
+    // A copy goes on after a small word, and through words of its own case. It ends before a small word.
+    const goesOn = SMALL_WORD.test(start)
+      ? 0.9
+      : SMALL_WORD.test(word) || this.phrases.includes(start)
+        ? 0.25
+        : 0.55;
+    return goesOn > 0.5 ? [[word, goesOn]] : [['"', 1 - goesOn]];
   }
 
   private unusedNumbers(json: string): string[] {
@@ -68,13 +94,10 @@ export class PromptLookup {
   }
 }
 
-/** Models mostly go on in the schema's order from their latest key. The schema refuses a repeated one. */
-function restOfKey(start: string, keys: readonly string[], json: string): Continuation[] {
-  const places = keys.map((key) => json.lastIndexOf(`"${key}"`));
-  const latest = Math.max(...places);
-  const next = latest < 0 ? 0 : places.indexOf(latest) + 1;
-  const fitting = [...keys.slice(next), ...keys.slice(0, next)].filter((key) => key.startsWith(start));
-  return fitting.map((key) => [`${key.slice(start.length)}"`, start === "" ? 0.8 : 0.9]);
+function restOfKey(start: string, habits: KeyHabits, keys: readonly string[] | undefined): Continuation[] {
+  const next = keys ? habits.next(keys, start).filter(([key]) => key !== EDGE) : [];
+  const total = next.reduce((sum, [, chance]) => sum + chance, 0);
+  return next.map(([key, chance]) => [`${key.slice(start.length)}"`, (0.98 * chance) / total]);
 }
 
 /** With a space before it after a colon or comma, unless the call format is compact. */
@@ -90,6 +113,8 @@ interface Place {
   readonly string: string | undefined;
   /** Whether a member has begun and has no colon yet. */
   readonly isKey: boolean;
+  /** The whole keys so far. Undefined inside any other object than the outermost. */
+  readonly keys: readonly string[] | undefined;
 }
 
 /** The text is known to begin a JSON document, so only strings and nesting need following. */
@@ -97,11 +122,13 @@ function scan(json: string): Place {
   const brackets: string[] = [];
   let string: string | undefined;
   let isKey = false;
+  const keys: string[] = [];
   for (const [piece, content, closingQuote] of json.matchAll(/"((?:[^"\\]|\\.?)*)("?)|[{}[\]:,]/g)) {
     string = closingQuote === "" ? content : undefined;
+    if (isKey && closingQuote && brackets.length === 1) keys.push(content);
     if (piece === "{" || piece === "[") brackets.push(piece);
     if (piece === "}" || piece === "]") brackets.pop();
     if (content === undefined) isKey = (piece === "{" || piece === ",") && brackets.at(-1) === "{";
   }
-  return { open: brackets.at(-1), string, isKey };
+  return { open: brackets.at(-1), string, isKey, keys: brackets.length === 1 ? keys : undefined };
 }

@@ -1,4 +1,5 @@
-import { CONTROL_LEAD } from "../../constrainer/control-bytes.ts";
+import { CONTROL_LEAD, controlBytes } from "../../constrainer/control-bytes.ts";
+import type { Markup } from "../../constrainer/markup.ts";
 import { utf8 } from "../../constrainer/state.ts";
 import type { DraftProposal, Model } from "../../models/model.ts";
 import { follow, type Move, unseenMoves } from "../decode/moves.ts";
@@ -8,7 +9,7 @@ import type { PromptLookup } from "./prompt-lookup.ts";
 import { restOfQuotation } from "./quotation.ts";
 
 /** About a dozen tokens and what they force. Few drafts are right for longer. */
-const MAX_BYTES = 64;
+const MAX_BYTES = 96;
 const LEAST_CHANCE = 0.05;
 const FORCED_CHANCE = 0.99;
 
@@ -26,8 +27,18 @@ interface Guess {
   readonly chance: number;
 }
 
+/** How a reply is likely to begin. */
+export interface CallForecast {
+  readonly open: Markup;
+  /** The likeliest first. */
+  readonly names: () => readonly string[];
+  readonly callChance: number;
+  /** That a call has the first of the names. */
+  readonly nameChance: number;
+}
+
 interface ProposedText {
-  readonly text: string;
+  readonly bytes: Uint8Array;
   readonly spans: readonly ProposedSpan[];
 }
 
@@ -40,6 +51,7 @@ export function* proposeDrafts(
   start: ScriptCursor,
   written: readonly number[],
   lookup: PromptLookup,
+  forecast?: CallForecast,
 ): Generator<DraftProposal> {
   const bytes = written.slice(-MAX_JSON_LENGTH);
   let cursor = start;
@@ -48,7 +60,8 @@ export function* proposeDrafts(
   while (cursor.offset - start.offset < MAX_BYTES) {
     // A forced token that the model must be asked about is nearly always the one that it wants.
     const [due] = cursor.forced();
-    guesses = due === undefined ? (guesses ?? guessesFrom(model, cursor, bytes, lookup)) : undefined;
+    guesses =
+      due === undefined ? (guesses ?? guessesFrom(model, cursor, bytes, lookup, forecast)) : undefined;
     const guess: Guess | undefined = guesses ? guesses.next().value : { token: due, chance: FORCED_CHANCE };
     let next = guess && cursor.after(guess.token);
     if (!guess || !next) return;
@@ -76,10 +89,14 @@ function* guessesFrom(
   start: ScriptCursor,
   written: readonly number[],
   lookup: PromptLookup,
+  forecast: CallForecast | undefined,
 ): Generator<Guess> {
-  const { text, spans } = proposeQuotation(start) ?? proposeText(start, written, lookup);
+  const { bytes, spans } =
+    (forecast && proposeCall(start, written, forecast)) ??
+    proposeQuotation(start) ??
+    proposeText(start, written, lookup);
   let offset = start.offset;
-  for (const token of tokenizeBytes(model, utf8(text)) ?? []) {
+  for (const token of tokenizeBytes(model, bytes) ?? []) {
     const end = offset + bytesOf(model, token).length;
     const begun = spans.filter((_, index) => {
       const from = spans[index - 1]?.end ?? start.offset;
@@ -90,6 +107,31 @@ function* guessesFrom(
   }
 }
 
+/** The opening of the first call, or else the rest of its name. */
+function proposeCall(
+  start: ScriptCursor,
+  written: readonly number[],
+  forecast: CallForecast,
+): ProposedText | undefined {
+  if (start.hasBegunDocument || start.inDocument) return undefined;
+  const open = forecast.open.flatMap((piece) => [
+    ...(typeof piece === "number" ? controlBytes(piece) : utf8(String(piece))),
+  ]);
+  const begins = (bytes: readonly number[]): boolean =>
+    written.length < bytes.length && written.every((byte, index) => byte === bytes[index]);
+  const rest = (bytes: readonly number[], chance: number): ProposedText => ({
+    bytes: Uint8Array.from(bytes.slice(written.length)),
+    spans: [{ end: start.offset + bytes.length - written.length, chance }],
+  });
+  if (begins(open)) return rest(open, written.length === 0 ? forecast.callChance : 1);
+  if (!open.every((byte, index) => byte === written[index])) return undefined;
+  const calls = forecast
+    .names()
+    .map((name) => [...open, ...utf8(name)])
+    .filter(begins);
+  return calls.length === 0 ? undefined : rest(calls[0], calls.length === 1 ? 1 : forecast.nameChance);
+}
+
 function proposeQuotation(start: ScriptCursor): ProposedText | undefined {
   const pieces = restOfQuotation(start, MAX_BYTES);
   let end = start.offset;
@@ -97,7 +139,7 @@ function proposeQuotation(start: ScriptCursor): ProposedText | undefined {
     end += utf8(text).length;
     return { end, chance };
   });
-  return spans.length === 0 ? undefined : { text: pieces.map(([text]) => text).join(""), spans };
+  return spans.length === 0 ? undefined : { bytes: utf8(pieces.map(([text]) => text).join("")), spans };
 }
 
 /** Follows the first continuation that the schema allows, again and again. */
@@ -108,14 +150,15 @@ function proposeText(start: ScriptCursor, written: readonly number[], lookup: Pr
   const guessed = { text: textOf(forced), spans: [] as ProposedSpan[] };
   const span = cursor?.settled().at(-1);
   const document = span?.part.kind === "bytes" ? span.part.document : undefined;
-  const keys = document?.syntax ? undefined : document?.keys;
-  if (!span || !keys || start.offset - span.start > MAX_JSON_LENGTH) return { text: "", spans: [] };
+  const habits = document?.syntax ? undefined : document?.habits;
+  if (!span || !habits || start.offset - span.start > MAX_JSON_LENGTH)
+    return { bytes: new Uint8Array(), spans: [] };
 
   let json = textOf([...written, ...forced].slice(Math.max(0, written.length - start.offset + span.start)));
   while (cursor?.inDocument && cursor.offset - start.offset < MAX_BYTES) {
     const from: ScriptCursor = cursor;
     cursor = undefined;
-    for (const [text, chance] of lookup.after(json, keys)) {
+    for (const [text, chance] of lookup.after(json, habits)) {
       cursor = text === "" ? undefined : from.advance(utf8(text));
       if (!cursor) continue;
       guessed.text += text;
@@ -124,5 +167,7 @@ function proposeText(start: ScriptCursor, written: readonly number[], lookup: Pr
       break;
     }
   }
-  return guessed;
+  // The token that closes a document reaches into the markup after it.
+  const closing = cursor && !cursor.finished ? cursor.forcedBytes() : [];
+  return { bytes: Uint8Array.from([...utf8(guessed.text), ...closing]), spans: guessed.spans };
 }

@@ -36,6 +36,7 @@ export async function retryUntilValid(
 ): Promise<Checked> {
   const { options } = request.decoder;
   const { functionName } = schema.source;
+  schema.habits.record(Object.keys(first.probabilities));
   let { input } = request;
   let refusal: string | undefined;
   let firstJson: string | undefined;

@@ -6,6 +6,8 @@ import { ScriptCursor } from "../../engine/script/script-cursor.ts";
 import { functionPrefix } from "../function-prefix.ts";
 import type { Delta } from "../results.ts";
 import type { DeltaEmitter } from "./delta-emitter.ts";
+import { likelyCall } from "./likely-call.ts";
+import { spansOf, textIn } from "./read-spans.ts";
 import { shortestEndings, writeReasoning } from "./reasoning.ts";
 import type { CallGuard } from "./repeated-calls.ts";
 import { watchCopies } from "./repeated-items.ts";
@@ -54,6 +56,7 @@ export async function writeStages(
     }
     // A model writes the space that its tokenizer puts after a control token. A call's markup allows for it.
     const isSpaced = !shape.mustCall && model.spacing?.("a", prompt.at(-1), undefined) === " a";
+    const forecast = shape.functions.size > 0 ? likelyCall(functionSet, decoder.texts.request) : undefined;
     const decoding = await decoder.write(isSpaced ? afterAddedSpace(script) : script, {
       shape,
       name: "reply",
@@ -62,6 +65,7 @@ export async function writeStages(
       // After a prefix the model may be in the middle of a word. Elsewhere the reply starts a new token.
       heal: prefix !== "",
       opensInPrompt: isBareCall,
+      forecast,
       ...(isBareCall && { stageAt: (cursor) => (cursor.hasBegunDocument ? "arguments" : "name") }),
       interrupt: guard.interrupt,
       onProgress: (progress) => {
@@ -69,6 +73,8 @@ export async function writeStages(
         emitter.update(progress);
       },
     });
+    const [called] = spansOf(decoding, "name");
+    forecast?.record(called && textIn(decoding, called));
     return { decoding, emitter };
   };
 

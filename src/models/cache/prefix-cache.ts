@@ -14,6 +14,8 @@ export interface Restorable {
   readonly tokens: readonly number[];
   /** Undefined where that fails, or would take more than `MAX_SNAPSHOT_BYTES`. */
   snapshot(): Promise<Snapshot | undefined>;
+  /** Whether copying a state of `held` tokens takes less time than evaluating `saved` of them. Default: it does. */
+  isWorthCopying?(held: number, saved: number): boolean;
 }
 
 /**
@@ -86,6 +88,14 @@ export class PrefixCache implements PromptCache {
     if (left) this.add(left);
   }
 
+  /** Takes over the live state and the snapshots of a cache that is about to be given up. */
+  async inherit(old: PrefixCache): Promise<void> {
+    const [longest] = old.shared.runtimes.toSorted((a, b) => b.tokens.length - a.tokens.length);
+    const live = longest.tokens.length >= MIN_SNAPSHOT_TOKENS ? await longest.snapshot() : undefined;
+    this.shared.recent = old.shared.recent;
+    if (live) this.add(live);
+  }
+
   clear(): void {
     this.shared.recent = [];
   }
@@ -98,6 +108,7 @@ export class PrefixCache implements PromptCache {
     if (!dropsMuch(held, next)) return false;
     const all = this.shared;
     const kept = commonPrefixLength(held, next);
+    if (this.runtime.isWorthCopying?.(held.length, held.length - kept) === false) return false;
     const returns = all.dropped.some((old) => commonPrefixLength(old, next) >= kept + MIN_SNAPSHOT_TOKENS);
     all.droppedInVain = returns ? 0 : all.droppedInVain + 1;
     all.dropped = [held, ...all.dropped].slice(0, MAX_SNAPSHOTS);
@@ -115,6 +126,8 @@ export class PrefixCache implements PromptCache {
     );
     for (const source of closestFirst) {
       if (shared(source) < shared(runtime) + MIN_SNAPSHOT_TOKENS) break;
+      if (runtime.isWorthCopying?.(source.tokens.length, shared(source) - shared(runtime)) === false)
+        continue;
       const snapshot = "restore" in source ? source : await this.copyOf(source);
       if (!snapshot) continue;
       const isUsable = await snapshot.restore(runtime);

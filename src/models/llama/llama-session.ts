@@ -38,6 +38,8 @@ export class LlamaSession implements BatchingSession {
   private readonly counts = { evaluatedTokens: 0 };
   private memoryUsage = { ram: 0, vram: 0 };
   private passCount = 0;
+  /** The first slot of the latest context. */
+  private latest: LlamaSlot | undefined;
 
   private constructor(setup: SessionSetup, weights: unknown) {
     this.setup = setup;
@@ -47,6 +49,7 @@ export class LlamaSession implements BatchingSession {
     this.scheduler = new Scheduler(
       (size, afterPass) => reopeningGroup(() => this.openGroup(size, afterPass)),
       setup.options.onWarning ?? logWarning,
+      () => this.timer.sharingPays,
     );
   }
 
@@ -119,7 +122,16 @@ export class LlamaSession implements BatchingSession {
       this.passCount++;
       afterPass();
     });
-    const setup = { runtime, context, vocabulary, disk, batcher, counts: this.counts, hasFailed: false };
+    const setup = {
+      runtime,
+      context,
+      vocabulary,
+      disk,
+      batcher,
+      timer: this.timer,
+      counts: this.counts,
+      hasFailed: false,
+    };
     const first = new LlamaSlot(setup);
     const slots = [first, ...Array.from({ length: size - 1 }, () => new LlamaSlot(setup, first))];
     batcher.lanes.push(...slots);
@@ -127,6 +139,8 @@ export class LlamaSession implements BatchingSession {
     if (size > 1 && !this.timer.hasSeenShortPass) {
       for (const token of [0, 1]) await first.predict([token], { count: 1 });
     }
+    if (this.latest) await first.inherit(this.latest);
+    this.latest = first;
     return {
       slots,
       get hasFailed() {

@@ -9,6 +9,7 @@ import { ModelRunError } from "../errors.ts";
 import type { Prediction, PredictOptions } from "../model.ts";
 import { isAllowed, rankLogits } from "../ranking.ts";
 import type { Batcher, Lane } from "../scheduler/batcher.ts";
+import type { PassTimer } from "../scheduler/pass-timer.ts";
 import { MAX_PADDING } from "../scheduler/plan-pass.ts";
 import { GroupFailedError } from "../scheduler/reopening-group.ts";
 import type { Slot } from "../scheduler/scheduler.ts";
@@ -35,6 +36,10 @@ const MAX_BIASED_TOKENS = 5000;
  */
 const BIAS = 1000;
 
+/** To write a state and read it again, and the same to restore it. A small one is not worth an estimate. */
+const COPIED_BYTES_PER_MS = 400_000;
+const SMALL_STATE_BYTES = 2 ** 25;
+
 /** Any token will do, since padding is erased unread. */
 const FILLER = 0;
 
@@ -55,6 +60,7 @@ export interface SlotSetup {
   readonly vocabulary: Vocabulary;
   readonly disk: DiskCache | undefined;
   readonly batcher: Batcher<Input, Output>;
+  readonly timer: PassTimer;
   readonly counts: { evaluatedTokens: number };
   /** Set once a pass has failed. The context is then of no more use. */
   hasFailed: boolean;
@@ -165,7 +171,22 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
   async snapshot(): Promise<Snapshot | undefined> {
     const { tokens } = this;
     const data = await readState(this.sequence);
-    return data && { tokens, bytes: data.length, restore: (into) => (into as LlamaSlot).loadState(data) };
+    return data && LlamaSlot.snapshotIn(this.setup.context.totalSequences, tokens, data);
+  }
+
+  /** A copy goes through two files, while all passes wait. On a GPU that can cost more than thousands of tokens. */
+  isWorthCopying(held: number, saved: number): boolean {
+    const { context, timer } = this.setup;
+    const { ram, vram } = context.memoryUsage;
+    const bytes = (held * (ram + vram)) / (context.contextSize * context.totalSequences);
+    return bytes < SMALL_STATE_BYTES || bytes / COPIED_BYTES_PER_MS < timer.millisecondsFor(saved);
+  }
+
+  /** Starts with the prompts that the slots of an earlier context hold. Only a plain KV cache can be carried over. */
+  async inherit(old: LlamaSlot): Promise<void> {
+    const [own, theirs] = [this.prompts, old.prompts];
+    if (old.setup.hasFailed || !(own instanceof PrefixCache && theirs instanceof PrefixCache)) return;
+    await old.setup.batcher.betweenPasses(this, () => own.inherit(theirs));
   }
 
   clearCache(): void {
@@ -207,8 +228,15 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
     );
   }
 
-  private async loadState(data: Uint8Array): Promise<boolean> {
-    const isRestored = await writeState(this.sequence, data);
+  /** Static, so that a snapshot does not keep its context's slots alive. */
+  private static snapshotIn(sequences: number, tokens: readonly number[], data: Uint8Array): Snapshot {
+    const restore = (into: LlamaSlot): Promise<boolean> =>
+      into.loadState(data, sequences !== into.setup.context.totalSequences);
+    return { tokens, bytes: data.length, restore: (into) => restore(into as LlamaSlot) };
+  }
+
+  private async loadState(data: Uint8Array, isForeign = false): Promise<boolean> {
+    const isRestored = await writeState(this.sequence, data, isForeign);
     // A saved state omits the KV entries before the sliding window, so it cannot be rewound below this length.
     this.minLength = this.sequence.stateCellsStartIndex > 0 ? this.tokens.length : 0;
     return isRestored;

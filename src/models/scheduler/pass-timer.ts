@@ -13,17 +13,37 @@ const LONG_PASS = 16;
 /** Sorting the best logits at one position, which the CPU does on any device. */
 const LOGITS_COST = 0.15;
 
+/** The mean size of a pass follows about this many of the latest. Larger passes than `LONG_RUN` are a prompt's. */
+const RECENT_PASSES = 32;
+const LONG_RUN = 32;
+
 /** Learns what a pass costs on this device from the passes that run anyway. */
 export class PassTimer {
   // Minima, since other work on the machine only ever makes a pass slower.
   private short = Number.POSITIVE_INFINITY;
   private perToken = Number.POSITIVE_INFINITY;
 
+  private meanRun = 4;
+
   constructor(private readonly device: "cpu" | "gpu") {}
 
   record(tokens: number, milliseconds: number): void {
+    if (tokens <= LONG_RUN) this.meanRun += (tokens - this.meanRun) / RECENT_PASSES;
     if (tokens <= SHORT_PASS) this.short = Math.min(this.short, milliseconds);
     if (tokens >= LONG_PASS) this.perToken = Math.min(this.perToken, milliseconds / tokens);
+  }
+
+  /**
+   * Whether sequences gain by sharing passes. They share only a pass's fixed cost, and each attends to its own cache.
+   * On a CPU, the runs of forced and draft tokens in a call already outweigh that cost. Prose does not.
+   */
+  get sharingPays(): boolean {
+    return this.meanRun * this.tokenCost < 0.7;
+  }
+
+  /** Infinite until a long pass has been seen. */
+  millisecondsFor(tokens: number): number {
+    return tokens * this.perToken;
   }
 
   get hasSeenShortPass(): boolean {

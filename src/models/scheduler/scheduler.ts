@@ -34,8 +34,14 @@ interface Waiter {
   admit(slot: Slot): void;
 }
 
-/** A larger group starts with an empty cache, so growth comes in few, large steps. */
+/** A larger group is a new context, so growth comes in few, large steps. */
 const GROWTH = 4;
+
+/** Even where sharing passes gains nothing, nobody waits for more than this many passes or tokens of another's. */
+const LONGEST_TURN = { passes: 64, promptTokens: 512 };
+
+/** After so long without a generation, the memory for more slots is given back. */
+const SHRINK_AFTER_MS = 60_000;
 
 /** After a failure, growth is tried again this much later, since other programs give memory back. */
 const GROWTH_PAUSE_MS = 60_000;
@@ -52,16 +58,24 @@ export class Scheduler {
   private growth: Promise<void> | undefined;
   private mayGrowAt = 0;
   private isAdmissionDue = false;
+  private passesInTurn = 0;
+  private firstSize: number | undefined;
+  private shrinking: ReturnType<typeof setTimeout> | undefined;
   /** The most slots. Memory for more than the first is taken only once generations wait for it. */
   limit = 1;
 
   constructor(
     private readonly openGroup: OpenGroup,
     private readonly warn: (message: string) => void,
+    private readonly sharingPays: () => boolean = () => true,
   ) {}
 
   async open(size: number): Promise<void> {
-    const group = await this.openGroup(size, () => this.admit());
+    const group = await this.openGroup(size, () => {
+      this.passesInTurn++;
+      this.admit();
+    });
+    this.firstSize ??= size;
     if (this.group) this.outgrown.add(this.group);
     this.group = group;
     this.disposeOutgrown();
@@ -91,6 +105,8 @@ export class Scheduler {
 
   /** No prediction may be running. */
   async dispose(): Promise<void> {
+    this.firstSize = Number.POSITIVE_INFINITY;
+    clearTimeout(this.shrinking);
     await this.growth;
     this.busy.clear();
     this.disposeOutgrown();
@@ -138,7 +154,24 @@ export class Scheduler {
       if (open.slot) this.busy.delete(open.slot);
       this.disposeOutgrown();
       this.admitSoon();
+      this.shrinkLater();
     });
+  }
+
+  private shrinkLater(): void {
+    const { firstSize = 1 } = this;
+    clearTimeout(this.shrinking);
+    if (Number(this.group?.slots.length) <= firstSize) return;
+    this.shrinking = setTimeout(() => {
+      if (this.sequences.size > 0 || this.growth) return;
+      // If this fails, the larger group goes on serving.
+      this.growth = this.open(firstSize)
+        .catch(() => undefined)
+        .then(() => {
+          this.growth = undefined;
+          this.admit();
+        });
+    }, SHRINK_AFTER_MS).unref();
   }
 
   /** Not at once, so that generations which start together are counted together. */
@@ -155,7 +188,8 @@ export class Scheduler {
     if (this.waiting.size === 0 || this.growth) return;
     const slots = this.group?.slots ?? [];
     const demand = this.waiting.size + this.busy.size;
-    if (demand > slots.length && slots.length < this.limit && Date.now() >= this.mayGrowAt) {
+    const mayGrow = demand > slots.length && slots.length < this.limit && Date.now() >= this.mayGrowAt;
+    if (mayGrow && (this.sharingPays() || this.isTurnTooLong())) {
       this.growth = this.grow(slots.length, demand);
       return;
     }
@@ -165,8 +199,21 @@ export class Scheduler {
       if (!slot) continue;
       this.waiting.delete(waiter);
       this.busy.set(slot, waiter.prompt);
+      this.passesInTurn = 0;
       waiter.admit(slot);
     }
+  }
+
+  /** What a waiter shares of another's prompt, it would have to wait for in any case. */
+  private isTurnTooLong(): boolean {
+    const [{ prompt: next }] = this.waiting;
+    const unread = ([slot, prompt]: [Slot, readonly number[]]): number =>
+      prompt.length - Math.max(commonPrefixLength(slot.tokens, prompt), commonPrefixLength(next, prompt));
+    if (this.busy.size === 0) return false;
+    return (
+      this.passesInTurn > LONGEST_TURN.passes ||
+      [...this.busy].every((each) => unread(each) > LONGEST_TURN.promptTokens)
+    );
   }
 
   /** Undefined while another slot is reading a prefix of the prompt, which can soon be copied. */
