@@ -91,6 +91,8 @@ export async function train(job: TrainingJob): Promise<TrainingReport> {
     const model: TrainedModel = {
       ...({ format: TRAINED_FORMAT, weights, adapter: ADAPTER, base } as const),
       ...{ functions, schema, system, prompt, calibration: UNCALIBRATED },
+      // Rehearsal alone does not keep a model from calling again. Examples that answer results do.
+      stopsAtResults: examples.every(({ messages }) => messages.at(-1)?.role !== "tool"),
     };
     await folder.describe(model, TRIAL_ADAPTER);
     const measure = measurer(job, split, plan);

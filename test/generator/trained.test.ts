@@ -52,6 +52,24 @@ describe("a trained model's prompt", () => {
   });
 });
 
+it.each([true, false])(
+  "a result is answered in text where the examples stop at results: %s",
+  async (stopsAtResults) => {
+    const script = scriptedModel([
+      lightCall,
+      (prompt) => (prompt.includes("plain text") ? "It is on." : lightCall),
+    ]);
+    const generator = new Generator([light, timer], {
+      ...script,
+      training: { ...trained(script).training, stopsAtResults },
+    });
+    const { message, calls } = await generator.respond("Light the hall");
+    const result = { role: "tool", tool_call_id: calls[0].id, content: "on" } as const;
+    const next = await generator.respond([{ role: "user", content: "Light the hall" }, message, result]);
+    expect(next.message.content).toBe(stopsAtResults ? "It is on." : null);
+  },
+);
+
 describe("a learnt function that is not on offer", () => {
   const problem = { name: "set_light", reason: "invalid", message: expect.stringContaining("not on offer") };
 

@@ -36,7 +36,8 @@ export function planReply(
   extras: ReplyExtras,
 ): Plan {
   const { compiler, format } = functionSet;
-  const { toolChoice: given = "auto", think = false, prefix = "", stop = [] } = options;
+  const { toolChoice: chosen = "auto", think = false, prefix = "", stop = [] } = options;
+  const given = chosen === "auto" && mustAnswerResult(functionSet, input) ? "none" : chosen;
   const isMode = given === "auto" || given === "none" || given === "required";
   const toolChoice = isMode ? given : { name: String(typeof given === "string" ? given : chosenName(given)) };
   const isNamed = typeof toolChoice === "object";
@@ -77,6 +78,12 @@ export function planReply(
     shape: { format, functions, mustCall, parallel, output, stops: [stop].flat(), prefix, isAnswerOpen },
     prompt: new ReplyPrompt(compiler.model, render, think ? tokenizeMarkup(compiler.model, begun) : []),
   };
+}
+
+/** A model that was never shown what follows a result would make its call again. */
+function mustAnswerResult({ compiler, learnt, schemas }: FunctionSet, input: Input): boolean {
+  const isResult = typeof input !== "string" && input.at(-1)?.role === "tool";
+  return isResult && compiler.model.training?.stopsAtResults === true && learnt?.size === schemas.size;
 }
 
 /** Where the answer has nothing to quote yet, a call may still fetch it. */

@@ -10,7 +10,7 @@ import type { Prediction, PredictOptions } from "../model.ts";
 import { isAllowed, rankLogits } from "../ranking.ts";
 import type { Batcher, Lane } from "../scheduler/batcher.ts";
 import type { PassTimer } from "../scheduler/pass-timer.ts";
-import { MAX_PADDING } from "../scheduler/plan-pass.ts";
+import { MAX_PADDING, MAX_PASS_TOKENS } from "../scheduler/plan-pass.ts";
 import { GroupFailedError } from "../scheduler/reopening-group.ts";
 import type { Slot } from "../scheduler/scheduler.ts";
 import { chooseDraft, type Draft, DraftLogits, NO_DRAFT } from "../speculation.ts";
@@ -39,6 +39,8 @@ const BIAS = 1000;
 /** To write a state and read it again, and the same to restore it. A small one is not worth an estimate. */
 const COPIED_BYTES_PER_MS = 400_000;
 const SMALL_STATE_BYTES = 2 ** 25;
+
+const CPU_CHUNK_SIZE = 128;
 
 /** Any token will do, since padding is erased unread. */
 const FILLER = 0;
@@ -129,6 +131,11 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
     return this.prompts instanceof CheckpointCache
       ? this.prompts.restorable(prompt)
       : commonPrefixLength(this.tokens, prompt);
+  }
+
+  /** A CPU reads a prompt fastest in chunks whose attention scores fit its cache. */
+  get chunkSize(): number {
+    return this.setup.context.model.gpuLayers === 0 ? CPU_CHUNK_SIZE : MAX_PASS_TOKENS;
   }
 
   get canPad(): boolean {

@@ -28,6 +28,10 @@ export async function findModelFiles(source: string, lora: string | undefined): 
     weights: resolve(source, trained.weights),
     adapter: findAdapter(resolve(source, trained.adapter)),
     name: basename(resolve(source)),
-    training: { functions: trained.functions, calibration: trained.calibration },
+    training: {
+      functions: trained.functions,
+      calibration: trained.calibration,
+      ...(trained.stopsAtResults && { stopsAtResults: true }),
+    },
   };
 }

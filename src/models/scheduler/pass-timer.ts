@@ -11,7 +11,7 @@ const SHORT_PASS = 2;
 const LONG_PASS = 16;
 
 /** Sorting the best logits at one position, which the CPU does on any device. */
-const LOGITS_COST = 0.15;
+const LOGITS_COST = 0.08;
 
 /** The mean size of a pass follows about this many of the latest. Larger passes than `LONG_RUN` are a prompt's. */
 const RECENT_PASSES = 32;

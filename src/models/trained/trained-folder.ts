@@ -54,6 +54,7 @@ const FIELD_RULES: Rules<Omit<TrainedModel, "report">> = {
     (value) => isJsonObject(value) && [value.slope, value.intercept].every(Number.isFinite),
   ]),
   schema: optional(["a JSON Schema", (value) => typeof value === "boolean" || isJsonObject(value)]),
+  stopsAtResults: optional(ofType("boolean")),
   system: optional(ofType("string")),
   prompt: optional(ofType("string")),
 };
