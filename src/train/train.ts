@@ -59,7 +59,7 @@ export async function train(job: TrainingJob): Promise<TrainingReport> {
   const split = holdBack(examples, new Random(seed));
   if (split.heldBack.length === 0)
     throw new TrainingError(
-      "Training needs at least 5 examples from different conversations, and does well with 100.",
+      "Training needs at least 5 examples, where a conversation counts once. Give 20 or more for each function.",
     );
   const folder = await WorkFolder.open(job.out, {
     input: digestOf(examples),

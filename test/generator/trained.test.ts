@@ -70,6 +70,12 @@ it.each([true, false])(
   },
 );
 
+it("`generate` throws where a trained model declines, and calls where it does not", async () => {
+  const generator = new Generator([light, timer], trained(scriptedModel(["Sorry, no.", lightCall])));
+  await expect(generator.generate("Who won?")).rejects.toThrow(/makes no call.*Sorry, no/);
+  expect(await generator.generate("Light the hall")).toMatchObject(lightCall);
+});
+
 describe("a learnt function that is not on offer", () => {
   const problem = { name: "set_light", reason: "invalid", message: expect.stringContaining("not on offer") };
 

@@ -78,6 +78,14 @@ export function rejection(schema: CheckedSchema, path: Path, meant: JsonValue, w
   return { ...placeOf(schema, path), reason: "invalid", meant: JSON.parse(plain), message };
 }
 
+export function declined(said: string): Problem {
+  return {
+    path: "",
+    reason: "invalid",
+    message: `The model makes no call for this. It says: ${shown(said)}`,
+  };
+}
+
 export function notOnOffer(name: string): Problem {
   return {
     name,

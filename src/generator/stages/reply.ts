@@ -8,9 +8,10 @@ import type { Span } from "../../engine/script/script-cursor.ts";
 import { calibrated } from "../calibrated.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import { ValueRejectedError } from "../errors.ts";
+import { asMessages } from "../input.ts";
 import { DEFAULT_IDENTICAL_CALLS, requiredBy } from "../options.ts";
 import { judge } from "../problems/judge.ts";
-import { notOnOffer } from "../problems/wording.ts";
+import { declined, notOnOffer } from "../problems/wording.ts";
 import {
   type Call,
   type CallsCutCause,
@@ -65,10 +66,14 @@ export async function writeOneCall(
   request: ActiveRequest,
   name: string | undefined,
 ): Promise<Call & { usage: Usage }> {
-  const toolChoice = name === undefined ? "required" : { name };
-  const options = { toolChoice, parallel: false } as const;
-  const plan = planReply(request.functionSet, request.input, options, { isBareCall: true });
-  const { calls, usage } = await writeReply(request, plan);
+  const { functionSet, input, coerce } = request;
+  // A trained model has learnt when no call is due. To force one would be to make it up.
+  const mayDecline =
+    !coerce && Boolean(functionSet.learnt?.size) && asMessages(input).at(-1)?.role === "user";
+  const toolChoice = name !== undefined ? { name } : mayDecline ? "auto" : "required";
+  const plan = planReply(functionSet, input, { toolChoice, parallel: false }, { isBareCall: true });
+  const { calls, usage, message } = await writeReply(request, plan);
+  if (calls.length === 0) throw new ValueRejectedError([declined(message.content ?? "")], "", usage);
   return { ...calls[0], usage };
 }
 

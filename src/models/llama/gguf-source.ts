@@ -14,7 +14,12 @@ const URL_SOURCE = /^https?:\/\//;
 export function findGguf(source: string): string | undefined {
   if (HUB_SOURCE.test(source) || URL_SOURCE.test(source)) return undefined;
   const path = resolve(source);
-  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return path;
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isFile()) return path;
+  if (found?.isDirectory())
+    throw new ModelNotFoundError(
+      `There is no model file at ${path}: it is a folder, and holds no trained model.`,
+    );
   throw new ModelNotFoundError(
     `There is no model file at ${path}. To download one, use hf:owner/repo:QUANT.`,
   );
