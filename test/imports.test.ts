@@ -50,10 +50,11 @@ function loadedWith(file: string): string[] {
 const OWN_CODE: readonly [RegExp, readonly string[]][] = [
   [/^(src\/server\/|@hono\/)/, ["serve", "chat"]],
   [/^hono$/, ["serve", "extract", "chat"]],
-  [/^src\/eval\//, ["eval", "chat"]],
+  [/^src\/eval\//, ["eval", "train", "chat"]],
+  [/^src\/train\//, ["train"]],
   [/^src\/extract\/job\//, ["extract"]],
   [/^src\/integrations\/queue\//, ["batch", "worker"]],
-  [/^src\/(jobs\/(table|workbook)|batch\/output)\//, ["batch", "extract"]],
+  [/^src\/(jobs\/(table|workbook)|batch\/output)\//, ["batch", "extract", "eval", "train"]],
   [/^src\/prompters\/inspect/, ["inspect", "models"]],
   [/^src\/integrations\/mcp\/|^@modelcontextprotocol\//, ["chat"]],
 ];

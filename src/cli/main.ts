@@ -1,9 +1,8 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command } from "commander";
-import { SurecallError } from "../core/errors.ts";
+import { BadExamplesError, SurecallError } from "../core/errors.ts";
 import { logError, printableLines } from "../core/terminal.ts";
-import { BadExamplesError } from "../eval/errors.ts";
 import { watchOutput } from "./output.ts";
 import { refuseRepeatedFlags } from "./repeated-flags.ts";
 import { oneLine } from "./terminal-text.ts";

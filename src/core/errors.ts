@@ -112,6 +112,11 @@ export class InputFileError extends SurecallError {
   override name = "InputFileError";
 }
 
+/** Its message has a line for each fault, and is safe to print as it is. */
+export class BadExamplesError extends SurecallError {
+  override name = "BadExamplesError";
+}
+
 /** Another library's message as one line, to be quoted in ours. */
 export function reasonOf(cause: unknown): string {
   return (cause instanceof Error ? cause.message : String(cause)).replace(/\s+/g, " ").trim();

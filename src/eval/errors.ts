@@ -8,6 +8,3 @@ import { SurecallError } from "../core/errors.ts";
 export class EvalSetError extends SurecallError {
   override name = "EvalSetError";
 }
-
-/** Its message has a line for each fault, and is safe to print as it is. */
-export class BadExamplesError extends EvalSetError {}

@@ -1,8 +1,7 @@
 // All that PyTorch is to do, as tokens.
 
-import { reasonOf, SurecallError } from "../core/errors.ts";
+import { BadExamplesError, reasonOf, SurecallError } from "../core/errors.ts";
 import { oneLine } from "../core/terminal.ts";
-import { BadExamplesError } from "../eval/errors.ts";
 import type { Example } from "../eval/examples/example.ts";
 import type { Model } from "../models/model.ts";
 import type { FunctionDescription } from "../prompters/prompter.ts";

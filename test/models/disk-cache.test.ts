@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import {
   Constrainer,
   EnumConstraint,
@@ -8,6 +8,7 @@ import {
   type GeneratorOptions,
   LlamaModel,
 } from "../../src/index.ts";
+import { PassTimer } from "../../src/models/scheduler/pass-timer.ts";
 import { LlamaInstructPrompter } from "../../src/prompters/layouts/llama-instruct-prompter.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { type ToyArchitecture, toyGguf } from "./toy-gguf.ts";
@@ -64,6 +65,9 @@ const SECRETS = ["1234 is my PIN. ".repeat(9), "9876 is no key. ".repeat(9)];
 
 describe.each(["llama", "gemma3", "qwen35", "mamba2"] as const)("the disk cache of %s", (name) => {
   it.each(Object.keys(USES))("is the same whatever was said in %s", async (use) => {
+    // Overlapping calls then start in one larger context, and each context leaves a file.
+    const sharing = vi.spyOn(PassTimer.prototype, "sharingPays", "get").mockReturnValue(true);
+    onTestFinished(() => sharing.mockRestore());
     const run = runner(name);
     const { files } = await run(USES[use], SECRETS[0]);
     expect(files).toEqual([expect.objectContaining({ text: expect.stringContaining("refund") })]);

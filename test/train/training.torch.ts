@@ -48,15 +48,18 @@ it("gives llama.cpp an adapter with the logits that PyTorch has", async () => {
 });
 
 function trainingFlags(base: string): { root: string; flags: string[] } {
-  const lines = CITIES.map((city) => ({
-    input: `Rain in ${city}?`,
-    calls: [{ name: "weather", arguments: { city } }],
-  }));
+  const lines = CITIES.map((city) => ({ input: `Rain in ${city}?`, value: { city } }));
   const root = temporaryFolder({
     "examples.jsonl": lines.map((line) => JSON.stringify(line)).join("\n"),
-    "functions.json": JSON.stringify([weather]),
+    "schema.json": JSON.stringify(weather.parameters),
   });
-  const files = [join(root, "examples.jsonl"), "-f", join(root, "functions.json"), "-o", join(root, "desk")];
+  const files = [
+    join(root, "examples.jsonl"),
+    "--schema",
+    join(root, "schema.json"),
+    "-o",
+    join(root, "desk"),
+  ];
   return {
     root,
     flags: ["train", ...files, "-m", TEST_GGUF, "--base", base, "--epochs", "4", "--threads", "1"],
@@ -77,15 +80,15 @@ it("resumes after a kill, and makes a folder that `call` takes", async () => {
   const { code, stdout, stderr } = await runCommand(...flags);
   expect(stderr).toMatch(/going on after step [1-9]/);
   expect([code, stdout]).toEqual([0, expect.stringMatching(/On 2 examples .*before: .*after: /s)]);
-  expect(readdirSync(root).sort()).toEqual(["desk", "examples.jsonl", "functions.json"]);
+  expect(readdirSync(root).sort()).toEqual(["desk", "examples.jsonl", "schema.json"]);
 
   const call = await runCommand("call", "-m", join(root, "desk"), "--threads", "1", "Rain in Oslo?");
-  expect(JSON.parse(call.stdout).name).toBe("weather");
+  expect(JSON.parse(call.stdout)).toEqual({ city: expect.any(String) });
 });
 
 it("refuses a base that the file was not made from, and leaves nothing", async () => {
   const { root, flags } = trainingFlags(GRANITE_BASE);
   const { code, stderr } = await runCommand(...flags);
   expect([code, stderr]).toEqual([1, expect.stringContaining(`was not made from ${GRANITE_BASE}`)]);
-  expect(readdirSync(root).sort()).toEqual(["examples.jsonl", "functions.json"]);
+  expect(readdirSync(root).sort()).toEqual(["examples.jsonl", "schema.json"]);
 });

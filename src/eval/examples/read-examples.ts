@@ -1,13 +1,13 @@
 import { asFunction } from "../../batch/bare-schema.ts";
 import { isJson } from "../../batch/input/read-input.ts";
-import { InvalidArgumentError, SurecallError } from "../../core/errors.ts";
+import { BadExamplesError, InvalidArgumentError, SurecallError } from "../../core/errors.ts";
 import { shorten } from "../../core/shorten.ts";
 import { oneLine } from "../../core/terminal.ts";
 import { TextFile } from "../../core/text-file.ts";
 import { openCsv } from "../../jobs/table/csv-table.ts";
 import { isWorkbook, openXlsx } from "../../jobs/workbook/xlsx-table.ts";
 import type { Store } from "../../journal/store.ts";
-import { BadExamplesError, EvalSetError } from "../errors.ts";
+import { EvalSetError } from "../errors.ts";
 import { checkDraft } from "./check-draft.ts";
 import type { ExampleRow, ReadingOptions } from "./draft.ts";
 import type { Example, ExampleTask } from "./example.ts";
