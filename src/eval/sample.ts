@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { InvalidArgumentError } from "../core/errors.ts";
 import { stringifyExactJson } from "../core/exact-json.ts";
+import { groupBy } from "../core/group-by.ts";
 import type { EvalCase } from "./eval-case.ts";
 
 /**
@@ -33,13 +34,7 @@ export function sampleCases<Case extends Pick<EvalCase, "id" | "category">>(
 export function byCategory<Item extends { readonly category: string }>(
   items: readonly Item[],
 ): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(item.category) ?? [];
-    group.push(item);
-    groups.set(item.category, group);
-  }
-  return groups;
+  return groupBy(items, ({ category }) => category);
 }
 
 /** Puts cases with the same functions side by side, so that their prompt stays in the prefix cache. */

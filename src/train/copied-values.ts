@@ -1,11 +1,11 @@
 // Finds the values that examples copy from their requests, and which of them could take each other's place.
 
 import { canonicalJson, parseExactJson } from "../core/exact-json.ts";
+import { groupBy } from "../core/group-by.ts";
 import type { JsonValue } from "../core/json-schema.ts";
 import type { Example } from "../eval/examples/example.ts";
 import { textsOf } from "../generator/input.ts";
 import { type Path, scalarsIn, valueAt } from "../generator/problems/json-paths.ts";
-import { groupBy } from "./random.ts";
 
 /** The share of a parameter's values that must stand in their requests. A label does so only by chance. */
 const LEAST_COPIED = 0.8;

@@ -1,8 +1,9 @@
 import { parseExactJson } from "../core/exact-json.ts";
+import { groupBy } from "../core/group-by.ts";
 import { contentText } from "../core/messages.ts";
 import type { Example } from "../eval/examples/example.ts";
 import { scalarsIn } from "../generator/problems/json-paths.ts";
-import { groupBy, type Random } from "./random.ts";
+import type { Random } from "./random.ts";
 
 const DROP_CHANCE = 0.15;
 /** Without one of these, a text often says the opposite. */

@@ -1,6 +1,7 @@
 import { canonicalJson, parseExactJson } from "../core/exact-json.ts";
+import { groupBy } from "../core/group-by.ts";
 import type { Example } from "../eval/examples/example.ts";
-import { groupBy, type Random } from "./random.ts";
+import type { Random } from "./random.ts";
 
 const SHARE = 0.2;
 /** More would take long to measure, and narrow the intervals little. */

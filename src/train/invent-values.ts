@@ -1,8 +1,8 @@
+import { groupBy } from "../core/group-by.ts";
 import type { Example } from "../eval/examples/example.ts";
 import { Generator } from "../generator/generator.ts";
 import type { Model } from "../models/model.ts";
 import { copiedValueFinder, isPlainValue } from "./copied-values.ts";
-import { groupBy } from "./random.ts";
 
 /** A parameter takes any text if this share of its values are distinct. */
 const LEAST_DISTINCT = 0.7;

@@ -2,6 +2,7 @@
 // request. These examples, made from the user's, keep up what theirs leave out.
 
 import { stemmer } from "stemmer";
+import { groupBy } from "../core/group-by.ts";
 import { contentText, type Message } from "../core/messages.ts";
 import type { Example } from "../eval/examples/example.ts";
 import { Generator } from "../generator/generator.ts";
@@ -11,7 +12,7 @@ import type { Model } from "../models/model.ts";
 import type { Source } from "./lessons.ts";
 import { OTHER_FUNCTIONS, RESULTS } from "./other-functions.ts";
 import { OTHER_REQUESTS } from "./other-requests.ts";
-import { groupBy, type Random } from "./random.ts";
+import type { Random } from "./random.ts";
 
 export const REFUSAL = "Sorry, I cannot do that.";
 

@@ -23,7 +23,7 @@ import { ADAPTER, TRIAL_ADAPTER } from "./schedule.ts";
 import { runTrainer, type TrainerOptions } from "./trainer.ts";
 import { WorkFolder } from "./work-folder.ts";
 
-/** Rounding gives a tenth of this. An adapter whose rows are out of order gives several times as much. */
+/** Well above what rounding gives, which is under 0.2 on Granite at Q8_0. */
 const MAX_LOGIT_DISTANCE = 1;
 
 export interface TrainingJob extends TrainerOptions, ReadingOptions {

@@ -2,12 +2,13 @@
 // learns what a value is, and to copy it.
 
 import { parseExactJson, stringifyExactJson } from "../core/exact-json.ts";
+import { groupBy } from "../core/group-by.ts";
 import type { JsonValue } from "../core/json-schema.ts";
 import { contentText, type Message } from "../core/messages.ts";
 import type { Example } from "../eval/examples/example.ts";
 import { withValue } from "../generator/problems/json-paths.ts";
 import { type CopiedValue, copiedValueFinder, wordsPattern } from "./copied-values.ts";
-import { groupBy, type Random } from "./random.ts";
+import type { Random } from "./random.ts";
 
 const SWAP_CHANCE = 0.7;
 const PHRASE_CHANCE = 0.35;
