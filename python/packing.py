@@ -13,6 +13,8 @@ class Lesson(TypedDict):
 
     prompt: list[int]
     reply: list[int]
+    # Whether the reply holds for other words of like meaning too.
+    loose: bool
 
 
 @dataclass
@@ -83,7 +85,7 @@ def can_pack(model: nn.Module, config: object) -> bool:
     kinds = set(getattr(config, "layer_types", None) or [])
     if not kinds <= {"attention", "full_attention"} or (not kinds and getattr(config, "sliding_window", None)):
         return False
-    lessons: list[Lesson] = [{"prompt": [100, 101, 102], "reply": [start, 120, 121]} for start in (110, 111)]
+    lessons = [Lesson(prompt=[100, 101, 102], reply=[start, 120, 121], loose=False) for start in (110, 111)]
     with torch.no_grad():
         together = next(packs_of(lessons, 8)).logits(model)
         apart = torch.cat([pack.logits(model) for pack in packs_of(lessons, 0)])

@@ -20,6 +20,7 @@ import torch
 from adapter import GgufFile, Matrix, MismatchError
 from huggingface_hub.utils import enable_progress_bars
 from narrow_head import NarrowHead
+from neighbours import swap_tokens
 from packing import Lesson, can_pack, packs_of
 from peft import LoraConfig, get_peft_model
 from transformers import AutoModelForCausalLM
@@ -35,8 +36,8 @@ MOST_KEPT_TOKENS = 500
 class Step(TypedDict):
     rate: float
     lessons: list[Lesson]
-    # The name of the adapter file to write after this step, if any.
-    adapter: str | None
+    # The folder to write the model to after this step, if any.
+    output: str | None
 
 
 class RefusalError(Exception):
@@ -93,7 +94,13 @@ def train(folder: Path, file: GgufFile) -> None:
     trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(trained.values(), betas=(0.9, 0.99), weight_decay=0.0, fused=True)
 
-    lessons = (lesson for step in plan["steps"] for lesson in step["lessons"])
+    lessons = [lesson for step in plan["steps"] for lesson in step["lessons"]]
+    swap_tokens(lessons, model.get_input_embeddings().weight, file.token_texts())
+    model.get_input_embeddings().register_forward_hook(
+        lambda layer, _, out: (
+            out + plan["noise"] * out.std(-1, keepdim=True) * torch.randn_like(out) if layer.training else out
+        )
+    )
     head = NarrowHead(model.get_output_embeddings(), {token for lesson in lessons for token in lesson["reply"]})
     model.set_output_embeddings(head)
 
@@ -111,10 +118,10 @@ def train(folder: Path, file: GgufFile) -> None:
         head.is_narrow = index % STEPS_BETWEEN_WHOLE_VOCABULARIES > 0
         loss = take_step(model, optimizer, step, room)
         done += 1
-        if step["adapter"]:
-            file.write_adapter(folder / step["adapter"], model, matrices, plan["alpha"])
-        # A checkpoint comes after its adapter, so an adapter that a kill cut short is written again.
-        if step["adapter"] or time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
+        if step["output"]:
+            file.write_model(folder / step["output"], model, matrices, plan["alpha"])
+        # A checkpoint comes after its model, so a model that a kill cut short is written again.
+        if step["output"] or time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
             draft = checkpoint.with_suffix(".draft")
             torch.save({"weights": trained, "optimizer": optimizer.state_dict(), "done": done}, draft)
             draft.replace(checkpoint)
@@ -126,7 +133,7 @@ def train(folder: Path, file: GgufFile) -> None:
     head.is_narrow = False
     with torch.no_grad():
         best = next(packs_of([plan["sample"]], 0)).logits(model).topk(5)
-    tell(event="end", tokens=best.indices.tolist(), logits=best.values.tolist())
+    tell(event="end", files=file.files, tokens=best.indices.tolist(), logits=best.values.tolist())
 
 
 def end_with_caller() -> None:

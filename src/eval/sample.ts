@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { InvalidArgumentError } from "../core/errors.ts";
 import { stringifyExactJson } from "../core/exact-json.ts";
 import { groupBy } from "../core/group-by.ts";
+import { interleave } from "../core/interleave.ts";
 import type { EvalCase } from "./eval-case.ts";
 
 /**
@@ -21,14 +22,7 @@ export function sampleCases<Case extends Pick<EvalCase, "id" | "category">>(
     .map((item) => ({ item, key: createHash("sha256").update(`${seed}:${item.id}`).digest("hex") }))
     .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))
     .map(({ item }) => item);
-  // Each category is spread evenly over [0, 1], so any prefix of the merged order is proportional.
-  const spread = [...byCategory(shuffled).values()].flatMap((members) =>
-    members.map((item, rank) => ({ item, position: (rank + 0.5) / members.length })),
-  );
-  return spread
-    .sort((a, b) => a.position - b.position)
-    .slice(0, size)
-    .map(({ item }) => item);
+  return interleave(byCategory(shuffled).values()).slice(0, size);
 }
 
 export function byCategory<Item extends { readonly category: string }>(

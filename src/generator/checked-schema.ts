@@ -108,7 +108,9 @@ export class CheckedSchema implements DocumentSchema {
     this.grammar = quotable
       ? new JsonGrammar(grammar.root, { ...options, source: quotable.index() })
       : grammar;
-    this.habits = habits.get(this.compiled) ?? new KeyHabits(Object.keys(source.json.properties ?? {}));
+    const { properties, required } = source.json;
+    this.habits =
+      habits.get(this.compiled) ?? new KeyHabits(Object.keys(properties ?? {}), [required].flat());
     habits.set(this.compiled, this.habits);
     this.isHeld =
       source.quoted !== undefined ||

@@ -24,8 +24,8 @@ export class Compiler {
   readonly format: Format;
   /** A prompter without a format of its own shows how a call is spelt only through its prompts. */
   readonly hasOwnFormat: boolean;
+  readonly learnt: LearntFunctions | undefined;
   private readonly keyOrder: "any" | "schema";
-  private readonly learnt: LearntFunctions | undefined;
 
   constructor(
     readonly model: Model,
@@ -36,7 +36,8 @@ export class Compiler {
     if (!defaultPrompters.has(key)) defaultPrompters.set(key, defaultPrompter(model));
     this.prompter = prompter ?? (defaultPrompters.get(key) as TextPrompter);
     const controlTokens = model.controlTokens ?? new Map();
-    this.context = { chatTemplate: model.chatTemplate, controlTokens, templateVariables };
+    const isTrained = model.training !== undefined;
+    this.context = { chatTemplate: model.chatTemplate, controlTokens, isTrained, templateVariables };
     const own =
       typeof this.prompter.format === "function" ? this.prompter.format(this.context) : this.prompter.format;
     this.format = resolveFormat(model, own);
@@ -48,16 +49,6 @@ export class Compiler {
   compileFunction(read: ReadFunction, isLearnt = this.learnt?.has(read) ?? false): CompiledFunction {
     const style = { keyOrder: this.keyOrder, whitespace: this.format.whitespace };
     return { ...read, schema: new CheckedSchema(read.parameters, style), isLearnt };
-  }
-
-  /**
-   * The functions that a trained model knows, but that are not on offer. Its prompt cannot tell it so, and masking
-   * their names would turn its call into one of another function. So it may write them, and that is a problem.
-   */
-  compileWithheld(offered: ReadonlyMap<string, unknown>): CompiledFunction[] {
-    return (this.learnt?.all ?? []).flatMap((each) =>
-      offered.has(each.name) ? [] : this.compileFunction(each),
-    );
   }
 
   /** A structured answer keeps its schema's order, so that a `reasoning` field can come first. */

@@ -28,6 +28,15 @@ export class LearntFunctions {
     return learnt;
   }
 
+  /** Its one function, if it has no other and these are its parameters. */
+  onlyWith(parameters: unknown): ReadFunction | undefined {
+    const textOf = (json: unknown): string => canonicalJson(withoutAdditions(json as JsonValue));
+    const [first, ...others] = this.all;
+    return first && others.length === 0 && textOf(first.parameters.json) === textOf(parameters)
+      ? first
+      : undefined;
+  }
+
   /** Warns once of a function that is new or changed. */
   has(offered: ReadFunction): boolean {
     const text = this.texts.get(offered.name);

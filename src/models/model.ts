@@ -51,9 +51,9 @@ export type Spacing = (text: string, before: number | undefined, after: number |
 export interface Training {
   /** The functions that it was trained on. */
   readonly functions: readonly FunctionDescription[];
-  /** Turns its confidence into the chance of being right. Undefined where none was measured. */
   /** Whether none of its examples goes on after a result. It then answers one in text, unless a call is required. */
   readonly stopsAtResults?: boolean | undefined;
+  /** Turns its confidence into the chance of being right. Undefined where none was measured. */
   readonly calibration: { readonly slope: number; readonly intercept: number } | undefined;
 }
 

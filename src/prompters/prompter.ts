@@ -26,6 +26,8 @@ export interface ModelTraits {
   readonly chatTemplate?: ChatTemplate | undefined;
   /** The model's control tokens, by text. */
   readonly controlTokens: ReadonlyMap<string, number>;
+  /** Whether it comes from `surecall train`. */
+  readonly isTrained?: boolean | undefined;
 }
 
 /** What a reply was asked for. */

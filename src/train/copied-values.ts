@@ -1,5 +1,6 @@
 // Finds the values that examples copy from their requests, and which of them could take each other's place.
 
+import { escapeRegExp } from "../core/escape-regexp.ts";
 import { canonicalJson, parseExactJson } from "../core/exact-json.ts";
 import { groupBy } from "../core/group-by.ts";
 import type { JsonValue } from "../core/json-schema.ts";
@@ -75,9 +76,7 @@ export function isPlainValue(value: JsonValue): boolean {
 
 /** Whole words only, and the longest first. Digits beside a mark are part of a date, a time or a fraction. */
 export function wordsPattern(texts: Iterable<string>): RegExp {
-  const escaped = [...texts]
-    .sort((a, b) => b.length - a.length)
-    .map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const escaped = [...texts].sort((a, b) => b.length - a.length).map(escapeRegExp);
   return new RegExp(
     `(?<![\\p{L}\\p{N}_]|\\d[-.,:/])(?:${escaped.join("|")})(?![\\p{L}\\p{N}_]|[-.,:/]\\d)`,
     "gu",

@@ -1,6 +1,6 @@
-import { canonicalJson, parseExactJson } from "../core/exact-json.ts";
 import { groupBy } from "../core/group-by.ts";
 import type { Example } from "../eval/examples/example.ts";
+import { answerOf } from "./labels.ts";
 import type { Random } from "./random.ts";
 
 const SHARE = 0.2;
@@ -30,8 +30,4 @@ export function holdBack(examples: readonly Example[], random: Random): Split {
     taught: ordered.filter((group, index) => !isHeld(group, index)).flat(),
     heldBack: ordered.filter(isHeld).flat(),
   };
-}
-
-function answerOf({ calls }: Example): string {
-  return canonicalJson(calls.map(({ name, argumentsJson }) => [name, parseExactJson(argumentsJson)]));
 }

@@ -20,6 +20,8 @@ import { type Spelling, writtenArguments } from "./written-arguments.ts";
 export interface Lesson {
   readonly prompt: readonly number[];
   readonly reply: readonly number[];
+  /** Whether the reply holds for other words of like meaning too. python/neighbours.py then swaps some. */
+  readonly loose: boolean;
 }
 
 export interface Source extends Example {
@@ -90,7 +92,8 @@ export class LessonWriter {
     // Any end token ends a reply. The template's own is the one that the model knows there.
     const { endTokens } = model.vocabulary;
     const end = prompt.findLast((token) => endTokens.includes(token)) ?? endTokens[0];
-    return { prompt, reply: isOpen || endTokens.includes(Number(reply.at(-1))) ? reply : [...reply, end] };
+    const isEnded = isOpen || endTokens.includes(Number(reply.at(-1)));
+    return { prompt, reply: isEnded ? reply : [...reply, end], loose: false };
   }
 }
 

@@ -126,7 +126,7 @@ export class Rehearsal {
   }
 }
 
-function isOpening(example: Example): boolean {
+export function isOpening(example: Example): boolean {
   return endsWith(example, "user") && example.messages.every(({ role }) => role !== "assistant");
 }
 

@@ -1,14 +1,13 @@
-// Training has two stages. The first leaves some examples out, so that its adapter can be measured on them. The
+// Training has two stages. The first leaves some examples out, so that its model can be measured on them. The
 // second is short, and teaches those too: few examples are too precious to be spent on a figure.
 
+import { groupBy } from "../core/group-by.ts";
+import { interleave } from "../core/interleave.ts";
 import { commonPrefixLength } from "../models/cache/prefill.ts";
 import type { Lesson, Source } from "./lessons.ts";
 import type { Random } from "./random.ts";
+import { OUTPUTS } from "./work-folder.ts";
 
-export const TRIAL_ADAPTER = "trial.gguf";
-export const ADAPTER = "adapter.gguf";
-
-const LESSONS_PER_STEP = 4;
 const PEAK_RATE = 4e-4;
 const WARM_UP_STEPS = 10;
 
@@ -22,21 +21,21 @@ const SECOND_STAGE = { share: 0.25, heldBack: 0.5, rate: 0.5 };
 export interface Step {
   readonly rate: number;
   readonly lessons: readonly Lesson[];
-  /** The file to write the adapter to after this step. */
-  readonly adapter: string | null;
+  /** The folder to write the model to after this step. */
+  readonly output: string | null;
 }
 
 /** Gives an example's lesson, and from the second time on a variation of it. */
 type Teach = (source: Source, stage: number) => Promise<Lesson>;
 
-export function defaultEpochs(lessons: readonly Lesson[]): number {
+export function defaultEpochs(lessons: readonly Lesson[], perStep: number): number {
   // What all prompts begin with is computed once for each step.
   const shared = lessons.reduce(
     (least, { prompt }) => Math.min(least, commonPrefixLength(prompt, lessons[0].prompt)),
     Number.POSITIVE_INFINITY,
   );
   const tokens = lessons.reduce(
-    (sum, { prompt, reply }) => sum + prompt.length + reply.length - shared + shared / LESSONS_PER_STEP,
+    (sum, { prompt, reply }) => sum + prompt.length + reply.length - shared + shared / perStep,
     0,
   );
   return Math.min(Math.max(TOKEN_BUDGET / tokens, EPOCHS.least), EPOCHS.most);
@@ -47,24 +46,30 @@ export interface Material {
   readonly heldBack: readonly Source[];
   /** Steps that are taken once, spread evenly among the others. */
   readonly between: readonly (readonly Lesson[])[];
+  readonly perStep: number;
+  /** Each kind is spread evenly, so that no run of steps leans to one. */
+  readonly kindOf: (source: Source) => string;
 }
 
 export async function scheduleSteps(
-  { taught, heldBack, between }: Material,
+  { taught, heldBack, between, perStep, kindOf }: Material,
   epochs: number,
   teach: Teach,
   random: Random,
 ): Promise<Step[]> {
   const total = epochs * (taught.length + heldBack.length);
   const second = total * SECOND_STAGE.share;
-  const old = cycle(taught, random);
+  function* cycle(sources: readonly Source[]): Generator<Source, never> {
+    for (;;) yield* interleave(groupBy(random.shuffled(sources), kindOf).values());
+  }
+  const old = cycle(taught);
   const first = take(old, total - second);
-  const late = take(cycle(heldBack, random), second * SECOND_STAGE.heldBack);
-  const mixed = random.shuffled([...late, ...take(old, second - late.length)]);
+  const late = take(cycle(heldBack), second * SECOND_STAGE.heldBack);
+  const mixed = interleave([late, take(old, second - late.length)]);
   const stepsOf = async (sources: readonly Source[], stage: number): Promise<Lesson[][]> => {
     const steps: Lesson[][] = [];
     for (const [index, source] of sources.entries()) {
-      if (index % LESSONS_PER_STEP === 0) steps.push([]);
+      if (index % perStep === 0) steps.push([]);
       steps[steps.length - 1].push(await teach(source, stage));
     }
     return steps;
@@ -72,35 +77,24 @@ export async function scheduleSteps(
   // What comes late is kept best, so the second stage has more than its share of these.
   const cut = Math.floor(between.length * (1 - 1.5 * SECOND_STAGE.share));
   return [
-    ...withRates(interleaved(await stepsOf(first, 0), between.slice(0, cut)), PEAK_RATE, TRIAL_ADAPTER),
+    ...withRates(interleave([await stepsOf(first, 0), between.slice(0, cut)]), PEAK_RATE, OUTPUTS.trial),
     ...withRates(
-      interleaved(await stepsOf(mixed, 1), between.slice(cut)),
+      interleave([await stepsOf(mixed, 1), between.slice(cut)]),
       PEAK_RATE * SECOND_STAGE.rate,
-      ADAPTER,
+      OUTPUTS.final,
     ),
   ];
 }
 
-function interleaved<T>(...lists: (readonly T[])[]): T[] {
-  return lists
-    .flatMap((list) => list.map((item, index) => ({ item, place: (index + 0.5) / list.length })))
-    .sort((a, b) => a.place - b.place)
-    .map(({ item }) => item);
-}
-
 /** The rate rises briefly, and then falls evenly to zero. */
-function withRates(steps: readonly (readonly Lesson[])[], peak: number, adapter: string): Step[] {
+function withRates(steps: readonly (readonly Lesson[])[], peak: number, output: string): Step[] {
   const count = steps.length;
   const warmUp = Math.min(WARM_UP_STEPS, Math.floor(count / 5));
   return steps.map((lessons, index) => ({
     rate: peak * Math.min((index + 1) / (warmUp + 1), (count - index) / (count - warmUp)),
     lessons,
-    adapter: index === count - 1 ? adapter : null,
+    output: index === count - 1 ? output : null,
   }));
-}
-
-function* cycle(sources: readonly Source[], random: Random): Generator<Source, never> {
-  for (;;) yield* random.shuffled(sources);
 }
 
 function take(sources: Iterator<Source, never>, count: number): Source[] {

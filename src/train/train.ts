@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { JsonSchema, JsonValue } from "../core/json-schema.ts";
 import { evaluate } from "../eval/evaluate.ts";
 import type { Example } from "../eval/examples/example.ts";
@@ -19,9 +18,8 @@ import { holdBack, type Split } from "./hold-back.ts";
 import { type Plan, planTraining } from "./plan.ts";
 import { Random } from "./random.ts";
 import { assess, type TrainingReport } from "./report.ts";
-import { ADAPTER, TRIAL_ADAPTER } from "./schedule.ts";
 import { runTrainer, type TrainerOptions } from "./trainer.ts";
-import { WorkFolder } from "./work-folder.ts";
+import { OUTPUTS, WorkFolder } from "./work-folder.ts";
 
 /** Well above what rounding gives, which is under 0.2 on Granite at Q8_0. */
 const MAX_LOGIT_DISTANCE = 1;
@@ -82,26 +80,24 @@ export async function train(job: TrainingJob): Promise<TrainingReport> {
       )),
       base,
     }));
-    const weights = await folder.addWeights(job.weights);
-    const parts = partsOfGguf(join(folder.draft, weights));
-    const torch = await runTrainer(folder.path, parts, job, (progress) => {
+    const torch = await runTrainer(folder.path, partsOfGguf(job.weights), job, (progress) => {
       job.onProgress({ stage: "training", total: plan.steps.length, ...progress });
     });
 
     const model: TrainedModel = {
-      ...({ format: TRAINED_FORMAT, weights, adapter: ADAPTER, base } as const),
+      ...({ format: TRAINED_FORMAT, ...torch.files, base } as const),
       ...{ functions, schema, system, prompt, calibration: UNCALIBRATED },
       // Rehearsal alone does not keep a model from calling again. Examples that answer results do.
       stopsAtResults: examples.every(({ messages }) => messages.at(-1)?.role !== "tool"),
     };
-    await folder.describe(model, TRIAL_ADAPTER);
     const measure = measurer(job, split, plan);
     const before = await using(job, job.weights, measure);
-    const after = await using(job, folder.draft, measure);
+    const after = await using(job, await folder.describe(OUTPUTS.trial, model), measure);
     const { calibration, report } = assess(split.heldBack, { before, after }, job.precision);
 
-    await folder.describe({ ...model, calibration, report: report as unknown as JsonValue }, ADAPTER);
-    const distance = await using(job, folder.draft, (trained) => logitDistance(trained, plan.sample, torch));
+    const measured = { ...model, calibration, report: report as unknown as JsonValue };
+    const final = await folder.describe(OUTPUTS.final, measured);
+    const distance = await using(job, final, (trained) => logitDistance(trained, plan.sample, torch));
     if (!(distance <= MAX_LOGIT_DISTANCE)) {
       throw new TrainingError(
         `llama.cpp does not compute what was trained: its logits differ from PyTorch's by ${distance.toFixed(1)}. ` +

@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { reasonOf } from "../core/errors.ts";
 import { availableCores } from "../models/platform/cores.ts";
+import type { TrainedModel } from "../models/trained/trained-folder.ts";
 import { TrainingError } from "./errors.ts";
 
 const SCRIPT = fileURLToPath(new URL("../../python/train.py", import.meta.url));
@@ -16,13 +17,18 @@ export interface SampleLogits {
   readonly logits: readonly (readonly number[])[];
 }
 
+export interface TrainerResult extends SampleLogits {
+  /** What each step with an `output` wrote there. */
+  readonly files: Pick<TrainedModel, "weights" | "adapter">;
+}
+
 export type TrainerProgress =
   | { readonly event: "start"; readonly done: number; readonly device: string }
   | { readonly event: "step"; readonly done: number; readonly loss: number };
 
 type TrainerEvent =
   | TrainerProgress
-  | ({ readonly event: "end" } & SampleLogits)
+  | ({ readonly event: "end" } & TrainerResult)
   | { readonly event: "refusal"; readonly reason: string };
 
 export interface TrainerOptions {
@@ -51,7 +57,7 @@ export async function runTrainer(
   ggufParts: readonly string[],
   { python, threads, signal }: TrainerOptions,
   onProgress: (progress: TrainerProgress) => void,
-): Promise<SampleLogits> {
+): Promise<TrainerResult> {
   const script = [SCRIPT, folder, String(threads ?? availableCores()), ...ggufParts];
   const child = spawn(python ?? "uv", python === undefined ? ["run", "--script", ...script] : script, {
     // The script ends when this pipe closes, so it never outlives a kill of this process.

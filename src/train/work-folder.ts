@@ -1,12 +1,11 @@
 // A model is made in a folder beside its own, and appears by one rename. A run that was killed goes on from there.
 
-import { constants, existsSync } from "node:fs";
-import { copyFile, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { reasonOf, SurecallError } from "../core/errors.ts";
 import { stringifyExactJson } from "../core/exact-json.ts";
 import { type JobDigests, JobFile, jobPathOf } from "../jobs/job-file.ts";
-import { partsOfGguf, SPLIT_PART } from "../models/local/gguf-files.ts";
 import {
   isTrainedFolder,
   readTrainedFolder,
@@ -16,28 +15,27 @@ import {
 } from "../models/trained/trained-folder.ts";
 import { TrainingError } from "./errors.ts";
 
+/** The folders for the model after each stage. */
+export const OUTPUTS = { trial: "trial", final: "model" } as const;
+
 const JOB = "training";
 /** python/train.py writes it. Without one, there is nothing to go on from. */
 const CHECKPOINT = "checkpoint.pt";
 
 export class WorkFolder {
-  /** Where the model is put together. */
-  readonly draft: string;
   private isPublished = false;
 
   private constructor(
     private readonly out: string,
     readonly path: string,
     private readonly lock: JobFile,
-  ) {
-    this.draft = join(path, "model");
-  }
+  ) {}
 
   /** Keeps what an earlier run of the same job left, and deletes what another job left. */
   static async open(given: string, job: JobDigests): Promise<WorkFolder> {
     const out = resolve(given);
     const path = `${out}.surecall-train`;
-    await mkdir(join(path, "model"), { recursive: true }).catch((cause) => {
+    await mkdir(path, { recursive: true }).catch((cause) => {
       throw new TrainingError(`Cannot write to ${dirname(out)}: ${reasonOf(cause)}`, { cause });
     });
     const folder = new WorkFolder(out, path, await JobFile.lock(join(path, JOB)));
@@ -45,7 +43,6 @@ export class WorkFolder {
       for (const name of await readdir(path)) {
         if (!name.startsWith(jobPathOf(JOB))) await rm(join(path, name), { recursive: true });
       }
-      await mkdir(folder.draft);
       await folder.lock.write(job);
     }
     return folder;
@@ -61,25 +58,17 @@ export class WorkFolder {
     return value;
   }
 
-  /** Copies a GGUF file into the draft, and gives its name there. */
-  async addWeights(path: string): Promise<string> {
-    const name = `model${SPLIT_PART.exec(path)?.[0] ?? ""}.gguf`;
-    const copies = partsOfGguf(join(this.draft, name));
-    for (const [index, part] of partsOfGguf(path).entries())
-      await copyFile(part, copies[index], constants.COPYFILE_FICLONE);
-    return name;
-  }
-
-  /** Makes the draft a model that loads, with this adapter of the work folder. */
-  async describe(model: TrainedModel, adapter: string): Promise<void> {
-    await copyFile(join(this.path, adapter), join(this.draft, model.adapter));
-    await writeFile(join(this.draft, TRAINED_FILE), `${stringifyExactJson(model, 2)}\n`, { flush: true });
+  /** Makes one of `OUTPUTS` a model that loads, and gives its path. */
+  async describe(output: string, model: TrainedModel): Promise<string> {
+    const path = join(this.path, output);
+    await writeFile(join(path, TRAINED_FILE), `${stringifyExactJson(model, 2)}\n`, { flush: true });
+    return path;
   }
 
   async publish(overwrite: boolean): Promise<void> {
     await checkOut(this.out, overwrite);
     if (existsSync(this.out)) await rename(this.out, join(this.path, "replaced"));
-    await rename(this.draft, this.out);
+    await rename(join(this.path, OUTPUTS.final), this.out);
     this.isPublished = true;
   }
 

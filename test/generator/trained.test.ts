@@ -95,12 +95,42 @@ describe("a learnt function that is not on offer", () => {
   });
 });
 
+describe("a structured answer", () => {
+  const [family] = Object.values(FAMILIES).filter(({ calls }) => calls[0].includes('"city": "Oslo"'));
+  const calibration = { slope: 0.5, intercept: 1 };
+  const training = { functions: [light], calibration };
+
+  it("to the learnt schema has the prompt of a call", async () => {
+    const model = writing(family, '<tool_call>set_light{"room":"hall"}');
+    const output = z.strictObject({ room: z.string() });
+    const reply = await new Generator([], { ...model, training }).respond("Light the hall", { output });
+    expect(reply.output).toEqual({ room: "hall" });
+    expect(model.seen).toMatch(
+      /<\|user\|>Light the hall<\|eot\|><\|assistant\|>(<think><\/think>)?<tool_call>set_light\{/,
+    );
+  });
+
+  it("to another schema shows it", async () => {
+    const model = { ...scriptedModel([{ output: { floor: 1 } }]), training };
+    await new Generator([], model).respond("Light the hall", { output: z.object({ floor: z.number() }) });
+    expect(model.prompts[0]).toContain("floor");
+  });
+
+  it("to the learnt schema is calibrated", async () => {
+    const replies = {
+      '<tool_call>set_light{"room":"hall"}': 0.6,
+      '<tool_call>set_light{"room":"yard"}': 0.4,
+    };
+    const generator = new Generator([], { ...writing(family, replies), training });
+    const { confidence } = await generator.respond("Light the hall", { output: light.parameters });
+    expect(confidence?.room).toBeCloseTo(calibrate(0.6, calibration), 3);
+  });
+});
+
 describe("calibrated confidence", () => {
   it("counts the doubt whether to call at all, which no value shows", async () => {
     const [family] = Object.values(FAMILIES).filter(({ calls }) => calls[0].includes('"city": "Oslo"'));
-    const written = family.calls[0]
-      .replace("book", "set_light")
-      .replace(/\{"city".*?\]\}/, '{"room": "hall"}');
+    const written = '<tool_call>set_light{"room":"hall"}';
     const model = trained(writing(family, { [written]: 0.6, No: 0.4 }), { slope: 0.5, intercept: 1 });
     const { calls } = await new Generator([light, timer], model).respond("Light the hall", {
       parallel: false,

@@ -122,7 +122,7 @@ describe("a trained folder", () => {
 
   it("takes no other adapter, and does not run on ONNX", async () => {
     const folder = await desk();
-    await expect(load(folder, { lora: saved(adapterFile()) })).rejects.toThrow(/adapter of its own/);
+    await expect(load(folder, { lora: saved(adapterFile()) })).rejects.toThrow(/is a trained model/);
     await expect(loadModel(folder, { runtime: "onnx" })).rejects.toThrow(/runs on llama\.cpp/);
   });
 });

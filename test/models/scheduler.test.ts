@@ -347,7 +347,7 @@ it("learns a token's cost from the fastest passes, and drafts less in company", 
     [100, 300],
   ])
     timer.record(tokens, milliseconds);
-  expect(timer.tokenCost).toBe(1 / 4);
+  expect(timer.tokenCost).toBe(1 / 3);
   timer.record(200, 20);
   expect(timer.tokenCost).toBe(1 / 64);
   expect(timer.costsAmong(32).token).toBeGreaterThan(20 * timer.costsAmong(1).token);
@@ -373,6 +373,12 @@ it.each([
     const timer = new PassTimer(device);
     timer.record(500, 500 * each);
     const context = { memoryUsage: { ram: 0, vram: 2 ** 30 }, contextSize: 8192, totalSequences: 1 };
-    expect(LlamaSlot.prototype.isWorthCopying.call({ setup: { context, timer } }, 4000, saved)).toBe(isWorth);
+    expect(
+      LlamaSlot.prototype.isWorthCopying.call(
+        Object.create(LlamaSlot.prototype, { setup: { value: { context, timer } } }),
+        4000,
+        saved,
+      ),
+    ).toBe(isWorth);
   },
 );

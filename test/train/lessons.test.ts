@@ -62,10 +62,10 @@ describe("a lesson", () => {
     const schema = { properties: { a: text, b: text, c: text, d: text }, required: ["a", "d"] };
     const values = { d: "four", b: "two", c: "three", a: "one" };
     expect(await replyTo("four three two one", schema, values)).toContain(
-      '{"a": "one", "d": "four", "c": "three", "b": "two"}',
+      '<tool_call>f{"a":"one","d":"four","c":"three","b":"two"}<',
     );
     expect(await replyTo("four three two one", schema, values, { keyOrder: "schema" })).toContain(
-      '{"a": "one", "b": "two", "c": "three", "d": "four"}',
+      '{"a":"one","b":"two","c":"three","d":"four"}',
     );
   });
 
@@ -78,7 +78,7 @@ describe("a lesson", () => {
     };
     const values = { total: 1234.5, due: "2026-03-03" };
     expect(await replyTo("Order 7 costs 1,234.50 and is due 3 March 2026", schema, values)).toContain(
-      '{"total": "1,234.50", "due": "3 March 2026"}',
+      '{"total":"1,234.50","due":"3 March 2026"}',
     );
     await expect(replyTo("It costs 12 on 3 March 2026", schema, values)).rejects.toThrow(
       "/total is marked x-quote, but no words of the request read as 1234.5",
@@ -102,7 +102,7 @@ describe("a plan", () => {
     const model = scriptedModel(() => "Done.");
     const split = holdBack(examples, new Random(0));
     const { steps } = await planTraining(model, split, settings);
-    const end = steps.findIndex(({ adapter }) => adapter !== null) + 1;
+    const end = steps.findIndex(({ output }) => output !== null) + 1;
     const [first, second] = [steps.slice(0, end), steps.slice(end)].map((stage) =>
       stage
         .flatMap(({ lessons }) => lessons.map(({ prompt, reply }) => textOf(model, [...prompt, ...reply])))
@@ -112,8 +112,27 @@ describe("a plan", () => {
     expect(held).toHaveLength(4);
     expect(held.filter((city) => first.includes(city))).toEqual([]);
     expect(held.filter((city) => second.includes(city))).toEqual(held);
-    expect(steps.flatMap(({ adapter }) => adapter ?? [])).toEqual(["trial.gguf", "adapter.gguf"]);
+    expect(steps.flatMap(({ output }) => output ?? [])).toEqual(["trial", "model"]);
     expect(await planTraining(model, split, settings)).toMatchObject({ steps });
+  });
+
+  it("lets words be swapped in labelled texts and refused requests, and never where a value is copied", async () => {
+    const looseShare = async (taught: typeof examples, keyOrder: "any" | "schema", marker: string) => {
+      const model = scriptedModel(() => "Done.");
+      const { steps } = await planTraining(model, holdBack(taught, new Random(0)), { ...settings, keyOrder });
+      const lessons = steps
+        .flatMap((step) => step.lessons)
+        .filter(({ reply }) => textOf(model, reply).includes(marker));
+      return lessons.filter(({ loose }) => loose).length / lessons.length;
+    };
+    const labelled = cities.map((city, index) =>
+      example(`Near ${city}`, { book: { city: "AB"[index % 2] } }),
+    );
+    expect(await looseShare(labelled, "schema", "book")).toBeGreaterThan(0.7);
+    expect(await looseShare(examples, "schema", "book")).toBe(0);
+    const mixed = [...examples, ...cities.map((city) => example(`Who founded ${city}?`))];
+    expect(await looseShare(mixed, "any", "book")).toBe(0);
+    expect(await looseShare(mixed, "any", "Sorry")).toBeGreaterThan(0.5);
   });
 
   it("teaches the model's own words where no call is due", async () => {

@@ -1,7 +1,8 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, it, vi } from "vitest";
 import { LlamaModel } from "../../src/index.ts";
 import { logitDistance } from "../../src/train/check-logits.ts";
@@ -22,29 +23,76 @@ const weather = {
   parameters: { type: "object", properties: { city: { type: "string" } }, required: ["city"] },
 };
 
-it("gives llama.cpp an adapter with the logits that PyTorch has", async () => {
-  const folder = temporaryFolder();
-  const untrained = await LlamaModel.load(GRANITE, { threads: 1, gpu: false, contextSize: 256 });
+const PYTHON = fileURLToPath(new URL("../../python/", import.meta.url));
+
+function python(code: string, ...args: string[]): string {
+  const run = ["run", "--with-requirements", "train.py", "python", "-B", "-c", code, ...args];
+  return execFileSync("uv", run, { cwd: PYTHON, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+}
+
+/** The test model with one matrix in 5 bits, as a file that an adapter cannot be merged into. */
+function coarseModel(): string {
+  const path = join(temporaryFolder(), "coarse.gguf");
+  const code = `
+import sys, gguf
+source = gguf.GGUFReader(sys.argv[1])
+writer = gguf.GGUFWriter(sys.argv[2], source.fields["general.architecture"].contents())
+for key, field in source.fields.items():
+    if not key.startswith("GGUF.") and key != "general.architecture":
+        writer.add_key_value(key, field.contents(), field.types[0], field.types[-1])
+for tensor in source.tensors:
+    data, kind = tensor.data, tensor.tensor_type
+    if tensor.name == "blk.3.ffn_up.weight":
+        data, kind = gguf.dequantize(data, kind), gguf.GGMLQuantizationType.Q5_0
+        data = gguf.quantize(data, kind)
+    writer.add_tensor(tensor.name, data, raw_dtype=kind)
+writer.write_header_to_file(), writer.write_kv_data_to_file(), writer.write_tensors_to_file()`;
+  python(code, TEST_GGUF, path);
+  return path;
+}
+
+it.each([
+  { as: "merged weights", base: GRANITE_BASE, file: () => GRANITE, adapter: undefined },
+  { as: "an adapter", base: TEST_BASE, file: coarseModel, adapter: "adapter.gguf" },
+])("gives llama.cpp $as with the logits that PyTorch has", async ({ base, file, adapter }) => {
+  const [folder, weights] = [temporaryFolder(), file()];
+  const options = { threads: 1, gpu: false, contextSize: 256 } as const;
+  const untrained = await LlamaModel.load(weights, options);
   const writer = new LessonWriter(untrained, [weather], { keyOrder: "any" });
   const [sample, ...lessons] = await Promise.all(
     CITIES.slice(0, 3).map((city) => writer.write(example(`Rain in ${city}?`, { weather: { city } }))),
   );
-  const steps = [null, null, "adapter.gguf"].map((adapter) => ({ rate: 1e-3, lessons, adapter }));
+  const steps = [null, null, null, null, "model"].map((output) => ({ rate: 1e-3, lessons, output }));
   writeFileSync(
     join(folder, "plan.json"),
-    JSON.stringify({ base: GRANITE_BASE, rank: 16, alpha: 32, steps, sample }),
+    JSON.stringify({ base, rank: 16, alpha: 32, noise: 0, steps, sample }),
   );
   const losses: number[] = [];
-  const torch = await runTrainer(folder, [GRANITE], { threads: 1 }, (progress) => {
+  const torch = await runTrainer(folder, [weights], { threads: 1 }, (progress) => {
     if (progress.event === "step") losses.push(progress.loss);
   });
-  expect(losses[2]).toBeLessThan(losses[0] / 2);
+  expect(losses.at(-1)).toBeLessThan(losses[0] / 2);
+  expect(torch.files).toEqual({ weights: "model.gguf", adapter });
 
-  const lora = join(folder, "adapter.gguf");
-  const trained = await LlamaModel.load(GRANITE, { threads: 1, gpu: false, contextSize: 256, lora });
-  expect(await logitDistance(trained, sample, torch)).toBeLessThan(0.2);
+  const lora = adapter && join(folder, "model", adapter);
+  const trained = await LlamaModel.load(join(folder, "model", "model.gguf"), { ...options, lora });
+  expect(await logitDistance(trained, sample, torch)).toBeLessThan(0.3);
   expect(await logitDistance(untrained, sample, torch)).toBeGreaterThan(2);
   await Promise.all([trained.dispose(), untrained.dispose()]);
+});
+
+it("swaps the words of loose lessons for near ones, but never for another word of the examples", () => {
+  const code = `
+import json, torch, neighbours
+texts = ["", "Say", "Ġon", "On", "Ġonto", "Ġoff", "OFF", "7", "Ġfar", "Ġaway"]
+near = {"Ġon", "On", "Ġonto", "Ġoff", "OFF", "7"}
+embeddings = torch.tensor([[1.0, index / 100] if text in near else [-1.0, index / 100] for index, text in enumerate(texts)])
+neighbours.NEIGHBOURS = 4
+lessons = [{"prompt": [1, word, 0], "reply": [], "loose": True} for word in [2, 7] * 200]
+lessons += [{"prompt": [1, 5, 0], "reply": [], "loose": False} for _ in range(50)]
+neighbours.swap_tokens(lessons, embeddings, texts)
+print(json.dumps([sorted({"".join(texts[t] for t in each["prompt"]) for each in part}) for part in (lessons[:400:2], lessons[1:400:2], lessons[400:])]))`;
+  expect(JSON.parse(python(code))).toEqual([["SayOn", "SayĠon", "SayĠonto"], ["Say7"], ["SayĠoff"]]);
 });
 
 function trainingFlags(base: string): { root: string; flags: string[] } {

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { checkOut, WorkFolder } from "../../src/train/work-folder.ts";
+import { checkOut, OUTPUTS, WorkFolder } from "../../src/train/work-folder.ts";
 import { runCommand } from "../support/run-command.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 
@@ -49,7 +49,8 @@ describe("the work folder", () => {
   it("replaces a model whole, and leaves nothing beside it", async () => {
     const root = temporaryFolder(MODEL);
     const folder = await WorkFolder.open(join(root, "desk"), JOB);
-    writeFileSync(join(folder.draft, "w.gguf"), "new");
+    mkdirSync(join(folder.path, OUTPUTS.final));
+    writeFileSync(join(folder.path, OUTPUTS.final, "w.gguf"), "new");
     await folder.publish(true);
     await folder.close();
     expect(readdirSync(root, { recursive: true })).toEqual(["desk", join("desk", "w.gguf")]);
@@ -92,6 +93,19 @@ describe("surecall train", () => {
     const { code, stderr } = await train([waiting(1), waiting("x"), waiting(2), waiting(0.5)]);
     expect(code).toBe(1);
     expect(stderr).toMatch(/line 2, line 4: .*minutes must be integer/);
+  });
+
+  it("refuses to train a trained model", async () => {
+    const root = temporaryFolder(MODEL);
+    const { code, stderr } = await runCommand(
+      "train",
+      "none.jsonl",
+      "-m",
+      join(root, "desk"),
+      "-o",
+      join(root, "new"),
+    );
+    expect([code, stderr]).toEqual([1, expect.stringContaining("is trained already")]);
   });
 
   it("warns of too few examples, and of a Python that is not there", async () => {

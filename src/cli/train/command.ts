@@ -11,7 +11,7 @@ import { downloadGguf } from "../../models/llama/gguf-source.ts";
 import { importLlama } from "../../models/llama/import-llama.ts";
 import { findModelFiles } from "../../models/llama/model-files.ts";
 import { LOAD_RULES } from "../../models/load-rules.ts";
-import { readTrainedFolder } from "../../models/trained/trained-folder.ts";
+import { isTrainedFolder } from "../../models/trained/trained-folder.ts";
 import { baseOf } from "../../train/base-weights.ts";
 import { formatReport } from "../../train/report.ts";
 import { train } from "../../train/train.ts";
@@ -47,11 +47,7 @@ export function trainCommand(): Command {
     .addOption(nowOption())
     .addOption(localeOption())
     .optionsGroup("Model:")
-    .option(
-      "-m, --model <source>",
-      "a GGUF model as for call, or a trained folder to start anew",
-      DEFAULT_MODEL,
-    )
+    .option("-m, --model <source>", "a GGUF model, as for call", DEFAULT_MODEL)
     .option(
       "--base <weights>",
       "the GGUF's weights for PyTorch: owner/repo or a folder (default: as it says)",
@@ -78,14 +74,17 @@ async function runTrain(file: string, flags: Flags): Promise<void> {
   const { model, out, overwrite = false, threads, contextSize, now, locale } = flags;
   checkOptions({ now, locale, threads, contextSize }, { ...CALL_RULES, ...LOAD_RULES });
   await checkOut(out, overwrite);
-  const earlier = await readTrainedFolder(model);
-  const { examples, schema } = await readExamplesFromFlags(file, flags, earlier);
+  if (isTrainedFolder(model))
+    throw new InvalidArgumentError(
+      `${model} is trained already. Train its base model on all of your examples.`,
+    );
+  const { examples, schema } = await readExamplesFromFlags(file, flags);
   for (const warning of coverageWarnings(examples)) logWarning(warning);
   await checkTrainer(flags);
 
   const weights =
     (await findModelFiles(model, undefined)).weights ?? (await downloadGguf(await importLlama(), model, {}));
-  const base = flags.base ?? earlier?.base ?? (await baseOf(weights, model));
+  const base = flags.base ?? (await baseOf(weights, model));
   if (/\.gguf$/i.test(base))
     throw new InvalidArgumentError("--base names the weights for PyTorch. A GGUF file goes in --model.");
   const display = new TrainingDisplay();
@@ -93,8 +92,6 @@ async function runTrain(file: string, flags: Flags): Promise<void> {
     const report = await train({
       ...flags,
       ...{ examples, schema, weights, overwrite, signal },
-      system: flags.system ?? earlier?.system,
-      prompt: flags.prompt ?? earlier?.prompt,
       base: existsSync(base) ? resolve(base) : base,
       // One sequence reads the functions once, and takes the least memory.
       load: (source) =>

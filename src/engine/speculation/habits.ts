@@ -1,6 +1,11 @@
 // An application repeats itself, so drafts follow what its earlier replies did. Only choices among the schema's own
 // keys are counted, and never a value or a word of a request: the time of a reply can tell nothing of another's text.
 
+const PRIOR_WEIGHT = 2;
+
+/** Before any habit: the chance of the next key in the schema's order, where it is required and where it is not. */
+const IN_ORDER = { required: 0.8, optional: 0.35 };
+
 /** How often each choice was made. */
 export class Tally {
   private readonly counts = new Map<string, number>();
@@ -9,10 +14,10 @@ export class Tally {
     this.counts.set(choice, (this.counts.get(choice) ?? 0) + 1);
   }
 
-  /** Its share among the choices that are open. The `prior` counts as one observation. */
+  /** Its share among the choices that are open. The `prior` counts as a few observations. */
   chance(choice: string, open: readonly string[], prior: number): number {
     const total = open.reduce((sum, each) => sum + (this.counts.get(each) ?? 0), 0);
-    return ((this.counts.get(choice) ?? 0) + prior) / (total + 1);
+    return ((this.counts.get(choice) ?? 0) + PRIOR_WEIGHT * prior) / (total + PRIOR_WEIGHT);
   }
 }
 
@@ -23,7 +28,10 @@ export const EDGE = '"';
 export class KeyHabits {
   private readonly tallies = new Map<string, Tally>();
 
-  constructor(readonly keys: readonly string[]) {}
+  constructor(
+    readonly keys: readonly string[],
+    private readonly required: readonly unknown[] = [],
+  ) {}
 
   record(written: readonly string[]): void {
     const known = [EDGE, ...written.filter((key) => this.keys.includes(key)), EDGE];
@@ -38,10 +46,19 @@ export class KeyHabits {
     const open = [...inOrder.filter((key) => !written.includes(key)), EDGE].filter((key) =>
       key.startsWith(start),
     );
-    const priorOf = (index: number): number =>
-      open.length === 1 ? 1 : index === 0 ? 0.7 : 0.3 / (open.length - 1);
+    const first = this.required.includes(open[0]) ? IN_ORDER.required : IN_ORDER.optional;
+    // A long list of optional keys is mostly left unfinished.
+    const end = open.includes(EDGE) && latest !== EDGE && !open.some((key) => this.required.includes(key));
+    const weights = open.map((key, index) => {
+      if (key === EDGE) return end ? IN_ORDER.optional : 0.01;
+      return index === 0 ? first : (1 - first) / open.length;
+    });
+    const total = weights.reduce((sum, each) => sum + each, 0);
     return open
-      .map((key, index): [string, number] => [key, this.after(latest).chance(key, open, priorOf(index))])
+      .map((key, index): [string, number] => [
+        key,
+        this.after(latest).chance(key, open, weights[index] / total),
+      ])
       .sort((a, b) => b[1] - a[1]);
   }
 

@@ -70,7 +70,7 @@ export class PromptLookup {
     const phrase = this.phrases.find(
       (each) => each.startsWith(start) && each !== start && !json.includes(each),
     );
-    if (phrase) return [[phrase.slice(start.length), start === "" ? 0.35 : 0.9]];
+    if (phrase) return [[phrase.slice(start.length), start === "" ? 0.45 : 0.9]];
     if (start === "") return [];
     const at = this.request.lastIndexOf(start);
     if (at < 0) return [['"', 0.5]];

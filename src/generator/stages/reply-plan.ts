@@ -10,6 +10,7 @@ import { checkQuotable, tryQuoting } from "./quoting.ts";
 import type { MaxCopies } from "./repeated-items.ts";
 import { ReplyPrompt } from "./reply-prompt.ts";
 import type { ActiveRequest } from "./request.ts";
+import { learntAnswer, mustAnswerResult, withheldFunctions } from "./trained.ts";
 
 /** What the library's own callers can add to the public options of a reply. */
 export interface ReplyExtras {
@@ -25,6 +26,7 @@ export interface Plan {
   readonly options: RespondOptions;
   readonly extras: ReplyExtras;
   readonly asked: ReplyRequest;
+  readonly isAnswerLearnt: boolean;
   readonly shape: ReplyShape & { readonly output: CheckedSchema | undefined };
   readonly prompt: ReplyPrompt;
 }
@@ -63,27 +65,23 @@ export function planReply(
   // A prompter opens the answer itself only where neither a call nor reasoning can come first.
   const opensItself = !think && functions.size === 0;
   const begun = resolve(compiler.model, prefix === "" || opensItself ? "" : format.answerCue, prefix);
+  const learnt = opensItself && output ? learntAnswer(functionSet, output) : undefined;
   const render = (): Prompt[] => [
-    functionSet.prompt(input, undefined, asked),
+    learnt?.(input) ?? functionSet.prompt(input, undefined, asked),
     think ? format.thinkCue : begun,
   ];
   const mayChoose = !isNamed && functions.size > 0;
-  for (const withheld of mayChoose ? compiler.compileWithheld(functions) : [])
-    functions.set(withheld.name, withheld.schema);
+  for (const [name, withheld] of mayChoose ? withheldFunctions(functionSet) : [])
+    functions.set(name, withheld);
   const isAnswerOpen = prefix !== "" || opensItself;
   return {
     options,
     extras: { ...extras, output },
     asked,
+    isAnswerLearnt: learnt !== undefined,
     shape: { format, functions, mustCall, parallel, output, stops: [stop].flat(), prefix, isAnswerOpen },
     prompt: new ReplyPrompt(compiler.model, render, think ? tokenizeMarkup(compiler.model, begun) : []),
   };
-}
-
-/** A model that was never shown what follows a result would make its call again. */
-function mustAnswerResult({ compiler, learnt, schemas }: FunctionSet, input: Input): boolean {
-  const isResult = typeof input !== "string" && input.at(-1)?.role === "tool";
-  return isResult && compiler.model.training?.stopsAtResults === true && learnt?.size === schemas.size;
 }
 
 /** Where the answer has nothing to quote yet, a call may still fetch it. */

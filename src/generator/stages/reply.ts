@@ -8,7 +8,6 @@ import type { Span } from "../../engine/script/script-cursor.ts";
 import { calibrated } from "../calibrated.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
 import { ValueRejectedError } from "../errors.ts";
-import { asMessages } from "../input.ts";
 import { DEFAULT_IDENTICAL_CALLS, requiredBy } from "../options.ts";
 import { judge } from "../problems/judge.ts";
 import { declined, notOnOffer } from "../problems/wording.ts";
@@ -38,6 +37,7 @@ import { type Plan, planReply, withQuotingAnswer } from "./reply-plan.ts";
 import { type ActiveRequest, finishOf } from "./request.ts";
 import { type Checked, retryUntilValid } from "./retry.ts";
 import { writeArguments, writeNameAndArguments } from "./separate-prompts.ts";
+import { mayDecline } from "./trained.ts";
 import { writeStages } from "./write-stages.ts";
 
 type Emit = (delta: Delta) => void;
@@ -67,10 +67,8 @@ export async function writeOneCall(
   name: string | undefined,
 ): Promise<Call & { usage: Usage }> {
   const { functionSet, input, coerce } = request;
-  // A trained model has learnt when no call is due. To force one would be to make it up.
-  const mayDecline =
-    !coerce && Boolean(functionSet.learnt?.size) && asMessages(input).at(-1)?.role === "user";
-  const toolChoice = name !== undefined ? { name } : mayDecline ? "auto" : "required";
+  const mode = !coerce && mayDecline(functionSet, input) ? "auto" : "required";
+  const toolChoice = name === undefined ? mode : { name };
   const plan = planReply(functionSet, input, { toolChoice, parallel: false }, { isBareCall: true });
   const { calls, usage, message } = await writeReply(request, plan);
   if (calls.length === 0) throw new ValueRejectedError([declined(message.content ?? "")], "", usage);
@@ -151,7 +149,7 @@ export async function writeReply(given: ActiveRequest, planned: Plan, reader?: E
     calls,
     problems,
     output: answer?.parsed?.value,
-    ...(answer && { quotes: answer.parsed?.quotes ?? [], confidence: answer.attempt.probabilities }),
+    ...(answer && { quotes: answer.parsed?.quotes ?? [], confidence: confidenceIn(request, plan, answer) }),
     ...(answer?.coerced.length && { coerced: answer.coerced }),
     ...(draft.cutBy && !isCut ? { finishReason: "length", cutBy: draft.cutBy } : finishOf(request, isCut)),
     ...(stopSequence !== undefined && { stopSequence }),
@@ -241,6 +239,12 @@ function checkAnswer(
     return attemptIn(await decoder.write(replyScript(answerOnly), stage));
   };
   return retryUntilValid(request, schema, attemptIn(first), { mayAsk: false, again });
+}
+
+function confidenceIn({ decoder }: ActiveRequest, plan: Plan, { attempt }: Checked): Record<string, number> {
+  const parts = { name: 1, arguments: attempt.probabilities };
+  const calibration = plan.isAnswerLearnt && decoder.model.training?.calibration;
+  return (calibration ? calibrated(parts, jointConfidence(parts), calibration) : parts).arguments;
 }
 
 function toCall(

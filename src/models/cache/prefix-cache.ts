@@ -32,8 +32,8 @@ export interface PromptCache {
 export const MAX_SNAPSHOT_BYTES = 2 ** 30;
 const MAX_SNAPSHOTS = 3;
 
-/** So many dropped tokens are always worth a snapshot. */
-const LONG_TEXT_TOKENS = 512;
+/** Dropped tokens are always worth a snapshot where they outnumber the kept ones, counted within these bounds. */
+const LONG_TEXT = { least: 128, most: 512 };
 
 /** Below this many tokens, evaluating them again is faster than copying a state. */
 export const MIN_SNAPSHOT_TOKENS = 32;
@@ -112,7 +112,8 @@ export class PrefixCache implements PromptCache {
     const returns = all.dropped.some((old) => commonPrefixLength(old, next) >= kept + MIN_SNAPSHOT_TOKENS);
     all.droppedInVain = returns ? 0 : all.droppedInVain + 1;
     all.dropped = [held, ...all.dropped].slice(0, MAX_SNAPSHOTS);
-    return all.droppedInVain <= MAX_SNAPSHOTS || held.length - kept >= Math.min(kept, LONG_TEXT_TOKENS);
+    const long = Math.min(Math.max(kept, LONG_TEXT.least), LONG_TEXT.most);
+    return all.droppedInVain <= MAX_SNAPSHOTS || held.length - kept >= long;
   }
 
   private async restoreClosest(

@@ -13,6 +13,7 @@ import { type FallibleGroup, reopeningGroup } from "../scheduler/reopening-group
 import { Scheduler } from "../scheduler/scheduler.ts";
 import type { LlamaOptions } from "./llama-options.ts";
 import { type DiskCache, LlamaSlot, type SlotSetup } from "./llama-slot.ts";
+import { PromptReader, READER_CHUNK_SIZE } from "./prompt-reader.ts";
 import { sequencesThatFit } from "./sequences-that-fit.ts";
 import { StateFiles } from "./state-files.ts";
 
@@ -35,6 +36,13 @@ export class LlamaSession implements BatchingSession {
   private readonly device: "cpu" | "gpu";
   private readonly timer: PassTimer;
   private readonly scheduler: Scheduler;
+  private readonly reader = new PromptReader(
+    (size) => this.openContext(size, { batchSize: READER_CHUNK_SIZE, flashAttention: true }),
+    (tokens) => {
+      this.counts.evaluatedTokens += tokens;
+      this.passCount++;
+    },
+  );
   private readonly counts = { evaluatedTokens: 0 };
   private memoryUsage = { ram: 0, vram: 0 };
   private passCount = 0;
@@ -92,16 +100,23 @@ export class LlamaSession implements BatchingSession {
     await this.setup.model.dispose();
   }
 
-  private async openGroup(size: number, afterPass: () => void): Promise<FallibleGroup> {
-    const { model, adapter, contextSize, options } = this.setup;
-    const context = await model.createContext({
-      sequences: size,
+  private openContext(size: number, own: LlamaCpp.LlamaContextOptions): Promise<LlamaCpp.LlamaContext> {
+    const { model, adapter, options } = this.setup;
+    return model.createContext({
       lora: adapter,
       // One spare cell, because node-llama-cpp shifts the context once all but one of its cells are full.
-      contextSize: contextSize + 1,
-      batchSize: Math.min(MAX_PASS_TOKENS, (contextSize + 1) * size),
+      contextSize: size + 1,
       batching: { itemPrioritizationStrategy: "firstInFirstOut" },
       threads: options.threads ?? model.llama.cpuMathCores,
+      ...own,
+    });
+  }
+
+  private async openGroup(size: number, afterPass: () => void): Promise<FallibleGroup> {
+    const { contextSize } = this.setup;
+    const context = await this.openContext(contextSize, {
+      sequences: size,
+      batchSize: Math.min(MAX_PASS_TOKENS, (contextSize + 1) * size),
       // On a CPU, flash attention is slower for short batches, such as jump-forward and draft tokens.
       flashAttention: this.device === "cpu" ? false : "auto",
     });
@@ -129,6 +144,7 @@ export class LlamaSession implements BatchingSession {
       disk,
       batcher,
       timer: this.timer,
+      reader: this.device === "cpu" ? this.reader : undefined,
       counts: this.counts,
       hasFailed: false,
     };

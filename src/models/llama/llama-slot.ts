@@ -15,6 +15,7 @@ import { GroupFailedError } from "../scheduler/reopening-group.ts";
 import type { Slot } from "../scheduler/scheduler.ts";
 import { chooseDraft, type Draft, DraftLogits, NO_DRAFT } from "../speculation.ts";
 import { withErrorLog } from "./error-log.ts";
+import { LONG_TEXT_TOKENS, type PromptReader, tokensSaved } from "./prompt-reader.ts";
 import { readState, writeState } from "./sequence-state.ts";
 import type { StateFile, StateFiles } from "./state-files.ts";
 
@@ -63,6 +64,8 @@ export interface SlotSetup {
   readonly disk: DiskCache | undefined;
   readonly batcher: Batcher<Input, Output>;
   readonly timer: PassTimer;
+  /** Undefined where the context itself reads a prompt fastest. */
+  readonly reader: PromptReader | undefined;
   readonly counts: { evaluatedTokens: number };
   /** Set once a pass has failed. The context is then of no more use. */
   hasFailed: boolean;
@@ -100,6 +103,7 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
     const { count, allowed, margin = Number.POSITIVE_INFINITY, signal } = options;
     const { runtime, context, vocabulary } = this.setup;
     this.functionPrefix = options.functionPrefix ?? this.functionPrefix;
+    await this.readLongText(tokens, signal);
     const top =
       this.latest?.after(tokens) ??
       (await this.betweenPasses(signal, () => this.evaluateWithDraft(tokens, options)));
@@ -183,10 +187,8 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
 
   /** A copy goes through two files, while all passes wait. On a GPU that can cost more than thousands of tokens. */
   isWorthCopying(held: number, saved: number): boolean {
-    const { context, timer } = this.setup;
-    const { ram, vram } = context.memoryUsage;
-    const bytes = (held * (ram + vram)) / (context.contextSize * context.totalSequences);
-    return bytes < SMALL_STATE_BYTES || bytes / COPIED_BYTES_PER_MS < timer.millisecondsFor(saved);
+    const bytes = held * this.tokenBytes;
+    return bytes < SMALL_STATE_BYTES || bytes / COPIED_BYTES_PER_MS < this.setup.timer.millisecondsFor(saved);
   }
 
   /** Starts with the prompts that the slots of an earlier context hold. Only a plain KV cache can be carried over. */
@@ -221,6 +223,36 @@ export class LlamaSlot implements Slot, Lane<Input, Output>, Checkpointed {
     });
     const data = await readState(this.sequence);
     if (data) await disk.files.save({ tokens: this.tokens, data });
+  }
+
+  private get tokenBytes(): number {
+    const { memoryUsage, contextSize, totalSequences } = this.setup.context;
+    return (memoryUsage.ram + memoryUsage.vram) / (contextSize * totalSequences);
+  }
+
+  /** The reader works beside the passes, so other generations go on meanwhile. */
+  private async readLongText(tokens: readonly number[], signal: AbortSignal | undefined): Promise<void> {
+    const { reader } = this.setup;
+    const unread = (end: number): number => end - commonPrefixLength(this.tokens, tokens);
+    if (
+      !reader?.isFree ||
+      !(this.prompts instanceof PrefixCache) ||
+      unread(tokens.length) <= LONG_TEXT_TOKENS
+    )
+      return;
+    const end = Math.min(tokens.length - 1, await reader.capacity(this.tokenBytes));
+    const held = await this.betweenPasses(signal, async () => {
+      await this.prompts.prepareFor(tokens, signal);
+      const saved = tokensSaved(end - unread(end), end);
+      if (unread(end) < LONG_TEXT_TOKENS || !this.isWorthCopying(end, saved)) return undefined;
+      await rewindFor(this, tokens);
+      // An empty state would not show whether this model's can be carried over.
+      await advanceTo(this, tokens, 1, signal);
+      return readState(this.sequence);
+    });
+    const read = held && (await reader.read(held, tokens.slice(0, end), signal));
+    if (read) await this.betweenPasses(undefined, () => this.loadState(read, true));
+    signal?.throwIfAborted();
   }
 
   private decode(inputs: Input[]): Promise<Output[]> {

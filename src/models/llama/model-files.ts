@@ -22,11 +22,11 @@ export async function findModelFiles(source: string, lora: string | undefined): 
     return { weights, adapter: lora === undefined ? undefined : findAdapter(lora) };
   }
   if (lora !== undefined) {
-    throw new InvalidArgumentError(`lora (--lora) does not apply: ${source} has an adapter of its own.`);
+    throw new InvalidArgumentError(`lora (--lora) does not apply: ${source} is a trained model.`);
   }
   return {
     weights: resolve(source, trained.weights),
-    adapter: findAdapter(resolve(source, trained.adapter)),
+    adapter: trained.adapter && findAdapter(resolve(source, trained.adapter)),
     name: basename(resolve(source)),
     training: {
       functions: trained.functions,

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { LlamaContextSequence } from "node-llama-cpp";
 import { MAX_SNAPSHOT_BYTES } from "../cache/prefix-cache.ts";
+import { forSequences } from "./state-layout.ts";
 
 /**
  * glibc returns blocks of this size to the system when freed. Smaller ones would stay and fragment the heap.
@@ -33,23 +34,6 @@ export function writeState(
     await sequence.loadStateFromFile(path, { acceptRisk: true });
     return true;
   }).catch(() => false);
-}
-
-/**
- * The state of a plain KV cache, for a context with another number of sequences. After its tokens, llama.cpp writes
- * that number, and then each sequence's count of cells and their data. All counts but one are zero.
- */
-function forSequences(state: Uint8Array, sequences: number): Uint8Array {
-  const bytes = Buffer.from(state.buffer, state.byteOffset, state.length);
-  const start = 12 + 4 * bytes.readUInt32LE(8);
-  const saved = bytes.readUInt32LE(start);
-  if (saved === sequences) return state;
-  let empty = 0;
-  while (empty < saved - 1 && bytes.readUInt32LE(start + 4 + 4 * empty) === 0) empty++;
-  const own = bytes.subarray(start + 4 + 4 * empty, bytes.length - 4 * (saved - 1 - empty));
-  const converted = Buffer.concat([bytes.subarray(0, start + 4), own, Buffer.alloc(4 * (sequences - 1))]);
-  converted.writeUInt32LE(sequences, start);
-  return converted;
 }
 
 /** Allocates at least `MIN_MAPPED_BYTES`. The spare pages are never touched, and so take no memory. */

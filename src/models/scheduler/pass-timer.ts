@@ -4,7 +4,7 @@ import type { PassCosts } from "../speculation.ts";
  * What one more token can add to a pass: from a CPU to a large GPU. The steps are coarse, so
  * that noise in the timings does not change the batches, and with them how near ties fall.
  */
-const TOKEN_COSTS = [1 / 4, 1 / 16, 1 / 64, 1 / 256];
+const TOKEN_COSTS = [1 / 3, 1 / 16, 1 / 64, 1 / 256];
 
 /** Passes up to this size show the fixed cost, and those from `LONG_PASS` on show a token's. */
 const SHORT_PASS = 2;
@@ -61,6 +61,6 @@ export class PassTimer {
   costsAmong(company: number): PassCosts {
     const { tokenCost } = this;
     const token = (tokenCost * company) / (1 + tokenCost * (company - 1));
-    return { batch: company === 1 ? 1 + token : 1 - token, token, logits: LOGITS_COST };
+    return { batch: company === 1 ? 1 : 1 - token, token, logits: LOGITS_COST };
   }
 }

@@ -58,6 +58,7 @@ export class Scheduler {
   private growth: Promise<void> | undefined;
   private mayGrowAt = 0;
   private isAdmissionDue = false;
+  private isDisposed = false;
   private passesInTurn = 0;
   private firstSize: number | undefined;
   private shrinking: ReturnType<typeof setTimeout> | undefined;
@@ -105,7 +106,7 @@ export class Scheduler {
 
   /** No prediction may be running. */
   async dispose(): Promise<void> {
-    this.firstSize = Number.POSITIVE_INFINITY;
+    this.isDisposed = true;
     clearTimeout(this.shrinking);
     await this.growth;
     this.busy.clear();
@@ -161,7 +162,7 @@ export class Scheduler {
   private shrinkLater(): void {
     const { firstSize = 1 } = this;
     clearTimeout(this.shrinking);
-    if (Number(this.group?.slots.length) <= firstSize) return;
+    if (this.isDisposed || Number(this.group?.slots.length) <= firstSize) return;
     this.shrinking = setTimeout(() => {
       if (this.sequences.size > 0 || this.growth) return;
       // If this fails, the larger group goes on serving.

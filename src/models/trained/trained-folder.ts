@@ -1,4 +1,4 @@
-// What `surecall train` writes: a folder with the base model's GGUF, an adapter for it, and a file that describes both.
+// What `surecall train` writes: a folder with a model's GGUF, perhaps an adapter for it, and a file that describes them.
 
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -16,10 +16,10 @@ export const TRAINED_FORMAT = 1;
 /** The content of `TRAINED_FILE`. */
 export interface TrainedModel extends Training {
   readonly format: typeof TRAINED_FORMAT;
-  /** The name of the base model's GGUF file in the folder, or of its first part. */
+  /** The name of the GGUF file in the folder, or of its first part. */
   readonly weights: string;
-  /** The name of the adapter's GGUF file in the folder. */
-  readonly adapter: string;
+  /** The name of the adapter's GGUF file in the folder. There is none if it is merged into the weights. */
+  readonly adapter?: string | undefined;
   /** The PyTorch weights that it was trained on. */
   readonly base: string;
   /** With a schema, `functions` holds the one function that stands for it. */
@@ -43,7 +43,7 @@ const optional = ([expected, holds]: Rule): Rule => [
 const FIELD_RULES: Rules<Omit<TrainedModel, "report">> = {
   format: [`${TRAINED_FORMAT}`, (value) => value === TRAINED_FORMAT],
   weights: FILE_NAME,
-  adapter: FILE_NAME,
+  adapter: optional(FILE_NAME),
   base: NAME,
   functions: [
     "a list of { name, description, parameters }",
@@ -74,7 +74,7 @@ export async function readTrainedFolder(source: string): Promise<TrainedModel | 
 
 /** The names of the GGUF files in the folder. */
 export function weightFiles({ weights, adapter }: TrainedModel): string[] {
-  return [...partsOfGguf(weights), adapter];
+  return [...partsOfGguf(weights), ...(adapter ? [adapter] : [])];
 }
 
 function parseTrainedFile(text: string): TrainedModel {

@@ -4,6 +4,7 @@ import { type Analysis, analyseTemplate } from "../analysis/analyse.ts";
 import { chooseFormat } from "../analysis/choose-format.ts";
 import { concat } from "../concat.ts";
 import { ChatTemplateError } from "../errors.ts";
+import { briefFormat } from "../formats/brief.ts";
 import { toCallFormat } from "../formats/text-format.ts";
 import { settleThinking } from "../formats/thinking.ts";
 import { readHistory } from "../history.ts";
@@ -50,8 +51,10 @@ export class ChatTemplatePrompter implements TextPrompter {
     this.#onWarning = onWarning ?? logWarning;
   }
 
-  readonly format = ({ chatTemplate, controlTokens }: ModelTraits): CallFormat =>
-    toCallFormat(chooseFormat(this.#analyse(chatTemplate), controlTokens).format, Markers.of(controlTokens));
+  readonly format = ({ chatTemplate, controlTokens, isTrained }: ModelTraits): CallFormat => {
+    const { format } = chooseFormat(this.#analyse(chatTemplate), controlTokens);
+    return toCallFormat(isTrained ? briefFormat(format) : format, Markers.of(controlTokens));
+  };
 
   prompt(
     input: Input,
@@ -69,7 +72,7 @@ export class ChatTemplatePrompter implements TextPrompter {
     const think = reply?.think ?? false;
     const offered = functionsOnOffer(functions, reply);
     const mayCall = offered.length > 0;
-    const isTrained = context.learnt !== undefined;
+    const { isTrained = false } = context;
     const turns = withInstructions(shield.turns(readHistory(input)), reply, { mayCall, thinking, isTrained });
 
     const { text, failure } = renderConversation(analysis, chosen, {

@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../../core/escape-regexp.ts";
 import { concat } from "../concat.ts";
 import type { Prompt, PromptPart } from "../prompter.ts";
 
@@ -40,6 +41,5 @@ export class Markers {
 }
 
 function anyOf(literals: readonly string[]): RegExp {
-  const escaped = literals.map((literal) => literal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(`(${escaped.join("|") || "(?!)"})`, "g");
+  return new RegExp(`(${literals.map(escapeRegExp).join("|") || "(?!)"})`, "g");
 }

@@ -1,5 +1,6 @@
 import { analyseTemplate } from "../analysis/analyse.ts";
 import { chooseFormat } from "../analysis/choose-format.ts";
+import { briefFormat } from "../formats/brief.ts";
 import { type WrittenCall, writeCalls } from "../formats/write-calls.ts";
 import type { ChatTemplate, ModelTraits, Prompt } from "../prompter.ts";
 import { Markers } from "./markers.ts";
@@ -8,12 +9,12 @@ import { Shield } from "./shield.ts";
 /** @param isAnswerOpen Whether the prompt ends with what stands before a text. */
 export type ReplyWriter = (reply: readonly WrittenCall[] | string, isAnswerOpen: boolean) => Prompt;
 
-/** Spells calls, or a text, as the model of this template would. */
+/** Spells calls, or a text, as a trained model with this template does. */
 export function replyWriter(
   template: ChatTemplate,
   controlTokens: ModelTraits["controlTokens"],
 ): ReplyWriter {
-  const { format } = chooseFormat(analyseTemplate(template), controlTokens);
+  const format = briefFormat(chooseFormat(analyseTemplate(template), controlTokens).format);
   const markers = Markers.of(controlTokens);
   return (reply, isAnswerOpen) => {
     const shield = new Shield(markers.edges);
