@@ -18,7 +18,10 @@ import type { Spelling } from "./written-arguments.ts";
 
 const ADAPTER_SHAPE = { rank: 16, alpha: 32 };
 /** A label is one choice, where a call is many, so its steps take more lessons. Only copying needs a clear view. */
-const RECIPES = { calls: { perStep: 4, noise: 0 }, labels: { perStep: 8, noise: 0.4 } };
+const RECIPES = {
+  calls: { perStep: 4, mostEpochs: 8, noise: 0, kindOf: (): string => "" },
+  labels: { perStep: 8, mostEpochs: 12, noise: 0.4, kindOf: answerOf },
+};
 const LISTED_FAULTS = 20;
 
 export interface Plan {
@@ -80,11 +83,10 @@ export async function planTraining(model: Model, split: Split, settings: PlanSet
     const lesson = await writer.write(variers[stage](source)).catch(() => writer.write(source));
     return { ...lesson, loose: isLabelling || (isOpening(source) && source.reply === REFUSAL) };
   };
-  const { perStep, noise } = RECIPES[isLabelling ? "labels" : "calls"];
-  const kindOf = isLabelling ? answerOf : ({ calls }: Source): string => calls[0]?.name ?? "";
+  const { perStep, mostEpochs, noise, kindOf } = RECIPES[isLabelling ? "labels" : "calls"];
   const steps = await scheduleSteps(
     { ...sources, between: between.filter((step) => step.length > 0), perStep, kindOf },
-    settings.epochs ?? defaultEpochs(lessons, perStep),
+    settings.epochs ?? defaultEpochs(lessons, perStep, mostEpochs),
     teach,
     random,
   );

@@ -13,7 +13,7 @@ const WARM_UP_STEPS = 10;
 
 /** About 20 minutes for a model of 350M parameters on two cores. */
 const TOKEN_BUDGET = 90_000;
-const EPOCHS = { least: 2, most: 8 };
+const LEAST_EPOCHS = 2;
 
 /** Its share of all lessons, the share of the held-back examples in it, and its rate against the first stage's. */
 const SECOND_STAGE = { share: 0.25, heldBack: 0.5, rate: 0.5 };
@@ -28,7 +28,7 @@ export interface Step {
 /** Gives an example's lesson, and from the second time on a variation of it. */
 type Teach = (source: Source, stage: number) => Promise<Lesson>;
 
-export function defaultEpochs(lessons: readonly Lesson[], perStep: number): number {
+export function defaultEpochs(lessons: readonly Lesson[], perStep: number, most: number): number {
   // What all prompts begin with is computed once for each step.
   const shared = lessons.reduce(
     (least, { prompt }) => Math.min(least, commonPrefixLength(prompt, lessons[0].prompt)),
@@ -38,7 +38,7 @@ export function defaultEpochs(lessons: readonly Lesson[], perStep: number): numb
     (sum, { prompt, reply }) => sum + prompt.length + reply.length - shared + shared / perStep,
     0,
   );
-  return Math.min(Math.max(TOKEN_BUDGET / tokens, EPOCHS.least), EPOCHS.most);
+  return Math.min(Math.max(TOKEN_BUDGET / tokens, LEAST_EPOCHS), most);
 }
 
 export interface Material {
@@ -59,13 +59,15 @@ export async function scheduleSteps(
 ): Promise<Step[]> {
   const total = epochs * (taught.length + heldBack.length);
   const second = total * SECOND_STAGE.share;
+  const spread = (sources: readonly Source[]): Source[] =>
+    interleave(groupBy(random.shuffled(sources), kindOf).values());
   function* cycle(sources: readonly Source[]): Generator<Source, never> {
-    for (;;) yield* interleave(groupBy(random.shuffled(sources), kindOf).values());
+    for (;;) yield* spread(sources);
   }
   const old = cycle(taught);
   const first = take(old, total - second);
   const late = take(cycle(heldBack), second * SECOND_STAGE.heldBack);
-  const mixed = interleave([late, take(old, second - late.length)]);
+  const mixed = spread([...late, ...take(old, second - late.length)]);
   const stepsOf = async (sources: readonly Source[], stage: number): Promise<Lesson[][]> => {
     const steps: Lesson[][] = [];
     for (const [index, source] of sources.entries()) {
