@@ -13,24 +13,26 @@ SWAP_CHANCE = 0.25
 
 def swap_tokens(lessons: list[Lesson], embeddings: torch.Tensor, texts: list[str]) -> None:
     """Changes the prompts of the lessons that are `loose`, but for what all of those begin and end with."""
-    prompts = [lesson["prompt"] for lesson in lessons if lesson["loose"]]
-    if not prompts:
+    loose = [lesson for lesson in lessons if lesson["loose"]]
+    if not loose:
         return
-    start = len(os.path.commonprefix(prompts))
-    after = len(os.path.commonprefix([prompt[::-1] for prompt in prompts]))
+    start = len(os.path.commonprefix([lesson["prompt"] for lesson in loose]))
+    after = len(os.path.commonprefix([lesson["prompt"][::-1] for lesson in loose]))
     words = [re.sub(r"[\W_Ġ▁]", "", text).lower() for text in texts]
-    known = {words[token] for lesson in lessons for token in lesson["prompt"]}
-    used = {token for prompt in prompts for token in prompt[start : len(prompt) - after] if words[token].isalpha()}
-    # "off" is near "on". Another word of the examples has its own meaning there, so it never stands in.
-    choices = {
-        token: [other for other in near if words[other] == words[token] or words[other] not in known] or [token]
-        for token, near in nearest(sorted(used), embeddings[: len(texts)], [bool(word) for word in words]).items()
-    }
+    replies: dict[str, set[tuple[int, ...]]] = {}
+    for lesson in lessons:
+        for token in lesson["prompt"]:
+            replies.setdefault(words[token], set()).add(tuple(lesson["reply"]))
+    used = {token for lesson in loose for token in lesson["prompt"] if words[token].isalpha()}
+    near = nearest(sorted(used), embeddings[: len(texts)], [bool(word) for word in words])
     chance = random.Random(0)
-    for prompt in prompts:
+    for lesson in loose:
+        prompt, reply = lesson["prompt"], tuple(lesson["reply"])
         for place in range(start, len(prompt) - after):
-            if prompt[place] in choices and chance.random() < SWAP_CHANCE:
-                prompt[place] = chance.choice(choices[prompt[place]])
+            if prompt[place] in near and chance.random() < SWAP_CHANCE:
+                # "off" is near "on". A word that the examples have only with other replies never stands in.
+                others = [other for other in near[prompt[place]] if reply in replies.get(words[other], [reply])]
+                prompt[place] = chance.choice(others or [prompt[place]])
 
 
 def nearest(tokens: list[int], embeddings: torch.Tensor, is_word: list[bool]) -> dict[int, list[int]]:

@@ -51,6 +51,8 @@ export type Spacing = (text: string, before: number | undefined, after: number |
 export interface Training {
   /** The functions that it was trained on. */
   readonly functions: readonly FunctionDescription[];
+  /** Whether it was trained on a schema, which its one function stands for. It can write nothing else. */
+  readonly hasSchema?: boolean | undefined;
   /** Whether none of its examples goes on after a result. It then answers one in text, unless a call is required. */
   readonly stopsAtResults?: boolean | undefined;
   /** Turns its confidence into the chance of being right. Undefined where none was measured. */

@@ -1,4 +1,4 @@
-// Model-written functions and results that belong to no application.
+// Model-written functions that belong to no application.
 
 import type { JsonSchemaObject } from "../core/json-schema.ts";
 import type { FunctionDescription } from "../prompters/prompter.ts";
@@ -105,26 +105,4 @@ export const OTHER_FUNCTIONS: readonly OtherFunction[] = [
     ["Laminate 30 sheets, glossy", { sheets: 30, glossy: true }],
     ["I need 150 matte laminated sheets", { sheets: 150, glossy: false }],
   ),
-];
-
-/** In the forms that functions give, with facts that an answer should pass on. */
-export const RESULTS: readonly string[] = [
-  '{"status": "ok"}',
-  '{"ok": true, "reference": "K-2291"}',
-  '{"error": "not found"}',
-  '{"found": 3, "best": "Silver Lining"}',
-  '{"available": false, "next": "Thursday"}',
-  '{"value": 14, "trend": "rising"}',
-  '{"confirmed": true, "at": "18:30", "cost": 42}',
-  '[{"name": "North Star", "score": 4.5}, {"name": "Old Mill", "score": 3.9}]',
-  "Done.",
-  "Error: the service is not available.",
-  "Nothing was found.",
-  "Started Morning Glory.",
-  "Now active: Blue Horizon",
-  "Saved as number 17.",
-  "Mostly fine, with a change at 4 pm.",
-  "Denied: the account needs a new password.",
-  "true",
-  "27",
 ];

@@ -19,8 +19,8 @@ import type { Spelling } from "./written-arguments.ts";
 const ADAPTER_SHAPE = { rank: 16, alpha: 32 };
 /** A label is one choice, where a call is many, so its steps take more lessons. Only copying needs a clear view. */
 const RECIPES = {
-  calls: { perStep: 4, mostEpochs: 8, noise: 0, kindOf: (): string => "" },
-  labels: { perStep: 8, mostEpochs: 12, noise: 0.4, kindOf: answerOf },
+  calls: { perStep: 4, rate: 4e-4, noise: 0, kindOf: (): string => "" },
+  labels: { perStep: 8, rate: 2.5e-4, noise: 0.4, kindOf: answerOf },
 };
 const LISTED_FAULTS = 20;
 
@@ -83,10 +83,10 @@ export async function planTraining(model: Model, split: Split, settings: PlanSet
     const lesson = await writer.write(variers[stage](source)).catch(() => writer.write(source));
     return { ...lesson, loose: isLabelling || (isOpening(source) && source.reply === REFUSAL) };
   };
-  const { perStep, mostEpochs, noise, kindOf } = RECIPES[isLabelling ? "labels" : "calls"];
+  const { perStep, rate, noise, kindOf } = RECIPES[isLabelling ? "labels" : "calls"];
   const steps = await scheduleSteps(
-    { ...sources, between: between.filter((step) => step.length > 0), perStep, kindOf },
-    settings.epochs ?? defaultEpochs(lessons, perStep, mostEpochs),
+    { ...sources, between: between.filter((step) => step.length > 0), perStep, rate, kindOf },
+    settings.epochs ?? defaultEpochs(lessons, perStep),
     teach,
     random,
   );

@@ -10,14 +10,15 @@ import { lastRequest } from "../generator/input.ts";
 import { wordsOf } from "../generator/shortlist/words.ts";
 import type { Model } from "../models/model.ts";
 import type { Source } from "./lessons.ts";
-import { OTHER_FUNCTIONS, RESULTS } from "./other-functions.ts";
+import { OTHER_FUNCTIONS } from "./other-functions.ts";
 import { OTHER_REQUESTS } from "./other-requests.ts";
+import { OTHER_RESULTS } from "./other-results.ts";
 import type { Random } from "./random.ts";
 
 export const REFUSAL = "Sorry, I cannot do that.";
 
 /** Steps of each kind, for each of the user's examples. Each is taken once, so that none is learnt by heart. */
-const STEP_SHARES = { afterResult: 0.06, plain: 0.02, shown: 0.05, joined: 0.05, later: 0.04 } as const;
+const STEP_SHARES = { afterResult: 0.1, plain: 0.02, shown: 0.05, joined: 0.1, later: 0.04 } as const;
 const MOST_STEPS = 16;
 const OTHER_SHARE = 0.35;
 const OTHERS_PER_REFUSAL = 3;
@@ -82,20 +83,26 @@ export class Rehearsal {
       for (let index = 0; index < count; index++) steps.push(await make(index));
     };
     if (!answersResults && lastCalls.length > 0) {
+      const results = random.shuffled(OTHER_RESULTS);
+      const isEnglish = areInEnglish(requests);
       await add("afterResult", async () => {
         const answered: Source[] = [];
-        for (const result of random.shuffled(RESULTS).slice(0, 3))
-          answered.push(await this.inOwnWords(afterResults(random.pick(lastCalls), result)));
+        for (const [index, [result, reply]] of results.splice(0, 3).entries()) {
+          const asked = { ...afterResults(random.pick(lastCalls), result), calls: [] };
+          const source = isEnglish ? { ...asked, reply } : await this.inOwnWords(asked);
+          // A generator mostly asks for a text here, and its prompt then says so.
+          answered.push(index === 0 ? source : { ...source, toolChoice: "none" });
+        }
         return answered;
       });
     }
     const single = requests.filter(({ calls }) => calls.length === 1);
     const twoOf = (): Example[] => random.shuffled(single).slice(0, 2);
     if (single.length > 1 && examples.every(({ calls }) => calls.length < 2))
-      await add("joined", async () => [0, 1, 2].map(() => joined(twoOf())));
+      await add("joined", async () => [0, 1, 2].map(() => joined(twoOf(), random.next() < 0.7)));
     if (single.length > 1 && requests.every(isOpening))
       await add("later", async () =>
-        [0, 1].map(() => inTurn(twoOf(), random.pick(RESULTS), random.next() < 0.5)),
+        [0, 1].map(() => inTurn(twoOf(), random.pick(OTHER_RESULTS)[0], random.next() < 0.5)),
       );
     if (requests.length === 0) return steps;
     await add("plain", async () => {
@@ -143,10 +150,18 @@ function asking(example: Example, content: string): Example {
   return { ...example, messages: example.messages.with(-1, { role: "user", content }), calls: [] };
 }
 
-/** Two requests in one. */
-function joined([first, second]: readonly Example[]): Example {
+/** Two requests in one message: as one sentence, or as two. */
+function joined([first, second]: readonly Example[], isOneSentence: boolean): Example {
   const [one, other] = [first, second].map(({ messages }) => lastRequest(messages));
-  const request = /[.?!]$/.test(one) ? `${one} ${other}` : `${one} and ${other}`;
+  // A value keeps its case and its last mark.
+  const values = [...first.calls, ...second.calls].map(({ argumentsJson }) => argumentsJson).join();
+  const unmarked = one.replace(/\S*[.?!]$/, (word) => (values.includes(word) ? word : word.slice(0, -1)));
+  const lower = other.replace(/^\p{Lu}\p{Ll}+/u, (word) =>
+    values.includes(word) ? word : word.toLowerCase(),
+  );
+  const request = isOneSentence
+    ? `${unmarked} and ${lower}`
+    : `${one}${/[.?!]$/.test(one) ? "" : "."} ${other}`;
   return { ...asking(first, request), calls: [...first.calls, ...second.calls] };
 }
 
@@ -177,12 +192,16 @@ function afterResults(example: Example, content: string): Example {
  * a function such as a web search may be meant for everything.
  */
 export function unrelatedRequests(examples: readonly Example[]): string[] {
-  const inEnglish = examples.filter(
-    ({ messages }) => stemsOf(lastRequest(messages)).filter((stem) => COMMON.has(stem)).length >= 2,
-  );
-  if (!examples.some(isRefusal) || inEnglish.length < examples.length / 3) return [];
+  if (!examples.some(isRefusal) || !areInEnglish(examples)) return [];
   const subjects = subjectsOf(examples);
   return OTHER_REQUESTS.filter((text) => isApart(text, subjects));
+}
+
+function areInEnglish(examples: readonly Example[]): boolean {
+  const english = examples.filter(
+    ({ messages }) => stemsOf(lastRequest(messages)).filter((stem) => COMMON.has(stem)).length >= 2,
+  );
+  return english.length >= examples.length / 3;
 }
 
 function stemsOf(text: string): string[] {

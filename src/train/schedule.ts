@@ -8,12 +8,11 @@ import type { Lesson, Source } from "./lessons.ts";
 import type { Random } from "./random.ts";
 import { OUTPUTS } from "./work-folder.ts";
 
-const PEAK_RATE = 4e-4;
 const WARM_UP_STEPS = 10;
 
 /** About 20 minutes for a model of 350M parameters on two cores. */
 const TOKEN_BUDGET = 90_000;
-const LEAST_EPOCHS = 2;
+const EPOCHS = { least: 2, most: 8 };
 
 /** Its share of all lessons, the share of the held-back examples in it, and its rate against the first stage's. */
 const SECOND_STAGE = { share: 0.25, heldBack: 0.5, rate: 0.5 };
@@ -28,7 +27,7 @@ export interface Step {
 /** Gives an example's lesson, and from the second time on a variation of it. */
 type Teach = (source: Source, stage: number) => Promise<Lesson>;
 
-export function defaultEpochs(lessons: readonly Lesson[], perStep: number, most: number): number {
+export function defaultEpochs(lessons: readonly Lesson[], perStep: number): number {
   // What all prompts begin with is computed once for each step.
   const shared = lessons.reduce(
     (least, { prompt }) => Math.min(least, commonPrefixLength(prompt, lessons[0].prompt)),
@@ -38,7 +37,7 @@ export function defaultEpochs(lessons: readonly Lesson[], perStep: number, most:
     (sum, { prompt, reply }) => sum + prompt.length + reply.length - shared + shared / perStep,
     0,
   );
-  return Math.min(Math.max(TOKEN_BUDGET / tokens, LEAST_EPOCHS), most);
+  return Math.min(Math.max(TOKEN_BUDGET / tokens, EPOCHS.least), EPOCHS.most);
 }
 
 export interface Material {
@@ -47,12 +46,14 @@ export interface Material {
   /** Steps that are taken once, spread evenly among the others. */
   readonly between: readonly (readonly Lesson[])[];
   readonly perStep: number;
+  /** The learning rate at its peak. */
+  readonly rate: number;
   /** Each kind is spread evenly, so that no run of steps leans to one. */
   readonly kindOf: (source: Source) => string;
 }
 
 export async function scheduleSteps(
-  { taught, heldBack, between, perStep, kindOf }: Material,
+  { taught, heldBack, between, perStep, rate, kindOf }: Material,
   epochs: number,
   teach: Teach,
   random: Random,
@@ -79,10 +80,10 @@ export async function scheduleSteps(
   // What comes late is kept best, so the second stage has more than its share of these.
   const cut = Math.floor(between.length * (1 - 1.5 * SECOND_STAGE.share));
   return [
-    ...withRates(interleave([await stepsOf(first, 0), between.slice(0, cut)]), PEAK_RATE, OUTPUTS.trial),
+    ...withRates(interleave([await stepsOf(first, 0), between.slice(0, cut)]), rate, OUTPUTS.trial),
     ...withRates(
       interleave([await stepsOf(mixed, 1), between.slice(cut)]),
-      PEAK_RATE * SECOND_STAGE.rate,
+      rate * SECOND_STAGE.rate,
       OUTPUTS.final,
     ),
   ];

@@ -110,6 +110,12 @@ describe("a structured answer", () => {
     );
   });
 
+  it("is what a schema's model gives where nothing is asked for", async () => {
+    const model = writing(family, '<tool_call>set_light{"room":"hall"}');
+    const generator = new Generator([], { ...model, training: { ...training, hasSchema: true } });
+    expect((await generator.respond("Light the hall")).message.content).toBe('{"room":"hall"}');
+  });
+
   it("to another schema shows it", async () => {
     const model = { ...scriptedModel([{ output: { floor: 1 } }]), training };
     await new Generator([], model).respond("Light the hall", { output: z.object({ floor: z.number() }) });

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { LessonWriter } from "../../src/train/lessons.ts";
 import { OTHER_FUNCTIONS } from "../../src/train/other-functions.ts";
+import { OTHER_RESULTS } from "../../src/train/other-results.ts";
 import { Random } from "../../src/train/random.ts";
 import { Rehearsal, unrelatedRequests } from "../../src/train/rehearsal.ts";
 import { example } from "./examples.ts";
@@ -53,12 +54,35 @@ describe("rehearsal", () => {
     expect(refusalsFor(thanks, refused).map(({ messages }) => messages.length)).toEqual([1, 1, 1]);
   });
 
-  it("answers a result in the model's own words, unless the examples show how", async () => {
-    const afterResults = async (examples: typeof calling) =>
-      (await stepsFor(examples)).filter(({ messages }) => messages.at(-1)?.role === "tool");
-    const [first] = await afterResults(calling);
+  const afterResults = async (examples: typeof calling) =>
+    (await stepsFor(examples)).filter(({ messages }) => messages.at(-1)?.role === "tool");
+
+  it("answers a result with what it holds, with and without being asked for text, unless the examples show how", async () => {
+    const answered = await afterResults(calling);
+    const replies = new Map<unknown, string>(OTHER_RESULTS);
+    for (const { messages, calls, reply } of answered)
+      expect([calls, reply]).toEqual([[], replies.get(messages.at(-1)?.content)]);
+    expect(new Set(answered.map(({ toolChoice }) => toolChoice))).toEqual(new Set([undefined, "none"]));
+    expect(await afterResults([...calling, answered[0]])).toEqual([]);
+  });
+
+  it("leaves that answer to the model where the examples are not in English", async () => {
+    const [first] = await afterResults([example("Licht aus, bitte", { light: { on: false } })]);
     expect(first).toMatchObject({ calls: [], reply: "Fine." });
-    expect(await afterResults([...calling, first])).toEqual([]);
+  });
+
+  it("joins two requests as a person would, and keeps their values whole", async () => {
+    const steps = await stepsFor([
+      example("Wake me at 7 a.m.", { wake: { at: "7 a.m." } }),
+      example("Oslo weather?", { weather: { city: "Oslo" } }),
+      example("Stop it.", { stop: {} }),
+    ]);
+    const requests = steps
+      .filter(({ calls }) => calls.length === 2)
+      .map(({ messages }) => messages[0].content);
+    expect(requests).toEqual(
+      expect.arrayContaining(["Wake me at 7 a.m. and stop it.", "Stop it and Oslo weather?"]),
+    );
   });
 
   it("shows other functions, but none that is near the application's", async () => {

@@ -81,7 +81,7 @@ it.each([
   await Promise.all([trained.dispose(), untrained.dispose()]);
 });
 
-it("swaps the words of loose lessons for near ones, but never for another word of the examples", () => {
+it("swaps the words of loose lessons for near ones, but never for a word of another reply", () => {
   const code = `
 import json, torch, neighbours
 texts = ["", "Say", "Ġon", "On", "Ġonto", "Ġoff", "OFF", "7", "Ġfar", "Ġaway"]
@@ -89,7 +89,7 @@ near = {"Ġon", "On", "Ġonto", "Ġoff", "OFF", "7"}
 embeddings = torch.tensor([[1.0, index / 100] if text in near else [-1.0, index / 100] for index, text in enumerate(texts)])
 neighbours.NEIGHBOURS = 4
 lessons = [{"prompt": [1, word, 0], "reply": [], "loose": True} for word in [2, 7] * 200]
-lessons += [{"prompt": [1, 5, 0], "reply": [], "loose": False} for _ in range(50)]
+lessons += [{"prompt": [1, 5, 0], "reply": [1], "loose": False} for _ in range(50)]
 neighbours.swap_tokens(lessons, embeddings, texts)
 print(json.dumps([sorted({"".join(texts[t] for t in each["prompt"]) for each in part}) for part in (lessons[:400:2], lessons[1:400:2], lessons[400:])]))`;
   expect(JSON.parse(python(code))).toEqual([["SayOn", "SayĠon", "SayĠonto"], ["Say7"], ["SayĠoff"]]);

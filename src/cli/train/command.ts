@@ -56,7 +56,7 @@ export function trainCommand(): Command {
     .option("--context-size <tokens>", "room for an example (default: up to 8192)", parseNumber)
     .optionsGroup("Training:")
     .option("--python <path>", "a Python that has torch, transformers, peft and gguf (default: uv makes one)")
-    .option("--epochs <number>", "how often each example is seen (default: 2 to 12)", upTo(100))
+    .option("--epochs <number>", "how often each example is seen (default: 2 to 8)", upTo(100))
     .option("--seed <number>", "picks the examples that are kept back, and their order", parseNumber, 0)
     .option("--precision <number>", "the share of right calls to find a threshold for", upTo(1), 0.9)
     .action(runTrain);

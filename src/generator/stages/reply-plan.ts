@@ -10,7 +10,7 @@ import { checkQuotable, tryQuoting } from "./quoting.ts";
 import type { MaxCopies } from "./repeated-items.ts";
 import { ReplyPrompt } from "./reply-prompt.ts";
 import type { ActiveRequest } from "./request.ts";
-import { learntAnswer, mustAnswerResult, withheldFunctions } from "./trained.ts";
+import { learntAnswer, mustAnswerResult, ownSchema, withheldFunctions } from "./trained.ts";
 
 /** What the library's own callers can add to the public options of a reply. */
 export interface ReplyExtras {
@@ -58,7 +58,8 @@ export function planReply(
         ? functionSet.schemas.keys()
         : [];
   const functions = new Map(Array.from(names, (name) => [name, functionSet.parameters(name)]));
-  const schema = mustCall ? undefined : options.output;
+  const unasked = functions.size === 0 && prefix === "" ? ownSchema(functionSet) : undefined;
+  const schema = mustCall ? undefined : (options.output ?? unasked);
   const output = schema === undefined ? undefined : (extras.output ?? compiler.compileAnswer(schema));
   const parallel = !isNamed && (options.parallel ?? true);
   const asked: ReplyRequest = { toolChoice, parallel, think: Boolean(think), output: output?.source.shown };

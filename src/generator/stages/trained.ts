@@ -1,5 +1,6 @@
 // Where a trained model is asked otherwise than any other, because it does well only what it was shown.
 
+import type { JsonSchema } from "../../core/json-schema.ts";
 import type { Input } from "../../core/messages.ts";
 import type { Prompt } from "../../prompters/prompter.ts";
 import type { CheckedSchema } from "../checked-schema.ts";
@@ -24,6 +25,12 @@ export function mustAnswerResult({ compiler, learnt, schemas }: FunctionSet, inp
 export function withheldFunctions({ compiler, schemas }: FunctionSet): [string, CheckedSchema][] {
   const withheld = (compiler.learnt?.all ?? []).filter(({ name }) => !schemas.has(name));
   return withheld.map((each) => [each.name, compiler.compileFunction(each).schema]);
+}
+
+/** What it answers with where nothing is asked for. One that was taught a schema alone would write junk as text. */
+export function ownSchema({ compiler }: FunctionSet): JsonSchema | undefined {
+  const { hasSchema, functions } = compiler.model.training ?? {};
+  return hasSchema ? functions?.[0].parameters : undefined;
 }
 
 /** It learns a schema as the parameters of its one function. So an answer to that schema is begun as that call. */

@@ -31,6 +31,7 @@ export async function findModelFiles(source: string, lora: string | undefined): 
     training: {
       functions: trained.functions,
       calibration: trained.calibration,
+      ...(trained.schema !== undefined && { hasSchema: true }),
       ...(trained.stopsAtResults && { stopsAtResults: true }),
     },
   };

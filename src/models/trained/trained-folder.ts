@@ -14,7 +14,7 @@ export const TRAINED_FILE = "surecall.json";
 export const TRAINED_FORMAT = 1;
 
 /** The content of `TRAINED_FILE`. */
-export interface TrainedModel extends Training {
+export interface TrainedModel extends Omit<Training, "hasSchema"> {
   readonly format: typeof TRAINED_FORMAT;
   /** The name of the GGUF file in the folder, or of its first part. */
   readonly weights: string;
