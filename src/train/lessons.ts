@@ -10,6 +10,7 @@ import { FunctionSet } from "../generator/function-set.ts";
 import { readFunctions } from "../generator/functions.ts";
 import { textsOf } from "../generator/input.ts";
 import { planReply } from "../generator/stages/reply-plan.ts";
+import { commonPrefixLength } from "../models/cache/prefill.ts";
 import type { Model } from "../models/model.ts";
 import type { FunctionDescription } from "../prompters/prompter.ts";
 import { type ReplyWriter, replyWriter } from "../prompters/template/write-reply.ts";
@@ -43,7 +44,9 @@ export class LessonWriter {
   ) {
     if (!model.chatTemplate)
       throw new TrainingError("The model has no chat template. Train an instruction-tuned model.");
-    this.functions = FunctionSet.of(functions, asTrained(model, functions), { keyOrder: spelling.keyOrder });
+    this.functions = FunctionSet.of(functions, asTrained(model, functions, spelling), {
+      keyOrder: spelling.keyOrder,
+    });
     this.writeReply = replyWriter(model.chatTemplate, model.controlTokens ?? new Map());
   }
 
@@ -79,7 +82,8 @@ export class LessonWriter {
       );
     }
 
-    const moves = follow(ScriptCursor.start(model, replyScript(plan.shape)), reply);
+    const start = ScriptCursor.start(model, replyScript(plan.shape));
+    const moves = follow(start, reply);
     const isAllowed = moves.length === reply.length || moves.at(-1)?.cursor.finished;
     if (calls.length > 0 && !isAllowed) {
       const rest = textOf(
@@ -93,16 +97,19 @@ export class LessonWriter {
     const { endTokens } = model.vocabulary;
     const end = prompt.findLast((token) => endTokens.includes(token)) ?? endTokens[0];
     const isEnded = isOpen || endTokens.includes(Number(reply.at(-1)));
-    return { prompt, reply: isEnded ? reply : [...reply, end], loose: false };
+    // An opening that is forced need not be learnt, and learning it would upset what the model knows.
+    const given = plan.shape.mustCall ? commonPrefixLength(reply, start.forced()) : 0;
+    const taught = [...reply.slice(given), ...(isEnded ? [] : [end])];
+    return { prompt: [...prompt, ...reply.slice(0, given)], reply: taught, loose: false };
   }
 }
 
 /** The model as a generator will see it once it is trained. */
-function asTrained(model: Model, functions: readonly FunctionDescription[]): Model {
+function asTrained(model: Model, functions: readonly FunctionDescription[], { keyOrder }: Spelling): Model {
   return {
     ...model,
     tokenize: (text) => model.tokenize(text),
     predict: (tokens, options) => model.predict(tokens, options),
-    training: { functions, calibration: undefined },
+    training: { functions, hasSchema: keyOrder === "schema", calibration: undefined },
   };
 }

@@ -20,7 +20,7 @@ const ADAPTER_SHAPE = { rank: 16, alpha: 32 };
 /** A label is one choice, where a call is many, so its steps take more lessons. Only copying needs a clear view. */
 const RECIPES = {
   calls: { perStep: 4, rate: 4e-4, noise: 0, kindOf: (): string => "" },
-  labels: { perStep: 8, rate: 2.5e-4, noise: 0.4, kindOf: answerOf },
+  labels: { perStep: 8, rate: 3e-4, noise: 0.4, kindOf: answerOf },
 };
 const LISTED_FAULTS = 20;
 

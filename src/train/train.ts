@@ -151,8 +151,8 @@ function measurer(
   const options = {
     ...(schema !== undefined &&
       ({ functionCall: heldBack[0].functions[0].name, keyOrder: "schema" } as const)),
-    // A right reply is not much longer than its example, and a text may run on for minutes.
-    maxTokens: Math.ceil(1.25 * longest) + 16,
+    // A text may run on for minutes. A right call is as long as its lesson, but for the untrained model's markup.
+    maxTokens: Math.ceil(1.25 * longest) + 48,
     onResult: (): void => onProgress({ stage: "measuring", done: ++done, total: 2 * heldBack.length }),
   };
   return async (model) => (await evaluate(heldBack, model, { ...options, now, locale, signal })).results;

@@ -116,6 +116,12 @@ describe("a structured answer", () => {
     expect((await generator.respond("Light the hall")).message.content).toBe('{"room":"hall"}');
   });
 
+  it("is a call where a schema's model is offered its function", async () => {
+    const model = writing(family, { "No.": 0.9, '<tool_call>set_light{"room":"hall"}': 0.1 });
+    const generator = new Generator([light], { ...model, training: { ...training, hasSchema: true } });
+    expect((await generator.respond("Light the hall")).calls).toMatchObject([lightCall]);
+  });
+
   it("to another schema shows it", async () => {
     const model = { ...scriptedModel([{ output: { floor: 1 } }]), training };
     await new Generator([], model).respond("Light the hall", { output: z.object({ floor: z.number() }) });

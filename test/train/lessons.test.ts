@@ -65,8 +65,13 @@ describe("a lesson", () => {
       '<tool_call>f{"a":"one","d":"four","c":"three","b":"two"}<',
     );
     expect(await replyTo("four three two one", schema, values, { keyOrder: "schema" })).toContain(
-      '{"a":"one","b":"two","c":"three","d":"four"}',
+      '"one","b":"two","c":"three","d":"four"}',
     );
+  });
+
+  it("of a schema teaches only what follows the forced opening", async () => {
+    const schema = { type: "object", properties: { label: { enum: ["yes", "no"] } }, required: ["label"] };
+    expect(await replyTo("Fine", schema, { label: "yes" }, { keyOrder: "schema" })).toBe('yes"}<|eot|>');
   });
 
   it("has the request's words for a quoted number or date", async () => {

@@ -10,7 +10,7 @@ import { checkQuotable, tryQuoting } from "./quoting.ts";
 import type { MaxCopies } from "./repeated-items.ts";
 import { ReplyPrompt } from "./reply-prompt.ts";
 import type { ActiveRequest } from "./request.ts";
-import { learntAnswer, mustAnswerResult, ownSchema, withheldFunctions } from "./trained.ts";
+import { autoChoice, learntAnswer, ownSchema, withheldFunctions } from "./trained.ts";
 
 /** What the library's own callers can add to the public options of a reply. */
 export interface ReplyExtras {
@@ -39,7 +39,7 @@ export function planReply(
 ): Plan {
   const { compiler, format } = functionSet;
   const { toolChoice: chosen = "auto", think = false, prefix = "", stop = [] } = options;
-  const given = chosen === "auto" && mustAnswerResult(functionSet, input) ? "none" : chosen;
+  const given = chosen === "auto" ? autoChoice(functionSet, input) : chosen;
   const isMode = given === "auto" || given === "none" || given === "required";
   const toolChoice = isMode ? given : { name: String(typeof given === "string" ? given : chosenName(given)) };
   const isNamed = typeof toolChoice === "object";

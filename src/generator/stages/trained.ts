@@ -12,10 +12,18 @@ export function mayDecline({ learnt }: FunctionSet, input: Input): boolean {
   return Boolean(learnt?.size) && asMessages(input).at(-1)?.role === "user";
 }
 
-/** One that was never shown what follows a result would make its call again. */
-export function mustAnswerResult({ compiler, learnt, schemas }: FunctionSet, input: Input): boolean {
-  const isResult = asMessages(input).at(-1)?.role === "tool";
-  return isResult && compiler.model.training?.stopsAtResults === true && learnt?.size === schemas.size;
+/**
+ * What `"auto"` means for it. One that was never shown what follows a result would make its call again. One that was
+ * taught a schema has learnt neither to begin its call nor to do without.
+ */
+export function autoChoice(
+  { compiler, learnt, schemas }: FunctionSet,
+  input: Input,
+): "auto" | "none" | "required" {
+  const { stopsAtResults, hasSchema } = compiler.model.training ?? {};
+  if (!learnt?.size || learnt.size < schemas.size) return "auto";
+  if (stopsAtResults && asMessages(input).at(-1)?.role === "tool") return "none";
+  return hasSchema ? "required" : "auto";
 }
 
 /**
