@@ -94,7 +94,9 @@ async function timeOwnDecoding(
   const watched = watch(model, options);
   const generator = new Generator(functions, watched);
   await model.predict(beforeCall(prompt, json), { count: 1 });
-  const { result, milliseconds } = await timed(() => generator.generate(messages, { maxTokens: MAX_TOKENS }));
+  const { result, milliseconds } = await timed(() =>
+    generator.generate(messages, { maxTokens: MAX_TOKENS, coerce: true }),
+  );
   const { profile } = watched;
   return {
     milliseconds,

@@ -43,6 +43,7 @@ async function growth(runtime: string, model: Model, calls: number): Promise<Rea
     const prompter = index % FULL_PROMPT_EVERY === 0 ? undefined : BRIEF_PROMPTER;
     await new Generator([functionOf(index)], model, { prompter }).generate("Pick a value.", {
       maxTokens: 48,
+      coerce: true,
     });
   };
   const indexes = Array.from({ length: calls }, (_, index) => index);

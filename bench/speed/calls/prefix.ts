@@ -37,7 +37,7 @@ export const measurePrefix: Benchmark = async ({ data, scale, threads }) => {
       const load = (): Promise<LlamaModel> => LlamaModel.load(GGUF, { threads, gpu: false, prefixCache });
       const time = async (generator: Generator, { messages }: EvalCase): Promise<number> => {
         const { result, milliseconds } = await timed(() =>
-          generator.generate(messages, { maxTokens: MAX_TOKENS }),
+          generator.generate(messages, { maxTokens: MAX_TOKENS, coerce: true }),
         );
         promptLengths.push(result.usage.promptTokens);
         return milliseconds;
@@ -47,7 +47,10 @@ export const measurePrefix: Benchmark = async ({ data, scale, threads }) => {
       const generator = new Generator(functions, model);
       times.first.push(await time(generator, own[0]));
       times.second.push(await time(generator, own[1]));
-      await new Generator(other.functions, model).generate(other.messages, { maxTokens: MAX_TOKENS });
+      await new Generator(other.functions, model).generate(other.messages, {
+        maxTokens: MAX_TOKENS,
+        coerce: true,
+      });
       times.alternating.push(await time(generator, own[2]));
       await model.dispose();
 

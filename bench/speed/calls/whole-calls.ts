@@ -28,7 +28,7 @@ export async function timeOwnCall(
   // A lone name is forced, so choosing it did not run the model.
   await model.predict(prompt.cached, { count: 1 });
   const { result, milliseconds } = await timed(() =>
-    generator.generate(evalCase.messages, { maxTokens: MAX_TOKENS }),
+    generator.generate(evalCase.messages, { maxTokens: MAX_TOKENS, coerce: true }),
   );
   if (result.finishReason === "length") return undefined;
   const json = jsonOf(result);
