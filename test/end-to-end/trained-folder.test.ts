@@ -51,11 +51,14 @@ it("serves a folder beside its base, and exits cleanly at SIGTERM", async () => 
 
   const names = (await client.models.list()).data.map(({ id }) => id);
   expect(names).toEqual(["triage", "base"]);
-  const request = { messages: [{ role: "user" as const, content: "Hello" }], max_tokens: 2 };
+  const request = { messages: [{ role: "user" as const, content: "Hello" }], max_tokens: 24 };
   const replies = await Promise.all(
     names.map((model) => client.chat.completions.create({ ...request, model })),
   );
   expect(replies.map(({ model }) => model)).toEqual(names);
+  expect(JSON.parse(String(replies[0].choices[0].message.content)), "it answers to its schema").toBeTypeOf(
+    "object",
+  );
   server.kill("SIGTERM");
   expect(await exit).toEqual([0, null]);
 });
